@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.21)
+project(Lamina VERSION 0.1.0 DESCRIPTION "Fast sparse formats and kernels for Kokkos" LANGUAGES CXX)
+
+option(LAMINA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LAMINA_BUILD_PROGRAMS "Build the benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(LAMINA_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+option(LAMINA_CHECK_CUDA "Compile the CUDA kernels with nvcc although Kokkos has no CUDA" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+endif()
+
+include(GNUInstallDirs)
+include(cmake/LaminaKokkos.cmake)
+include(cmake/LaminaWarnings.cmake)
+
+add_library(lamina
+  core/Lamina_Arena.cpp
+  core/Lamina_Overlap.cpp
+  core/Lamina_Scratch.cpp
+  formats/Lamina_Builders.cpp
+  formats/Lamina_SellTuning.cpp
+  formats/Lamina_ValueKernels.cpp
+  formats/io/Lamina_MarketReader.cpp
+  formats/io/Lamina_MarketWriter.cpp
+  formats/io/Lamina_TextFiles.cpp
+  kernels/optimize/Lamina_Choice.cpp
+  kernels/optimize/Lamina_Model.cpp
+  kernels/optimize/Lamina_Summary.cpp
+  kernels/spmv/Lamina_PortableProduct.cpp
+  kernels/spmv/Lamina_ScatterProduct.cpp)
+add_library(Lamina::lamina ALIAS lamina)
+set_target_properties(lamina PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(lamina PUBLIC cxx_std_17)
+target_link_libraries(lamina PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
+lamina_add_warnings(lamina)
+
+set(lamina_header_folders core formats formats/io kernels kernels/spmv kernels/spmv/cuda kernels/optimize)
+list(TRANSFORM lamina_header_folders PREPEND "${PROJECT_SOURCE_DIR}/")
+target_include_directories(lamina PUBLIC
+  "$<BUILD_INTERFACE:${lamina_header_folders}>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lamina>")
+
+include(cmake/LaminaCuda.cmake)
+include(cmake/LaminaInstall.cmake)
+
+if(LAMINA_BUILD_PROGRAMS OR LAMINA_BUILD_TESTS)
+  add_subdirectory(support)
+endif()
+if(LAMINA_BUILD_PROGRAMS)
+  add_subdirectory(perf_test)
+  add_subdirectory(example)
+endif()
+if(LAMINA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(unit_test)
+endif()

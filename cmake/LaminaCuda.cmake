@@ -1,0 +1,17 @@
+set(lamina_cuda_sources Dia Packed Product Sell Vectors)
+list(TRANSFORM lamina_cuda_sources REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/kernels/spmv/cuda/Lamina_Cuda\\1.cu")
+
+if(LAMINA_HAS_CUDA)
+  # As C++ sources they go to the compiler that Kokkos set up, and so get its toolkit and architecture.
+  set_source_files_properties(${lamina_cuda_sources} PROPERTIES LANGUAGE CXX)
+  target_sources(lamina PRIVATE ${lamina_cuda_sources})
+elseif(LAMINA_CHECK_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 90-real)
+  endif()
+  enable_language(CUDA)
+  add_library(lamina_cuda_check OBJECT ${lamina_cuda_sources})
+  target_include_directories(lamina_cuda_check PRIVATE ${lamina_header_folders})
+  target_compile_features(lamina_cuda_check PRIVATE cuda_std_17)
+  lamina_add_warnings(lamina_cuda_check)
+endif()

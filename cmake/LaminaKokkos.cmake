@@ -1,0 +1,13 @@
+# Finds Kokkos and Kokkos Kernels, unless a parent project has defined their targets.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels REQUIRED)
+endif()
+
+# Kokkos' variables are not set where a parent project found it in another directory, but its target tells.
+set(LAMINA_HAS_CUDA OFF)
+if(Kokkos_ENABLE_CUDA OR "CUDA" IN_LIST Kokkos_DEVICES OR TARGET Kokkos::CUDA)
+  set(LAMINA_HAS_CUDA ON)
+endif()

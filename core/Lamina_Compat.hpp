@@ -1,0 +1,46 @@
+// Every difference between the supported Kokkos versions, and every use of their less stable names.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+namespace Lamina::Impl {
+
+template <class T>
+inline constexpr bool is_view = Kokkos::is_view<T>::value;
+
+// An enumerator before 4.1, an integral constant since.
+template <class View>
+inline constexpr int rank_of = static_cast<int>(View::rank);
+
+// Tells instances apart, for scratch memory and for Kokkos Tools.
+template <class Exec>
+std::uint32_t instance_id(const Exec& exec) {
+  return Kokkos::Tools::Experimental::device_id(exec);
+}
+
+// Without the hint, CUDA and HIP pass larger functors through constant memory, which waits and cannot be captured.
+template <class Policy>
+auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Exec>
+void fence(const Exec& exec) {
+#if KOKKOS_VERSION >= 30500
+  exec.fence("Lamina::fence");
+#else
+  exec.fence();
+#endif
+}
+
+// For calls that take no instance, and so cannot know which one wrote their arguments.
+inline void fence_all() {
+#if KOKKOS_VERSION >= 30500
+  Kokkos::fence("Lamina::fence");
+#else
+  Kokkos::fence();
+#endif
+}
+
+}  // namespace Lamina::Impl

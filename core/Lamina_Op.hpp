@@ -1,0 +1,19 @@
+#pragma once
+
+#include "Lamina_Error.hpp"
+
+namespace Lamina {
+
+/// What is applied in place of a matrix A: A itself, A^T or A^H.
+enum class Op { none, transpose, adjoint };
+
+namespace Impl {
+
+inline void check_op(const char* operation, Op op) {
+  if (op != Op::none && op != Op::transpose && op != Op::adjoint) {
+    fail(operation, "op is ", static_cast<int>(op), ", which is no Lamina::Op");
+  }
+}
+
+}  // namespace Impl
+}  // namespace Lamina

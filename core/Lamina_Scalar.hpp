@@ -1,0 +1,132 @@
+// The arithmetic of all kernels.
+#pragma once
+
+#include <type_traits>
+
+#include "Lamina_Macros.hpp"
+
+namespace Lamina::Impl {
+
+// Kernels see Kokkos::complex as this type, which needs no Kokkos header and only its parts' alignment.
+template <class R>
+struct __attribute__((may_alias)) Complex {
+  R re;
+  R im;
+};
+
+template <class T>
+struct ScalarTraits {
+  using Real = T;
+  using Single = std::conditional_t<std::is_same_v<T, double>, float, T>;
+};
+
+template <class R>
+struct ScalarTraits<Complex<R>> {
+  using Real = R;
+  using Single = Complex<typename ScalarTraits<R>::Single>;
+};
+
+template <class T>
+using Real = typename ScalarTraits<T>::Real;
+
+// What float storage keeps of a T.
+template <class T>
+using Single = typename ScalarTraits<T>::Single;
+
+template <class T>
+inline constexpr bool is_complex = !std::is_same_v<T, Real<T>>;
+
+template <class T>
+LAMINA_INLINE Real<T> real_part(const T& a) {
+  if constexpr (is_complex<T>) {
+    return a.re;
+  } else {
+    return a;
+  }
+}
+
+template <class T>
+LAMINA_INLINE Real<T> imag_part([[maybe_unused]] const T& a) {
+  if constexpr (is_complex<T>) {
+    return a.im;
+  } else {
+    return T{};
+  }
+}
+
+template <class T>
+LAMINA_INLINE T from_parts(Real<T> re, [[maybe_unused]] Real<T> im) {
+  if constexpr (is_complex<T>) {
+    return {re, im};
+  } else {
+    return re;
+  }
+}
+
+template <class To, class From>
+LAMINA_INLINE To convert(const From& a) {
+  return from_parts<To>(static_cast<Real<To>>(real_part(a)), static_cast<Real<To>>(imag_part(a)));
+}
+
+template <class T>
+LAMINA_INLINE T conjugate(const T& a) {
+  return from_parts<T>(real_part(a), -imag_part(a));
+}
+
+template <class T>
+LAMINA_INLINE T conjugate_if(bool condition, const T& a) {
+  return condition ? conjugate(a) : a;
+}
+
+template <class T>
+LAMINA_INLINE bool is_zero(const T& a) {
+  return real_part(a) == Real<T>{} && imag_part(a) == Real<T>{};
+}
+
+// Equality for checks of symmetry, under which a NaN mirrors a NaN.
+template <class T>
+LAMINA_INLINE bool same_value(const T& a, const T& b) {
+  if constexpr (is_complex<T>) {
+    return same_value(a.re, b.re) && same_value(a.im, b.im);
+  } else {
+    return a == b || (a != a && b != b);  // NOLINT(misc-redundant-expression)
+  }
+}
+
+template <class R>
+LAMINA_INLINE Complex<R> operator+(const Complex<R>& a, const Complex<R>& b) {
+  return {a.re + b.re, a.im + b.im};
+}
+
+template <class R>
+LAMINA_INLINE Complex<R>& operator+=(Complex<R>& a, const Complex<R>& b) {
+  return a = a + b;
+}
+
+template <class R>
+LAMINA_INLINE Complex<R> operator*(const Complex<R>& a, const Complex<R>& b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+template <class R>
+LAMINA_INLINE Complex<R> operator*(R a, const Complex<R>& b) {
+  return {a * b.re, a * b.im};
+}
+
+// A real factor scales the parts one by one, so that an infinite part does not turn the other into NaN.
+template <class V>
+LAMINA_INLINE V scaled(const V& factor, const V& a) {
+  if constexpr (is_complex<V>) {
+    if (factor.im == Real<V>{}) return factor.re * a;
+  }
+  return factor * a;
+}
+
+// sum += a x, in the precision of x. Padding is stored as zero, so a zero must mask Inf and NaN in x.
+template <class A, class V>
+LAMINA_INLINE void multiply_add(V& sum, const A& a, const V& x) {
+  using Factor = std::conditional_t<is_complex<A>, V, Real<V>>;
+  sum += convert<Factor>(a) * (is_zero(a) ? V{} : x);
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,55 @@
+#include "Lamina_Scratch.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <map>
+
+namespace Lamina::Impl {
+namespace {
+
+// Lets the first call on an instance allocate even while its stream is being captured into a graph.
+class AllowAllocationInCapture {
+#ifdef KOKKOS_ENABLE_CUDA
+ public:
+  AllowAllocationInCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  ~AllowAllocationInCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+#endif
+};
+
+}  // namespace
+
+struct Scratch::Pool {
+  std::mutex mutex;
+  Arena arena;
+  std::array<void*, use_count> data{};
+  std::array<Index, use_count> bytes{};
+};
+
+void* Scratch::reserve(Use use, Index bytes) {
+  if (pool_ == nullptr) {
+    // Never destroyed: Kokkos may be finalised by the destructor of a static object older than these.
+    static auto& registry_mutex = *new std::mutex;
+    static auto& pools = *new std::map<std::uint32_t, Pool>;
+    {
+      const std::lock_guard<std::mutex> guard(registry_mutex);
+      if (pools.empty()) Kokkos::push_finalize_hook([] { pools.clear(); });
+      const auto [place, is_new] = pools.try_emplace(instance_);
+      pool_ = &place->second;
+      if (is_new) pool_->arena = Arena(allocator_);
+    }
+    hold_ = std::unique_lock<std::mutex>(pool_->mutex);
+  }
+  if (bytes > pool_->bytes[use]) {
+    // Doubling keeps all outgrown arrays together smaller than the current one.
+    const Index grown = larger(bytes, 2 * pool_->bytes[use]);
+    [[maybe_unused]] const AllowAllocationInCapture allow;
+    pool_->data[use] = pool_->arena.allocate<char>("Lamina::scratch", grown);
+    pool_->bytes[use] = grown;
+  }
+  return pool_->data[use];
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+
+#include "Lamina_Arena.hpp"
+
+namespace Lamina::Impl {
+
+// One operation's hold on the work arrays of an execution space instance. They grow and are never freed before
+// Kokkos::finalize, because a captured graph may still point into an outgrown one. The hold keeps another host
+// thread from queueing kernels that use them between this operation's own.
+class Scratch {
+ public:
+  // Arrays for different uses may be in use together.
+  enum Use { row_parts, dot_terms, result, staging, use_count };
+
+  Scratch(std::uint32_t instance, Allocator allocator) : instance_(instance), allocator_(allocator) {}
+
+  // Null for a count of zero, which costs nothing.
+  template <class T>
+  T* get(Use use, Index count) {
+    return count == 0 ? nullptr : static_cast<T*>(reserve(use, count * static_cast<Index>(sizeof(T))));
+  }
+
+ private:
+  struct Pool;
+
+  void* reserve(Use use, Index bytes);
+
+  std::uint32_t instance_;
+  Allocator allocator_;
+  Pool* pool_ = nullptr;
+  std::unique_lock<std::mutex> hold_;
+};
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,81 @@
+// Execution and memory spaces: what reaches what, allocation and copies.
+#pragma once
+
+#include <cstring>
+
+#include "Lamina_Compat.hpp"
+#include "Lamina_Scratch.hpp"
+
+namespace Lamina::Impl {
+
+using DefaultExec = Kokkos::DefaultExecutionSpace;
+
+template <class Space, class Memory>
+inline constexpr bool reaches = Kokkos::SpaceAccessibility<Space, Memory>::accessible;
+
+template <class Exec>
+inline constexpr bool on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
+// Set by tests, so that a machine with no GPU runs the portable kernels as a GPU would schedule them.
+inline bool force_gpu_schedule = false;
+
+// Whether neighbouring work items should touch neighbouring memory, rather than each a stretch of its own.
+template <class Exec>
+bool gpu_schedule() {
+  return !on_host<Exec> || force_gpu_schedule;
+}
+
+template <class Exec, class Memory>
+constexpr void require_reach() {
+  static_assert(Kokkos::is_execution_space<Exec>::value,
+                "Lamina: the first argument must be an execution space instance.");
+  static_assert(reaches<Exec, Memory>,
+                "Lamina: the execution space cannot reach the memory of an argument; copy the argument there first.");
+}
+
+// For copies between spaces: exec if it reaches the Device's memory, or else the Device's default instance.
+template <class Device, class Exec>
+auto instance_for([[maybe_unused]] const Exec& exec) {
+  if constexpr (reaches<Exec, typename Device::memory_space>) {
+    return exec;
+  } else {
+    return typename Device::execution_space();
+  }
+}
+
+template <class Memory>
+std::shared_ptr<void> allocate_in(const char* label, std::size_t bytes) {
+  return {Memory().allocate(label, bytes), [label, bytes](void* data) { Memory().deallocate(label, data, bytes); }};
+}
+
+template <class Memory>
+Arena arena_in() {
+  return Arena(&allocate_in<Memory>);
+}
+
+template <class Exec>
+Scratch scratch_of(const Exec& exec) {
+  return {instance_id(exec), &allocate_in<typename Exec::memory_space>};
+}
+
+// Ordered on exec, like a kernel.
+template <class To, class From, class Exec>
+void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  Kokkos::deep_copy(exec, Kokkos::View<char*, To, Unmanaged>(static_cast<char*>(to), bytes),
+                    Kokkos::View<const char*, From, Unmanaged>(static_cast<const char*>(from), bytes));
+}
+
+template <class To, class From, class Exec>
+Arena copy_arena(const Exec& exec, const Arena& original) {
+  Arena copy = arena_in<To>();
+  for (const Arena::Block& block : original.blocks()) {
+    copy_bytes<To, From>(exec, copy.allocate<char>(block.label, static_cast<Index>(block.bytes)), block.memory.get(),
+                         block.bytes);
+  }
+  fence(exec);
+  return copy;
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "Lamina_Indices.hpp"
+
+namespace Lamina::Impl {
+
+// A View of rank 0, 1 or 2 with its layout, memory space and traits erased.
+template <class T>
+struct Strided {
+  T* data = nullptr;
+  Index rows = 0;
+  Index cols = 0;
+  Index row_stride = 0;
+  Index col_stride = 0;
+
+  static Strided contiguous(T* data, Index size) { return {data, size, 1, 1, 0}; }
+
+  LAMINA_INLINE T& operator()(Index row, Index col = 0) const { return data[row * row_stride + col * col_stride]; }
+
+  Strided columns(Index first, Index count) const {
+    return {data == nullptr ? data : data + first * col_stride, rows, count, row_stride, col_stride};
+  }
+
+  Strided<const T> as_const() const { return {data, rows, cols, row_stride, col_stride}; }
+};
+
+template <class T, class U>
+bool same_elements(const Strided<T>& a, const Strided<U>& b) {
+  return static_cast<const void*>(a.data) == b.data && a.rows == b.rows && a.cols == b.cols &&
+         (a.rows <= 1 || a.row_stride == b.row_stride) && (a.cols <= 1 || a.col_stride == b.col_stride);
+}
+
+}  // namespace Lamina::Impl

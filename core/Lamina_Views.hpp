@@ -1,0 +1,124 @@
+// From the caller's Views and scalars to the plain types that kernels take.
+#pragma once
+
+#include <complex>
+
+#include "Lamina_Error.hpp"
+#include "Lamina_Scalar.hpp"
+#include "Lamina_Spaces.hpp"
+#include "Lamina_Strided.hpp"
+
+namespace Lamina::Impl {
+
+template <class T>
+struct PlainOf {
+  using type = T;
+};
+template <class R>
+struct PlainOf<Kokkos::complex<R>> {
+  using type = Complex<R>;
+};
+template <class R>
+struct PlainOf<std::complex<R>> {
+  using type = Complex<R>;
+};
+template <class T>
+struct PlainOf<const T> {
+  using type = const typename PlainOf<T>::type;
+};
+
+template <class T>
+using Plain = typename PlainOf<T>::type;
+
+template <class View>
+using PlainValue = Plain<typename View::non_const_value_type>;
+
+template <class T>
+Plain<T>* plain_pointer(T* data) {
+  return reinterpret_cast<Plain<T>*>(data);
+}
+
+template <class T>
+Plain<T> plain_value(const T& a) {
+  if constexpr (is_complex<Plain<T>>) {
+    return {a.real(), a.imag()};
+  } else {
+    return a;
+  }
+}
+
+template <class View>
+Strided<Plain<typename View::value_type>> strided(const View& view) {
+  static_assert(rank_of<View> <= 2, "Lamina: a View must have rank 2 or less.");
+  Strided<Plain<typename View::value_type>> result{plain_pointer(view.data()), 1, 1, 0, 0};
+  if constexpr (rank_of<View> >= 1) {
+    result.rows = static_cast<Index>(view.extent(0));
+    result.row_stride = static_cast<Index>(view.stride(0));
+  }
+  if constexpr (rank_of<View> == 2) {
+    result.cols = static_cast<Index>(view.extent(1));
+    result.col_stride = static_cast<Index>(view.stride(1));
+  }
+  return result;
+}
+
+template <class Result, class = void>
+struct ResultMemoryOf {
+  using type = Kokkos::HostSpace;
+};
+template <class Result>
+struct ResultMemoryOf<Result, std::enable_if_t<is_view<Result>>> {
+  using type = typename Result::memory_space;
+};
+
+// Where a scalar result goes: to a host variable, or to a rank-0 View.
+template <class Result>
+using ResultMemory = typename ResultMemoryOf<Result>::type;
+
+template <class V, class Result>
+Strided<V> result_place([[maybe_unused]] const char* operation, Result& result) {
+  if constexpr (is_view<std::remove_const_t<Result>>) {
+    static_assert(rank_of<Result> == 0 && std::is_same_v<Plain<typename Result::value_type>, V>,
+                  "Lamina: a View for a result must have rank 0 and the vectors' scalar type, not const.");
+    if (result.data() == nullptr) fail(operation, "result is a View that has not been allocated");
+    return strided(result);
+  } else {
+    static_assert(std::is_same_v<Plain<Result>, V>, "Lamina: a result must be a variable of the vectors' scalar type.");
+    return Strided<V>::contiguous(plain_pointer(&result), 1);
+  }
+}
+
+template <class View>
+View allocate_view(const char* label, Index size) {
+  try {
+    return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), static_cast<std::size_t>(size));
+  } catch (const std::exception& error) {
+    throw Error(text(label, ": cannot allocate ", size, " items: ", error.what()));
+  }
+}
+
+// One of the arrays that a CsrMatrix or CooMatrix wraps. An array of const indices is aliased, since Kokkos has no
+// portable cast that removes const, and `owners` keeps it alive.
+template <class Array, class View>
+Array wrap_array(const char* operation, const char* name, const View& view,
+                 std::vector<std::shared_ptr<void>>& owners) {
+  static_assert(is_view<View> && rank_of<View> == 1, "Lamina: a matrix wraps rank-1 Views.");
+  static_assert(std::is_same_v<typename View::non_const_value_type, typename Array::non_const_value_type>,
+                "Lamina: the Views that a matrix wraps must hold its Scalar, Ordinal and Offset types; name those in "
+                "the matrix's template arguments.");
+  static_assert(std::is_assignable_v<typename Array::value_type*&, typename View::value_type*> ||
+                    std::is_integral_v<typename View::value_type>,
+                "Lamina: to wrap const values, give the matrix a const Scalar type.");
+  static_assert(std::is_same_v<typename View::memory_space, typename Array::memory_space>,
+                "Lamina: the Views that a matrix wraps must lie in the memory space of its Device.");
+  if (view.extent(0) > 1 && view.stride(0) != 1) {
+    fail(operation, name, " has stride ", view.stride(0), ", but a matrix can only wrap contiguous Views");
+  }
+  if constexpr (std::is_assignable_v<typename Array::value_type*&, typename View::value_type*>) {
+    if (view.stride(0) == 1) return view;
+  }
+  owners.push_back(std::make_shared<View>(view));
+  return Array(const_cast<typename Array::value_type*>(view.data()), view.extent(0));
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,49 @@
+// The combinations that are compiled into the library. Any other is compiled where it is used.
+#pragma once
+
+#include "Lamina_CooLayout.hpp"
+#include "Lamina_CsrLayout.hpp"
+#include "Lamina_DiaLayout.hpp"
+#include "Lamina_PackedLayout.hpp"
+#include "Lamina_SellLayout.hpp"
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+
+// X(layout, stored value, the matrix's scalar)
+#define LAMINA_FOR_SCALARS(X, Layout)       \
+  X(Layout, float, float)                   \
+  X(Layout, double, double)                 \
+  X(Layout, Complex<float>, Complex<float>) \
+  X(Layout, Complex<double>, Complex<double>)
+
+#define LAMINA_FOR_SCALARS_AND_FLOAT_STORAGE(X, Layout) \
+  LAMINA_FOR_SCALARS(X, Layout)                         \
+  X(Layout, float, double)                              \
+  X(Layout, Complex<float>, Complex<double>)
+
+// X(layout, stored value, the vectors' scalar)
+#define LAMINA_FOR_PRODUCTS(X, Layout) \
+  LAMINA_FOR_SCALARS(X, Layout)        \
+  X(Layout, float, Complex<float>)     \
+  X(Layout, double, Complex<double>)
+
+#define LAMINA_FOR_PRODUCTS_AND_FLOAT_STORAGE(X, Layout) \
+  LAMINA_FOR_PRODUCTS(X, Layout)                         \
+  X(Layout, float, double)                               \
+  X(Layout, float, Complex<double>)                      \
+  X(Layout, Complex<float>, Complex<double>)
+
+#define LAMINA_FOR_STORED_MATRICES(X)                \
+  LAMINA_FOR_SCALARS(X, CooLayout)                   \
+  LAMINA_FOR_SCALARS(X, CsrLayout)                   \
+  LAMINA_FOR_SCALARS(X, SellLayout)                  \
+  LAMINA_FOR_SCALARS_AND_FLOAT_STORAGE(X, DiaLayout) \
+  LAMINA_FOR_SCALARS_AND_FLOAT_STORAGE(X, PackedLayout)
+
+#define LAMINA_FOR_LANE_PRODUCTS(X)                   \
+  LAMINA_FOR_PRODUCTS(X, CsrLayout)                   \
+  LAMINA_FOR_PRODUCTS(X, SellLayout)                  \
+  LAMINA_FOR_PRODUCTS_AND_FLOAT_STORAGE(X, DiaLayout) \
+  LAMINA_FOR_PRODUCTS_AND_FLOAT_STORAGE(X, PackedLayout)
+
+// NOLINTEND(bugprone-macro-parentheses)

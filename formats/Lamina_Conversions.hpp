@@ -1,0 +1,123 @@
+// What can be taken out of a matrix of any format.
+#pragma once
+
+#include <KokkosSparse_CrsMatrix.hpp>
+
+#include "Lamina_CsrMatrix.hpp"
+#include "Lamina_Op.hpp"
+
+namespace Lamina {
+namespace Impl {
+
+template <class Exec, class Matrix, class Form>
+using KernelsFor = ValueKernels<Exec, typename Form::Layout, typename Form::Value, Plain<ScalarOf<Matrix>>>;
+
+template <class Matrix>
+using CsrOf = CsrMatrix<ScalarOf<Matrix>, DeviceOf<Matrix>, OrdinalOf<Matrix>>;
+
+template <class Matrix, class = void>
+inline constexpr bool has_options = false;
+template <class Matrix>
+inline constexpr bool has_options<Matrix, std::void_t<decltype(&Matrix::options)>> = true;
+
+// The transpose or adjoint of A, with its values in the order in which A takes them.
+template <class Exec, class Matrix>
+Source<Plain<ScalarOf<Matrix>>> transposed_source(const Exec& exec, const Matrix& A, Op op) {
+  using Scalar = Plain<ScalarOf<Matrix>>;
+  Source<Scalar> source;
+  visit_matrix("transpose", A, [&](const auto& form) {
+    if constexpr (is_crs<Matrix>) check_csr("transpose", exec, form.layout);
+    const Index count = form.map.sources;
+    Arena indices = arena_in<MemoryOf<Matrix>>();
+    Arena values = indices.sibling();
+    const Export<Scalar> out{indices.allocate_indices("Lamina::transpose::rows", count, form.layout.rows),
+                             indices.allocate_indices("Lamina::transpose::columns", count, form.layout.cols),
+                             values.allocate<Scalar>("Lamina::transpose::values", count), true};
+    KernelsFor<Exec, Matrix, std::decay_t<decltype(form)>>::write_out(exec, form, out);
+    CooLayout swapped{{form.layout.cols, form.layout.rows, count}, out.columns, out.rows};
+    if (op == Op::none) swapped = {{form.layout.rows, form.layout.cols, count}, out.rows, out.columns};
+    source = {assemble(exec, indices, swapped), Strided<const Scalar>::contiguous(out.values, count)};
+    source.pattern.arrays.share(values);
+    source.pattern.map.conjugate = form.map.conjugate != (op == Op::adjoint);
+  });
+  return source;
+}
+
+}  // namespace Impl
+
+/// A new CsrMatrix with every stored entry of A, zero or not, in sorted rows without repeats. Its update_values
+/// takes values in its own order.
+template <class Exec, class Matrix>
+Impl::CsrOf<Matrix> to_csr(const Exec& exec, const Matrix& A) {
+  using namespace Impl;
+  using Scalar = Plain<ScalarOf<Matrix>>;
+  using Result = CsrOf<Matrix>;
+  require_reach<Exec, MemoryOf<Matrix>>();
+  Source<Scalar> source;
+  visit_matrix("to_csr", A, [&](const auto& form) {
+    using Layout = decltype(form.layout);
+    Arena arrays = arena_in<MemoryOf<Matrix>>();
+    if constexpr (std::is_same_v<Layout, CooLayout>) {
+      source = {assemble(exec, arrays, form.layout), form.all_values()};
+    } else if constexpr (std::is_same_v<Layout, CsrLayout>) {
+      source = {canonical_pattern("to_csr", exec, arrays, form.layout), form.all_values()};
+    } else {
+      const Shape& shape = form.layout;
+      const Export<Scalar> out{{},
+                               arrays.allocate_indices("Lamina::to_csr::columns", shape.nnz, shape.cols),
+                               arrays.allocate<Scalar>("Lamina::to_csr::values", shape.nnz)};
+      KernelsFor<Exec, Matrix, std::decay_t<decltype(form)>>::write_out(exec, form, out);
+      source.pattern.csr = CsrLayout::of(shape.rows, shape.cols, shape.nnz, form.layout.row_map, out.columns);
+      source.pattern.arrays = arrays;
+      source.values = Strided<const Scalar>::contiguous(out.values, shape.nnz);
+    }
+  });
+  Result result(exec, source);
+  result.impl_forget_sources();
+  return result;
+}
+
+/// A KokkosSparse::CrsMatrix on the same arrays. If `csr` wraps const column indices, they must outlive the result.
+template <class Scalar, class Device, class Ordinal, class Offset>
+auto to_crs(const CsrMatrix<Scalar, Device, Ordinal, Offset>& csr) {
+  using Crs = KokkosSparse::CrsMatrix<Scalar, Ordinal, Device, void, Offset>;
+  return Crs("Lamina::to_crs", csr.rows(), csr.cols(), static_cast<Offset>(csr.nnz()), csr.values(), csr.row_map(),
+             csr.entries());
+}
+
+/// A^T, or A^H with Op::adjoint, as a new matrix of the same type and options (a CsrMatrix for CSR and COO). Its
+/// products are fast and reproducible, which spmv with an Op is not. Its update_values takes the values of A: those
+/// of A.values() for CSR and COO, and otherwise what A.update_values takes.
+template <class Exec, class Matrix, std::enable_if_t<Impl::is_matrix<Matrix>, int> = 0>
+auto transpose(const Exec& exec, const Matrix& A, Op op = Op::transpose) {
+  Impl::require_reach<Exec, Impl::MemoryOf<Matrix>>();
+  Impl::check_op("transpose", op);
+  if constexpr (Impl::has_options<Matrix>) {
+    return Matrix(exec, Impl::transposed_source(exec, A, op), A.options());
+  } else {
+    return Impl::CsrOf<Matrix>(exec, Impl::transposed_source(exec, A, op));
+  }
+}
+
+/// d(i) = A(i, i), or zero where that is not stored. d has min(rows, cols) elements.
+template <class Exec, class Matrix, class View, std::enable_if_t<Impl::is_matrix<Matrix>, int> = 0>
+void diagonal(const Exec& exec, const Matrix& A, const View& d) {
+  using namespace Impl;
+  static_assert(is_view<View> && rank_of<View> == 1, "Lamina: diagonal writes to a rank-1 View.");
+  static_assert(std::is_same_v<typename View::value_type, ScalarOf<Matrix>>,
+                "Lamina: diagonal writes to a non-const View of the matrix's Scalar type.");
+  require_reach<Exec, MemoryOf<Matrix>>();
+  require_reach<Exec, typename View::memory_space>();
+  const auto out = strided(d);
+  visit_matrix("diagonal", A, [&](const auto& form) {
+    const Shape& shape = form.layout;
+    if (out.rows != smaller(shape.rows, shape.cols)) {
+      fail("diagonal", "d has ", out.rows, " elements, but the matrix is ", shape.rows, " x ", shape.cols);
+    }
+    check_distinct_elements("diagonal", "d", out);
+    check_disjoint("diagonal", "d", out, "the matrix's values", form.all_values());
+    KernelsFor<Exec, Matrix, std::decay_t<decltype(form)>>::diagonal(exec, form, out);
+  });
+}
+
+}  // namespace Lamina

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "Lamina_Converted.hpp"
+#include "Lamina_SellBuilder.hpp"
+
+namespace Lamina {
+
+/// Sliced ELLPACK: rows in slices, each padded to its longest row and stored column by column.
+template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
+class SellMatrix : public Impl::Converted<Impl::Stored<Impl::SellLayout, Impl::Plain<Scalar>>, SellOptions, Scalar,
+                                          Device, Ordinal> {
+  using Value = Impl::Plain<Scalar>;
+  using Base = Impl::Converted<Impl::Stored<Impl::SellLayout, Value>, SellOptions, Scalar, Device, Ordinal>;
+
+ public:
+  /// A 0 x 0 matrix.
+  SellMatrix() = default;
+
+  /// Converts a CsrMatrix or a KokkosSparse::CrsMatrix.
+  template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr>, int> = 0>
+  SellMatrix(const Exec& exec, const Csr& csr, const SellOptions& options = {})
+      : SellMatrix(exec, Impl::source_of<Base>("SellMatrix", exec, csr), options) {}
+
+  /// Copies a matrix from this or another memory space.
+  template <class Exec, class OtherDevice>
+  SellMatrix(const Exec& exec, const SellMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(exec, other) {}
+
+  /// What was asked for, or else chosen.
+  int slice_height() const { return layout().height(); }
+  std::int64_t sorting_window() const { return layout().window; }
+  SellKernel kernel() const { return layout().kernel; }
+
+  template <class Exec>
+  SellMatrix(const Exec& exec, const Impl::Source<Value>& source, const SellOptions& options)
+      : Base(Impl::add_values<Value>(exec, Impl::build_sell(exec, source.pattern, options), source, options.portable),
+             options) {}
+
+ private:
+  const Impl::SellLayout& layout() const { return this->impl_owned().form.layout; }
+};
+
+}  // namespace Lamina

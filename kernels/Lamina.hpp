@@ -1,0 +1,13 @@
+/// Lamina's public interface. Names in Lamina::Impl, and members that begin with impl_ or take a type from it, are
+/// internal and may change.
+#pragma once
+
+#include "Lamina_Conversions.hpp"
+#include "Lamina_CooMatrix.hpp"
+#include "Lamina_CsrMatrix.hpp"
+#include "Lamina_DiaMatrix.hpp"
+#include "Lamina_Error.hpp"
+#include "Lamina_Files.hpp"
+#include "Lamina_Matrix.hpp"
+#include "Lamina_SellMatrix.hpp"
+#include "Lamina_Spmv.hpp"

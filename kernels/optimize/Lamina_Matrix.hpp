@@ -1,0 +1,86 @@
+#pragma once
+
+#include "Lamina_Choice.hpp"
+#include "Lamina_Summary.hpp"
+
+namespace Lamina {
+
+/// A sparse matrix in the layout that optimize chose for it.
+template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
+class Matrix : public Impl::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Options, Scalar, Device, Ordinal> {
+  using Value = Impl::Plain<Scalar>;
+  using Base = Impl::Converted<Impl::AnyForm<Value>, Options, Scalar, Device, Ordinal>;
+
+ public:
+  /// A 0 x 0 matrix.
+  Matrix() = default;
+
+  /// Copies a matrix, in the layout that it has, from this or another memory space.
+  template <class Exec, class OtherDevice>
+  Matrix(const Exec& exec, const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(exec, other) {}
+
+  /// Shares a matrix whose Device is another name for the same memory space.
+  template <
+      class OtherDevice,
+      std::enable_if_t<std::is_same_v<typename OtherDevice::memory_space, typename Device::memory_space>, int> = 0>
+  Matrix(const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.options()) {}
+
+  /// The layout; never Format::automatic.
+  Format format() const { return summary().format; }
+
+  /// The name of the kernel that multiplies it by one vector on its Device: "portable", or that of a tuned one.
+  std::string kernel() const {
+    bool tuned = false;
+    this->impl_visit([&](const auto& A) {
+      using Form = std::decay_t<decltype(A)>;
+      tuned = Impl::has_tuned_product<typename Device::execution_space, typename Form::Layout, typename Form::Value,
+                                      Value> &&
+              !A.portable && A.layout.fits_narrow();
+    });
+    return tuned ? summary().tuned_kernel : "portable";
+  }
+
+  /// The bytes of the matrix that one product reads.
+  std::size_t bytes_read() const {
+    std::size_t total = 0;
+    this->impl_visit(
+        [&](const auto& A) { total = A.layout.slots() * sizeof(*A.values) + A.layout.index_bytes_read(); });
+    return total;
+  }
+
+  /// What was chosen, why, and the bytes per entry: lines for people to read, whose wording may change.
+  std::string describe() const {
+    const Impl::Summary layout = summary();
+    const Impl::Shape shape{this->rows(), this->cols(), this->nnz()};
+    bool rounded = false;
+    this->impl_visit([&](const auto& A) { rounded = sizeof(*A.values) < sizeof(Value); });
+    return Impl::text(shape.rows, " x ", shape.cols, " matrix with ", shape.nnz, " entries\n",
+                      "format: ", Impl::name_of(layout.format), " (", layout.details, rounded ? ", float storage" : "",
+                      ")\n", "kernel: ", kernel(), "\n", "why: ", this->impl_owned().form.reason, "\n",
+                      "bytes per entry: ", Impl::per_entry(static_cast<double>(bytes_read()), shape),
+                      " read by a product, ", Impl::per_entry(static_cast<double>(this->bytes()), shape), " kept\n");
+  }
+
+  template <class Exec>
+  Matrix(const Exec& exec, const Impl::Source<Value>& source, const Options& options)
+      : Base(Impl::choose_form(exec, source, options), options) {}
+
+  explicit Matrix(Impl::Owned<Impl::AnyForm<Value>> owned, const Options& options) : Base(std::move(owned), options) {}
+
+ private:
+  Impl::Summary summary() const {
+    Impl::Summary result{};
+    this->impl_visit([&](const auto& A) { result = Impl::summarize(A.layout); });
+    return result;
+  }
+};
+
+/// Converts a CsrMatrix or a KokkosSparse::CrsMatrix to the layout whose product should be the fastest on exec.
+/// The result shares nothing with `csr`, and its update_values takes values in the order of `csr`.
+template <class Exec, class Csr>
+auto optimize(const Exec& exec, const Csr& csr, const Options& options = {}) {
+  using Result = Matrix<Impl::ScalarOf<Csr>, Impl::DeviceOf<Csr>, Impl::OrdinalOf<Csr>>;
+  return Result(exec, Impl::source_of<Result>("optimize", exec, csr), options);
+}
+
+}  // namespace Lamina

@@ -1,0 +1,83 @@
+#include "Lamina_Model.hpp"
+
+#include <iomanip>
+
+#include "Lamina_Error.hpp"
+#include "Lamina_SellTuning.hpp"
+
+int lamina_model_knob[8];  // KNOB
+
+namespace Lamina::Impl {
+namespace {
+
+constexpr Index gpu_window = 1024;
+constexpr Index gpu_width = 32;
+constexpr Index least_width = 4;  // one batch of loads
+constexpr Index cpu_window = 256;
+constexpr Index cpu_width = 128;
+constexpr Index slice_bytes = sizeof(PackedSlice) + PackedSlice::index_unit;
+
+double bytes(Index count, Index size) { return static_cast<double>(count) * static_cast<double>(size); }
+
+}  // namespace
+
+void check_options(const Options& options) {
+  if (name_of(options.format) == nullptr) {
+    fail("optimize", "Options::format is ", static_cast<int>(options.format), ", which is no Format");
+  }
+  if (name_of(options.symmetry) == nullptr || options.symmetry == Symmetry::skew_symmetric) {
+    fail("optimize", "Options::symmetry must be general, symmetric or hermitian");
+  }
+  if (options.float_storage && (options.format == Format::csr || options.format == Format::sell)) {
+    fail("optimize", "Options::float_storage needs Format::dia or Format::packed, not ", name_of(options.format));
+  }
+  if (!(options.max_fill >= 1)) fail("optimize", "Options::max_fill is ", options.max_fill, ", but must be at least 1");
+  check_options("optimize", options.sell);
+}
+
+std::vector<PackedTuning> packed_tunings(const Facts& facts) {
+  if (lamina_model_knob[0])
+    return {{lamina_model_knob[0], lamina_model_knob[1], lamina_model_knob[2], !lamina_model_knob[3]}};  // KNOB
+  if (!facts.on_gpu) return {{cpu_window, cpu_width, cpu_width}, {8 * cpu_window, cpu_width, cpu_width}};
+  // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
+  const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, least_width), gpu_width));
+  const int part_width = larger(width, 16);
+  return {
+      {gpu_window, width, part_width}, {gpu_window / 4, width, part_width}, {gpu_window, 2 * width, 2 * part_width}};
+}
+
+double dia_cost(const Facts& facts, Index diagonals) {
+  const Index kept = facts.half_storage ? diagonals - diagonals / 2 : diagonals;
+  // With a thread a row, few rows and many diagonals leave a GPU waiting as long as a full one would read.
+  const bool starves = facts.on_gpu && diagonals > 8;
+  return bytes(starves ? larger(facts.shape.rows, facts.threads / 4) : facts.shape.rows, kept * facts.value_bytes);
+}
+
+double packed_cost(const Facts& facts, const PackedLayout& layout) {
+  return bytes(layout.slots(), facts.value_bytes) + static_cast<double>(layout.index_bytes_read());
+}
+
+double least_packed_cost(const Facts& facts) {
+  return bytes(facts.shape.nnz, facts.value_bytes) + bytes(divide_up(facts.shape.rows, lane_group), slice_bytes);
+}
+
+double most_packed_cost(const Facts& facts) {
+  return 1.25 * (least_packed_cost(facts) + bytes(facts.shape.nnz, 4)) + bytes(facts.shape.rows, 2);
+}
+
+const char* name_of(Format format) {
+  switch (format) {
+    case Format::automatic: return "automatic";
+    case Format::csr: return "csr";
+    case Format::sell: return "sell";
+    case Format::dia: return "dia";
+    case Format::packed: return "packed";
+  }
+  return nullptr;
+}
+
+std::string per_entry(double bytes, const Shape& shape) {
+  return text(std::fixed, std::setprecision(2), bytes / static_cast<double>(larger<Index>(shape.nnz, 1)));
+}
+
+}  // namespace Lamina::Impl

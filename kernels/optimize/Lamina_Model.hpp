@@ -1,0 +1,37 @@
+// The model behind optimize, and the words of describe(). docs/optimize.md explains it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "Lamina_Options.hpp"
+#include "Lamina_PackedLayout.hpp"
+
+namespace Lamina::Impl {
+
+struct Facts {
+  Shape shape;
+  Index longest_row;
+  Index value_bytes;
+  Index threads;  // that the execution space runs at once
+  bool on_gpu;
+  bool half_storage;
+};
+
+void check_options(const Options& options);
+
+// The model's choice comes first; the others are worth timing.
+std::vector<PackedTuning> packed_tunings(const Facts& facts);
+
+// The cost of a product, in bytes read from the matrix or their worth in waiting.
+double dia_cost(const Facts& facts, Index diagonals);
+double packed_cost(const Facts& facts, const PackedLayout& layout);
+double least_packed_cost(const Facts& facts);
+double most_packed_cost(const Facts& facts);
+
+const char* name_of(Format format);
+
+// With two decimals, in any locale.
+std::string per_entry(double bytes, const Shape& shape);
+
+}  // namespace Lamina::Impl

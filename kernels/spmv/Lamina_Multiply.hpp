@@ -1,0 +1,78 @@
+// Picks the kernel for a product whose operands have been checked.
+#pragma once
+
+#include "Lamina_ScatterProduct.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "Lamina_CudaProduct.hpp"
+#endif
+
+namespace Lamina::Impl {
+
+template <class Exec, class Layout, class Value, class V>
+inline constexpr bool has_tuned_product = false;
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+#define LAMINA_DECLARE(Layout, Value, V) \
+  template <>                            \
+  inline constexpr bool has_tuned_product<Kokkos::Cuda, Layout, Value, V> = true;
+LAMINA_FOR_CUDA_PRODUCTS(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+// Shows Kokkos Tools a kernel that Kokkos does not launch.
+class ToolsKernel {
+ public:
+  ToolsKernel(const char* label, const Kokkos::Cuda& exec) : active_(Kokkos::Tools::profileLibraryLoaded()) {
+    if (active_) Kokkos::Tools::beginParallelFor(label, instance_id(exec), &id_);
+  }
+  ~ToolsKernel() {
+    if (active_) Kokkos::Tools::endParallelFor(id_);
+  }
+  ToolsKernel(const ToolsKernel&) = delete;
+  ToolsKernel& operator=(const ToolsKernel&) = delete;
+
+ private:
+  bool active_;
+  std::uint64_t id_ = 0;
+};
+
+// Returns false, with nothing done, for operands that only the portable kernel takes.
+template <class Layout, class Value, class V>
+bool tuned_product(const Kokkos::Cuda& exec, const Layout& layout, const Value* values, const Product<V>& product,
+                   Scratch& scratch) {
+  if (!Cuda::accepts(layout, product)) return false;
+  const ToolsKernel announce(Cuda::label_of(layout), exec);
+  Cuda::multiply(Cuda::Queue{exec.cuda_device(), exec.cuda_stream(), scratch}, layout, values, product);
+  return true;
+}
+
+#endif
+
+// The vectors that one launch takes: its grid must fit 31 bits, and the parts of split rows need scratch.
+template <class Layout>
+Index vectors_per_launch(const Layout& layout) {
+  if (layout.lane_splits().count > 0) return 32;
+  return 32 * larger<Index>(1, (Index{1} << 25) / (layout.rows + 1));
+}
+
+template <class Exec, class Layout, class Value, class V>
+void multiply(const Exec& exec, Op op, const Stored<Layout, const Value>& A, const Product<V>& product,
+              Scratch& scratch) {
+  if constexpr (!std::is_same_v<Layout, CooLayout>) {
+    if (op == Op::none) {
+      const Index batch = product.vectors() == 1 ? 1 : vectors_per_launch(A.layout);
+      for (Index first = 0; first < product.vectors(); first += batch) {
+        const Product<V> window = product.columns(first, smaller(batch, product.vectors() - first));
+        if constexpr (has_tuned_product<Exec, Layout, Value, V>) {
+          if (!A.portable && tuned_product(exec, A.layout, A.values, window, scratch)) continue;
+        }
+        portable_product(exec, A.layout, A.values, window, scratch);
+      }
+      return;
+    }
+  }
+  scatter_product(exec, op, A.layout, A.values, product, scratch);
+}
+
+}  // namespace Lamina::Impl

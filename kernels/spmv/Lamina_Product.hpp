@@ -1,0 +1,149 @@
+// The operands, the inner loop and the epilogue of every product kernel. No Kokkos header is included.
+#pragma once
+
+#include "Lamina_Layout.hpp"
+#include "Lamina_Scratch.hpp"
+
+namespace Lamina::Impl {
+
+// A host value, or a place in device memory that is read when the kernel runs.
+template <class V>
+struct Coefficient {
+  V value{};
+  const Real<V>* parts = nullptr;
+  bool has_imaginary_part = false;
+
+  LAMINA_INLINE V get() const {
+    return parts == nullptr ? value : from_parts<V>(parts[0], has_imaginary_part ? parts[1] : Real<V>{});
+  }
+};
+
+// z = beta y + alpha A x, and *dot = x^H z if there is a dot (then with one vector only).
+template <class V>
+struct Product {
+  Coefficient<V> alpha;
+  Coefficient<V> beta;
+  Strided<const V> x;
+  Strided<const V> y;
+  Strided<V> z;
+  V* dot = nullptr;
+
+  V* parts = nullptr;  // of split rows, vector after vector
+  Index part_count = 0;
+  V* dot_terms = nullptr;  // one for each block of threads, then one for each split row
+  Index blocks = 0;
+
+  LAMINA_INLINE Index vectors() const { return z.cols; }
+  LAMINA_INLINE bool multiplies() const { return !is_zero(alpha.get()); }
+
+  LAMINA_INLINE V result(Index row, Index vector, const V& sum) const {
+    const V own = scaled(alpha.get(), sum);
+    const V keep = beta.get();
+    return is_zero(keep) ? own : own + scaled(keep, y(row, vector));
+  }
+
+  // Returns the row's term of the dot product.
+  LAMINA_INLINE V finish(Index row, Index vector, const V& sum) const {
+    const V value = result(row, vector, sum);
+    z(row, vector) = value;
+    return dot == nullptr ? V{} : conjugate(x(row)) * value;
+  }
+
+  // Takes the sum over the lanes that share a row.
+  LAMINA_INLINE V deliver(const LanePlace& place, Index vector, const V& sum) const {
+    if (place.row < 0 || !place.leads) return {};
+    if (place.part < 0) return finish(place.row, vector, sum);
+    parts[vector * part_count + place.part] = sum;
+    return {};
+  }
+
+  Product columns(Index first, Index count) const {
+    Product window = *this;
+    window.x = x.columns(first, count);
+    window.y = y.columns(first, count);
+    window.z = z.columns(first, count);
+    return window;
+  }
+
+  void reserve(Scratch& scratch, Index block_count, const Splits& splits) {
+    blocks = block_count;
+    part_count = splits.parts;
+    parts = scratch.get<V>(Scratch::row_parts, splits.parts * vectors());
+    if (dot != nullptr) dot_terms = scratch.get<V>(Scratch::dot_terms, blocks + splits.count);
+  }
+};
+
+// What a lane holds for N vectors.
+template <class V, int N>
+struct Several {
+  V of[N];
+};
+
+// Reads up to N vectors of any layout.
+template <class V, int N, class Loads = PlainLoads>
+struct StridedGather {
+  const V* x;
+  Index row_stride;
+  Index col_stride;
+  int count;
+
+  static LAMINA_INLINE StridedGather from(const Strided<const V>& x, Index first) {
+    return {x.data + first * x.col_stride, x.row_stride, x.col_stride,
+            static_cast<int>(smaller<Index>(N, x.cols - first))};
+  }
+
+  LAMINA_INLINE Several<V, N> operator()(Index column) const {
+    Several<V, N> result{};
+    LAMINA_UNROLL
+    for (int j = 0; j < N; ++j) {
+      if (j == 0 || j < count) result.of[j] = Loads::vector(x + column * row_stride + j * col_stride);
+    }
+    return result;
+  }
+};
+
+// Adds a lane's entries to `sums`, in order. The loads of `Batch` steps are in flight together, at the end of a lane
+// too, where a loop unrolled by the compiler would fall back to one step at a time.
+template <int Batch, class Loads, int Mode = 1, class Cursor, class Gather, class V, int N>
+LAMINA_INLINE void accumulate(Cursor cursor, const Gather& gather, Several<V, N>& sums) {
+  using Count = decltype(cursor.steps);
+  using Value = decltype(cursor.template value<Loads>(0));
+  decltype(cursor.template index<Loads>(0)) index[Batch] = {};
+  Value a[Batch] = {};
+  const auto load_indices = [&](Count k) {
+    LAMINA_UNROLL
+    for (int b = 0; b < Batch; ++b) {
+      if (k + b < cursor.steps) index[b] = cursor.template index<Loads>(k + b);
+    }
+  };
+  const auto load_values = [&](Count k, Value(&to)[Batch]) {
+    LAMINA_UNROLL
+    for (int b = 0; b < Batch; ++b) to[b] = k + b < cursor.steps ? cursor.template value<Loads>(k + b) : Value{};
+  };
+  load_indices(0);
+  if (Mode != 1) load_values(0, a);
+  LAMINA_NO_UNROLL
+  for (Count k = 0; k < cursor.steps; k += Batch) {
+    Several<V, N> x[Batch] = {};
+    Value next[Batch];
+    if (Mode == 1) load_values(k, a);
+    LAMINA_UNROLL
+    for (int b = 0; b < Batch; ++b) {
+      if (b == 0 || k + b < cursor.steps) x[b] = gather(cursor.column(index[b]));
+    }
+    if (Mode != 0) load_indices(k + Batch);
+    if (Mode == 2) load_values(k + Batch, next);
+    LAMINA_UNROLL
+    for (int b = 0; b < Batch; ++b) {
+      LAMINA_UNROLL
+      for (int j = 0; j < N; ++j) multiply_add(sums.of[j], a[b], x[b].of[j]);
+      if (Mode == 2) a[b] = next[b];
+    }
+    if (Mode == 0) {
+      load_indices(k + Batch);
+      load_values(k + Batch, a);
+    }
+  }
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,144 @@
+#pragma once
+
+#include "Lamina_Multiply.hpp"
+#include "Lamina_Source.hpp"
+
+namespace Lamina {
+namespace Impl {
+
+template <class Exec, class Matrix, class X, class Y, class Z>
+constexpr void require_product_types() {
+  static_assert(is_matrix<Matrix>, "Lamina: the matrix must be one of Lamina's, or a KokkosSparse::CrsMatrix.");
+  static_assert(is_view<X> && is_view<Y> && is_view<Z>, "Lamina: the vectors must be Kokkos Views.");
+  static_assert((rank_of<X> == 1 || rank_of<X> == 2) && rank_of<Y> == rank_of<X> && rank_of<Z> == rank_of<X>,
+                "Lamina: the vectors must all have rank 1, or all have rank 2.");
+  static_assert(!std::is_const_v<typename Z::value_type>, "Lamina: the output vector must not be const.");
+  using V = PlainValue<Z>;
+  using A = Plain<ScalarOf<Matrix>>;
+  static_assert(std::is_same_v<PlainValue<X>, V> && std::is_same_v<PlainValue<Y>, V>,
+                "Lamina: the vectors must all have the same scalar type.");
+  static_assert(is_complex<V> || !is_complex<A>, "Lamina: a complex matrix needs complex vectors.");
+  static_assert(std::is_same_v<std::common_type_t<Real<A>, Real<V>>, Real<V>>,
+                "Lamina: the vectors must have at least the precision of the matrix.");
+  require_reach<Exec, MemoryOf<Matrix>>();
+  require_reach<Exec, typename X::memory_space>();
+  require_reach<Exec, typename Y::memory_space>();
+  require_reach<Exec, typename Z::memory_space>();
+}
+
+template <class Exec, class V, class Given>
+Coefficient<V> coefficient(const char* name, const Given& given, [[maybe_unused]] const Strided<V>& output) {
+  if constexpr (is_view<Given>) {
+    static_assert(rank_of<Given> == 0, "Lamina: alpha and beta must be numbers or rank-0 Views.");
+    if (given.data() == nullptr) fail("spmv", name, " is a View that has not been allocated");
+    if constexpr (reaches<Exec, typename Given::memory_space>) {
+      using T = PlainValue<Given>;
+      static_assert(std::is_same_v<T, V> || std::is_same_v<T, Real<V>>,
+                    "Lamina: a View for alpha or beta must hold the vectors' scalar type, or its real type.");
+      check_disjoint("spmv", "vector", output, name, strided(given));
+      return {V{}, reinterpret_cast<const Real<V>*>(given.data()), is_complex<T>};
+    } else {
+      require_reach<Kokkos::DefaultHostExecutionSpace, typename Given::memory_space>();
+      return coefficient<Exec>(name, given(), output);
+    }
+  } else {
+    static_assert(
+        std::is_arithmetic_v<Given> || (is_complex<Plain<Given>> && is_complex<V>),
+        "Lamina: alpha and beta must be numbers or rank-0 Views, and can be complex only with complex vectors.");
+    return {convert<V>(plain_value(given))};
+  }
+}
+
+template <class V, class Form>
+void check_product(const char* operation, Op op, const Form& A, const Product<V>& p, const char* output) {
+  const Index rows = op == Op::none ? A.layout.rows : A.layout.cols;
+  const Index cols = op == Op::none ? A.layout.cols : A.layout.rows;
+  const auto check_shape = [&](const char* name, Index has_rows, Index has_cols, Index needs_rows) {
+    if (has_rows != needs_rows) {
+      fail(operation, name, " has ", has_rows, " rows, but needs ", needs_rows, " for the ",
+           op == Op::none ? "" : "transpose of the ", A.layout.rows, " x ", A.layout.cols, " matrix");
+    }
+    if (has_cols != p.x.cols) fail(operation, name, " has ", has_cols, " columns, but x has ", p.x.cols);
+  };
+  check_shape("x", p.x.rows, p.x.cols, cols);
+  check_shape("y", p.y.rows, p.y.cols, rows);
+  check_shape("z", p.z.rows, p.z.cols, rows);
+  check_distinct_elements(operation, output, p.z);
+  check_disjoint(operation, output, p.z, "x", p.x);
+  check_disjoint(operation, output, p.z, "the matrix's values", A.all_values());
+  if (!same_elements(p.z, p.y)) check_disjoint(operation, output, p.z, "y", p.y);
+}
+
+}  // namespace Impl
+
+/// z = beta y + alpha op(A) x.
+///
+/// A is any Lamina matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or of rank 2 with a vector
+/// in each column; z may be y. alpha and beta are numbers or rank-0 Views. With beta == 0, y is not read; with
+/// alpha == 0, neither A nor x is. Op::transpose and Op::adjoint add with atomics, so their last bits can vary
+/// from run to run; see transpose().
+template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y, class Z>
+void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y,
+          const Z& z) {
+  using namespace Impl;
+  require_product_types<Exec, Matrix, X, Y, Z>();
+  check_op("spmv", op);
+  const auto out = strided(z);
+  const Product<PlainValue<Z>> product{coefficient<Exec>("alpha", alpha, out), coefficient<Exec>("beta", beta, out),
+                                       strided(x).as_const(), strided(y).as_const(), out};
+  visit_matrix("spmv", A, [&](const auto& form) {
+    check_product("spmv", op, form, product, static_cast<const void*>(&y) == &z ? "y" : "z");
+    Scratch scratch = scratch_of(exec);
+    multiply(exec, op, form, product, scratch);
+  });
+}
+
+/// y = beta y + alpha op(A) x.
+template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y>
+void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y) {
+  Lamina::spmv(exec, op, alpha, A, x, beta, y, y);
+}
+
+/// z = beta y + alpha A x.
+template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y, class Z,
+          std::enable_if_t<!std::is_same_v<Alpha, Op>, int> = 0>
+void spmv(const Exec& exec, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y, const Z& z) {
+  Lamina::spmv(exec, Op::none, alpha, A, x, beta, y, z);
+}
+
+/// y = beta y + alpha A x.
+template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y>
+void spmv(const Exec& exec, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y) {
+  Lamina::spmv(exec, Op::none, alpha, A, x, beta, y, y);
+}
+
+/// y = A x and result = x^H y, in one pass, for a square A and rank-1 Views. The result is a variable of the
+/// vectors' scalar type, or a rank-0 View of it. The call waits only if exec cannot reach the result.
+template <class Exec, class Matrix, class X, class Y, class Result>
+void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&& result) {
+  using namespace Impl;
+  using Given = std::remove_reference_t<Result>;
+  using V = PlainValue<Y>;
+  require_product_types<Exec, Matrix, X, Y, Y>();
+  static_assert(rank_of<X> == 1, "Lamina: spmv_dot takes rank-1 Views.");
+  const auto target = result_place<V>("spmv_dot", result);
+  Product<V> product{{convert<V>(1)}, {}, strided(x).as_const(), strided(y).as_const(), strided(y), target.data};
+  visit_matrix("spmv_dot", A, [&](const auto& form) {
+    if (form.layout.rows != form.layout.cols) {
+      fail("spmv_dot", "the matrix must be square, but is ", form.layout.rows, " x ", form.layout.cols);
+    }
+    check_product("spmv_dot", Op::none, form, product, "y");
+    check_disjoint("spmv_dot", "result", target, "x", product.x);
+    check_disjoint("spmv_dot", "result", target, "y", product.y);
+    check_disjoint("spmv_dot", "result", target, "the matrix's values", form.all_values());
+    Scratch scratch = scratch_of(exec);
+    using Memory = ResultMemory<std::remove_const_t<Given>>;
+    if constexpr (!reaches<Exec, Memory>) product.dot = scratch.get<V>(Scratch::result, 1);
+    multiply(exec, Op::none, form, product, scratch);
+    if constexpr (!reaches<Exec, Memory>)
+      copy_bytes<Memory, typename Exec::memory_space>(exec, target.data, product.dot, sizeof(V));
+    if (!reaches<Exec, Memory> || !is_view<std::remove_const_t<Given>>) Impl::fence(exec);
+  });
+}
+
+}  // namespace Lamina
