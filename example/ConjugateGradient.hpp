@@ -1,0 +1,73 @@
+// Jacobi-preconditioned conjugate gradients. Its scalars stay on the device, so a step never waits.
+#pragma once
+
+#include <Lamina.hpp>
+#include <utility>
+
+KOKKOS_INLINE_FUNCTION double real_part(double a) { return a; }
+KOKKOS_INLINE_FUNCTION double real_part(const Kokkos::complex<double>& a) { return a.real(); }
+KOKKOS_INLINE_FUNCTION double squared(double a) { return a * a; }
+KOKKOS_INLINE_FUNCTION double squared(const Kokkos::complex<double>& a) {
+  return squared(a.real()) + squared(a.imag());
+}
+
+// Steps queued past an exact solution must not divide zero by zero.
+KOKKOS_INLINE_FUNCTION double ratio(double a, double b) { return a == 0 ? 0 : a / b; }
+
+template <class Scalar>
+struct ConjugateGradient {
+  using Exec = Kokkos::DefaultExecutionSpace;
+  using Vector = Kokkos::View<Scalar*>;
+
+  Exec exec;
+  Lamina::Matrix<Scalar> A;
+  Kokkos::RangePolicy<Exec> rows = Kokkos::RangePolicy<Exec>(exec, 0, A.rows());
+  Kokkos::View<double*> inverse_diagonal{"inverse_diagonal", static_cast<std::size_t>(A.rows())};
+  Vector solution{"x", inverse_diagonal.size()};
+  Vector residual{"r", inverse_diagonal.size()};
+  Vector direction{"p", inverse_diagonal.size()};
+  Vector image{"q", inverse_diagonal.size()};
+  Kokkos::View<Scalar> curvature{"p^H A p"};
+  Kokkos::View<double> rho{"r^H M r"};
+  Kokkos::View<double> next_rho{"next r^H M r"};
+
+  // Starts from x = 0.
+  void start(const Vector& b) {
+    const auto x = solution, r = residual, p = direction, d = image;
+    const auto m = inverse_diagonal;
+    Lamina::diagonal(exec, A, d);
+    Kokkos::parallel_reduce(
+        "cg::start", rows,
+        KOKKOS_LAMBDA(int i, double& sum) {
+          m(i) = 1 / real_part(d(i));
+          x(i) = 0;
+          r(i) = b(i);
+          p(i) = m(i) * r(i);
+          sum += m(i) * squared(r(i));
+        },
+        rho);
+  }
+
+  void step() {
+    const auto x = solution, r = residual, p = direction, q = image;
+    const auto m = inverse_diagonal;
+    const auto pq = curvature;
+    const auto old_rho = rho, new_rho = next_rho;
+    Lamina::spmv_dot(exec, A, p, q, pq);
+    Kokkos::parallel_reduce(
+        "cg::residual", rows,
+        KOKKOS_LAMBDA(int i, double& sum) {
+          const Scalar next = r(i) - ratio(old_rho(), real_part(pq())) * q(i);
+          sum += m(i) * squared(next);
+          r(i) = next;
+        },
+        new_rho);
+    Kokkos::parallel_for(
+        "cg::direction", rows, KOKKOS_LAMBDA(int i) {
+          const Scalar next_x = x(i) + ratio(old_rho(), real_part(pq())) * p(i);
+          p(i) = m(i) * r(i) + ratio(new_rho(), old_rho()) * p(i);
+          x(i) = next_x;
+        });
+    std::swap(rho, next_rho);
+  }
+};

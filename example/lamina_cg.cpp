@@ -1,0 +1,97 @@
+// Solves A x = b for a Hermitian positive definite matrix from a file, with b = A (1, ..., 1).
+#include <cmath>
+
+#include "CommandLine.hpp"
+#include "ConjugateGradient.hpp"
+
+struct Arguments {
+  std::string file;
+  double tolerance = 1e-10;
+  int max_iterations = 100000;
+  bool json = false;
+};
+
+template <class View>
+auto on_host(const View& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+}
+
+template <class Scalar>
+double norm(const Kokkos::View<Scalar*>& v) {
+  double sum = 0;
+  Kokkos::parallel_reduce(
+      "cg::norm", v.size(), KOKKOS_LAMBDA(int i, double& own) { own += squared(v(i)); }, sum);
+  return std::sqrt(sum);
+}
+
+template <class Scalar>
+void require_positive_diagonal(const Lamina::Matrix<Scalar>& A) {
+  const Kokkos::View<Scalar*> diagonal("diagonal", A.rows());
+  Lamina::diagonal(Kokkos::DefaultExecutionSpace(), A, diagonal);
+  const auto d = on_host(diagonal);
+  for (int i = 0; i < A.rows(); ++i) {
+    if (!(real_part(d(i)) > 0))
+      throw std::runtime_error("the matrix is not positive definite: see diagonal entry " + std::to_string(i + 1));
+  }
+}
+
+template <class Scalar>
+int solve(const Arguments& arguments) {
+  const Kokkos::DefaultExecutionSpace exec;
+  Lamina::Options options;
+  options.symmetry = Lamina::Symmetry::hermitian;  // refuses any other matrix
+  const Lamina::Matrix<Scalar> A = Lamina::optimize(exec, Lamina::read_matrix<Scalar>(arguments.file), options);
+  require_positive_diagonal(A);
+  const Kokkos::View<Scalar*> b("b", A.rows());
+  const Kokkos::View<Scalar*> work("work", A.rows());
+  Kokkos::deep_copy(exec, work, Scalar(1));
+  Lamina::spmv(exec, 1, A, work, 0, b);
+  const double b_norm = norm(b);
+
+  ConjugateGradient<Scalar> cg{exec, A};
+  cg.start(b);
+  const Kokkos::Timer timer;
+  int iterations = 0;
+  // Only these looks at the residual wait for the device.
+  constexpr int steps_between_looks = 10;
+  while (iterations < arguments.max_iterations && norm(cg.residual) > arguments.tolerance * b_norm / 2) {
+    for (int i = 0; i < steps_between_looks && iterations < arguments.max_iterations; ++i, ++iterations) cg.step();
+    if (real_part(on_host(cg.curvature)()) < 0)
+      throw std::runtime_error("the matrix is not positive definite: p^H A p < 0");
+  }
+  const double seconds = timer.seconds();
+
+  Lamina::spmv(exec, -1, A, cg.solution, 1, b, work);
+  const double residual = ratio(norm(work), b_norm);
+  const bool converged = residual <= arguments.tolerance;
+  if (arguments.json) {
+    Support::print_json({{"matrix", arguments.file},
+                         {"rows", A.rows()},
+                         {"nnz", A.nnz()},
+                         {"converged", converged},
+                         {"iterations", iterations},
+                         {"relative_residual", residual},
+                         {"seconds", seconds}});
+  } else {
+    std::cout << A.describe() << (converged ? "converged" : "NOT converged") << " after " << iterations
+              << " iterations, in " << seconds << " s; |b - A x| / |b| = " << residual << '\n';
+  }
+  return converged ? 0 : 1;
+}
+
+int main(int argc, char** argv) {
+  CLI::App app("Solves A x = A (1, ..., 1) by Jacobi-preconditioned conjugate gradients.", "lamina_cg");
+  Arguments arguments;
+  app.add_option("FILE", arguments.file, "A Hermitian positive definite matrix, as a Matrix Market file")->required();
+  app.add_option("--tolerance", arguments.tolerance, "For |b - A x| / |b|")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  app.add_option("--max-iterations", arguments.max_iterations, "Where to give up")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  app.add_flag("--json", arguments.json, "Print a JSON object");
+  return Support::run_program(app, argc, argv, [&] {
+    return Support::is_complex_file(arguments.file) ? solve<Kokkos::complex<double>>(arguments)
+                                                    : solve<double>(arguments);
+  });
+}

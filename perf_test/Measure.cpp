@@ -1,0 +1,165 @@
+#include "Measure.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace Bench {
+
+using Index = std::int64_t;
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+
+constexpr bool on_host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
+
+double microseconds(const std::function<void()>& call) {
+  const Exec exec;
+  const auto batch = [&](int calls) {
+    exec.fence();
+    const Kokkos::Timer timer;
+    for (int i = 0; i < calls; ++i) call();
+    exec.fence();
+    return timer.seconds() * 1e6 / calls;
+  };
+  batch(1);
+  const double guess = batch(1);
+  // Batches of some milliseconds make the fence negligible.
+  const int calls = static_cast<int>(std::clamp(4000 / guess, 1.0, 500.0));
+  std::vector<double> times(guess > 2000 && !on_host ? 3 : 9);
+  for (double& time : times) time = batch(calls);
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+struct alignas(16) Pair {
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
+double measure_read_roof() {
+  constexpr Index pairs = Index{1} << (on_host ? 25 : 27);
+  constexpr Index each = on_host ? 4096 : 4;
+  constexpr Index group = on_host ? 1 : 256;  // neighbouring threads of a GPU read neighbouring pairs
+  const Kokkos::View<Pair*> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("roof")), pairs);
+  Kokkos::parallel_for(
+      "roof::fill", Range(0, pairs), KOKKOS_LAMBDA(Index i) {
+        data(i) = Pair{static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15ULL, 1};
+      });
+  const auto read = KOKKOS_LAMBDA(Index i) {
+    std::uint64_t bits = 0;
+    for (Index k = 0; k < each; ++k) {
+      const Pair pair = data((i / group * each + k) * group + i % group);
+      bits ^= pair.first ^ pair.second;
+    }
+    if (bits == 42) data(i).second = 0;  // keeps the loads alive
+  };
+  const double time = microseconds([&] { Kokkos::parallel_for("roof::read", Range(0, pairs / each), read); });
+  return static_cast<double>(pairs * sizeof(Pair)) / time / 1000;
+}
+
+double read_roof() {
+  static const double roof = measure_read_roof();
+  return roof;
+}
+
+std::size_t peak_bytes(const std::function<void()>& call) {
+  namespace Tools = Kokkos::Tools::Experimental;
+  static Index now;
+  static Index peak;
+  now = peak = 0;
+  const auto before = Tools::get_callbacks();
+  Tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
+    peak = std::max(peak, now += static_cast<Index>(size));
+  });
+  Tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
+    now -= static_cast<Index>(size);
+  });
+  call();
+  Tools::set_callbacks(before);
+  return peak;
+}
+
+struct Places {
+  Index length;
+  Index vectors;
+  bool row_major;
+
+  KOKKOS_FUNCTION Index row(Index i) const { return row_major ? i / vectors : i % length; }
+  KOKKOS_FUNCTION Index vector(Index i) const { return row_major ? i % vectors : i / length; }
+};
+
+KOKKOS_INLINE_FUNCTION double probe(Index row, Index vector) { return 1 + static_cast<double>((row + vector) % 7) / 8; }
+
+KOKKOS_INLINE_FUNCTION double magnitude(const Complex& z) { return fabs(z.real()) + fabs(z.imag()); }
+
+template <class Scalar>
+Reference<Scalar>::Reference(const Problem<Scalar>& problem)
+    : p_(problem), expected_("expected", problem.y.extent(0)), magnitudes_("magnitudes", problem.y.extent(0)) {
+  fill();
+}
+
+template <class Scalar>
+void Reference<Scalar>::fill() {
+  const auto p = p_;
+  const auto expected = expected_;
+  const auto magnitudes = magnitudes_;
+  const Places in_x{p.cols, p.vectors, p.row_major};
+  const Places in_y{p.rows, p.vectors, p.row_major};
+  Kokkos::parallel_for(
+      "reference::x", Range(0, p.x.extent(0)),
+      KOKKOS_LAMBDA(Index i) { p.x(i) = static_cast<Scalar>(probe(in_x.row(i), in_x.vector(i))); });
+  Kokkos::parallel_for(
+      "reference::y", Range(0, p.y.extent(0)), KOKKOS_LAMBDA(Index i) {
+        const Index vector = in_y.vector(i);
+        const int end = p.row_map(in_y.row(i) + 1);
+        Complex sum = 0;
+        double size = 0;
+        for (int entry = p.row_map(in_y.row(i)); entry < end; ++entry) {
+          const Complex term = Complex(p.values(entry)) * probe(p.entries(entry), vector);
+          sum += term;
+          size += magnitude(term);
+        }
+        expected(i) = sum;
+        magnitudes(i) = size;
+      });
+}
+
+template <class Scalar>
+Index Reference<Scalar>::count_wrong(const std::function<void()>& multiply, double value_error) const {
+  const auto p = p_;
+  const auto expected = expected_;
+  const auto magnitudes = magnitudes_;
+  const Places in_y{p.rows, p.vectors, p.row_major};
+  const double epsilon = std::is_same_v<Scalar, float> ? 0x1p-23 : 0x1p-52;
+  const double tiny = std::is_same_v<Scalar, float> || value_error > 0 ? 0x1p-126 : 0x1p-1022;
+  Kokkos::deep_copy(p.y, static_cast<Scalar>(std::numeric_limits<double>::quiet_NaN()));
+  multiply();
+  Index wrong = 0;
+  Kokkos::parallel_reduce(
+      "reference::compare", Range(0, p.y.extent(0)),
+      KOKKOS_LAMBDA(Index i, Index & count) {
+        const int length = p.row_map(in_y.row(i) + 1) - p.row_map(in_y.row(i));
+        const double allowed = (8 * (1 + sqrt(1.0 * length)) * epsilon + value_error) * magnitudes(i) + length * tiny;
+        const bool is_finite = magnitudes(i) - magnitudes(i) == 0;  // NOLINT(misc-redundant-expression)
+        if (is_finite && !(magnitude(Complex(p.y(i)) - expected(i)) <= allowed)) ++count;
+      },
+      wrong);
+  return wrong;
+}
+
+template <class Scalar>
+double Reference<Scalar>::norm() const {
+  const auto y = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), p_.y);
+  long double squares = 0;
+  for (Index row = 0; row < p_.rows; ++row) {
+    const Complex value(y(p_.row_major ? row * p_.vectors : row));
+    squares +=
+        static_cast<long double>(value.real()) * value.real() + static_cast<long double>(value.imag()) * value.imag();
+  }
+  return static_cast<double>(std::sqrt(squares));
+}
+
+template class Reference<float>;
+template class Reference<double>;
+template class Reference<Complex>;
+
+}  // namespace Bench

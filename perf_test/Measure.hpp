@@ -1,0 +1,38 @@
+// Timing, the memory roof, and the reference that every timed result is checked against.
+#pragma once
+
+#include "Peers.hpp"
+
+namespace Bench {
+
+// The median time of a call, over batches of calls that are queued back to back, after a warm-up.
+double microseconds(const std::function<void()>& call);
+
+// Read bandwidth in GB/s, measured once.
+double read_roof();
+
+// The most bytes that were allocated through Kokkos at once during a call.
+std::size_t peak_bytes(const std::function<void()>& call);
+
+// Sets x(j, v) = 1 + ((j + v) mod 7) / 8, and knows the product.
+template <class Scalar>
+class Reference {
+ public:
+  explicit Reference(const Problem<Scalar>& problem);
+
+  // Runs `multiply` on a y full of NaN, and counts the elements of y that are wrong by more than the rounding of
+  // the arithmetic, plus `value_error` times each term.
+  std::int64_t count_wrong(const std::function<void()>& multiply, double value_error = 0) const;
+
+  // Of the first vector of y, as it is now.
+  double norm() const;
+
+  void fill();
+
+ private:
+  Problem<Scalar> p_;
+  Kokkos::View<Complex*> expected_;
+  Kokkos::View<double*> magnitudes_;
+};
+
+}  // namespace Bench

@@ -1,0 +1,123 @@
+#include "SpmvBenchmark.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "Generators.hpp"
+#include "Measure.hpp"
+
+namespace Bench {
+namespace {
+
+std::string device_name() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Exec().cuda_device_prop().name;
+#else
+  return std::to_string(Exec().concurrency()) + " threads";
+#endif
+}
+
+const char* format_name(Lamina::Format format) {
+  switch (format) {
+    case Lamina::Format::csr: return "csr";
+    case Lamina::Format::sell: return "sell";
+    case Lamina::Format::dia: return "dia";
+    default: return "packed";
+  }
+}
+
+template <class Scalar>
+Lamina::CsrMatrix<Scalar> load(const Input& input, const Settings& settings) {
+  const auto own = input.generated ? Support::with_scalar<Scalar>(Support::generate(input.name, settings.shrink))
+                                   : Lamina::read_matrix<Scalar>(input.name);
+  return Support::tile(own, settings.tile_to);
+}
+
+template <class Layout, class Scalar>
+std::function<void()> vectors_product(const Lamina::Matrix<Scalar>& A, const Problem<Scalar>& p) {
+  const Kokkos::View<Scalar**, Layout> x(p.x.data(), p.cols, p.vectors);
+  const Kokkos::View<Scalar**, Layout> y(p.y.data(), p.rows, p.vectors);
+  return [=, exec = Exec()] { Lamina::spmv(exec, 1, A, x, 0, y); };
+}
+
+template <class Scalar>
+std::function<void()> lamina_product(const Lamina::Matrix<Scalar>& A, const Problem<Scalar>& p) {
+  if (p.vectors == 1) return [=, exec = Exec()] { Lamina::spmv(exec, 1, A, p.x, 0, p.y); };
+  return p.row_major ? vectors_product<Kokkos::LayoutRight>(A, p) : vectors_product<Kokkos::LayoutLeft>(A, p);
+}
+
+template <class Csr>
+double setup_microseconds(const Csr& csr, const Lamina::Options& options) {
+  std::array<double, 3> times{};
+  for (double& time : times) {
+    const Kokkos::Timer timer;
+    const auto A = Lamina::optimize(Exec(), csr, options);
+    time = timer.seconds() * 1e6;
+  }
+  std::sort(times.begin(), times.end());
+  return times[1];
+}
+
+template <class Scalar>
+Result run(const Input& input, const Settings& settings, const char* scalar) {
+  const Exec exec;
+  Result result;
+  result.roof_gbs = read_roof();
+  // Everyone starts from the same arrays, with 32-bit offsets.
+  const Lamina::CsrMatrix<Scalar, Exec, int, int> csr(exec, load<Scalar>(input, settings));
+  const auto vector = [&](const std::string& label, std::size_t length) {
+    return Kokkos::View<Scalar*>(label, length * settings.vectors);
+  };
+  const auto problem =
+      problem_of(csr, vector("x", csr.cols()), vector("y", csr.rows()), settings.vectors, settings.row_major);
+  const Reference<Scalar> reference(problem);
+
+  Lamina::Matrix<Scalar> A;
+  const std::size_t peak = peak_bytes([&] { A = Lamina::optimize(exec, csr, settings.options); });
+  const double update_us = microseconds([&] { A.update_values(exec, csr.values()); });
+  const auto multiply = lamina_product(A, problem);
+  if (const auto wrong = reference.count_wrong(multiply, settings.options.float_storage ? 0x1p-23 : 0)) {
+    throw std::runtime_error("Lamina's product differs from the reference in " + std::to_string(wrong) + " elements");
+  }
+  result.norm2_Ax = reference.norm();
+  result.time_us = microseconds(multiply);
+  result.setup_spmvs = setup_microseconds(csr, settings.options) / result.time_us;
+  result.update_spmvs = update_us / result.time_us;
+
+  for (const Peer& peer : all_peers(problem)) {
+    if (reference.count_wrong(peer.multiply) > 0) {
+      result.wrong_peers.push_back(peer.name);
+    } else {
+      result.peers.emplace_back(peer.name, microseconds(peer.multiply));
+    }
+  }
+  std::sort(result.peers.begin(), result.peers.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+
+  result.matrix = input.name;
+  result.backend = Exec::name();
+  result.device = device_name();
+  result.scalar = scalar;
+  result.format = format_name(A.format());
+  result.kernel = A.kernel();
+  result.description = A.describe();
+  result.rows = A.rows();
+  result.cols = A.cols();
+  result.nnz = A.nnz();
+  const auto moved = static_cast<double>(A.bytes_read() + (problem.x.size() + problem.y.size()) * sizeof(Scalar));
+  result.roof_share = moved / result.time_us / 1000 / result.roof_gbs;
+  result.bytes_per_entry =
+      static_cast<double>(A.bytes_read()) / static_cast<double>(std::max<std::int64_t>(A.nnz(), 1));
+  result.kept_over_csr = static_cast<double>(A.bytes()) / static_cast<double>(csr.bytes());
+  result.peak_over_csr = static_cast<double>(peak) / static_cast<double>(csr.bytes());
+  return result;
+}
+
+}  // namespace
+
+Result run_benchmark(const Input& input, const Settings& settings) {
+  if (settings.scalar == "float") return run<float>(input, settings, "float");
+  if (settings.scalar == "complex" || input.is_complex) return run<Complex>(input, settings, "complex");
+  return run<double>(input, settings, "double");
+}
+
+}  // namespace Bench

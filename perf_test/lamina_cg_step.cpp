@@ -1,0 +1,109 @@
+// Times a step of example/lamina_cg beside the same step on cuSPARSE and cuBLAS, with all scalars on the device.
+#include <cublas_v2.h>
+
+#include "../example/ConjugateGradient.hpp"
+#include "CommandLine.hpp"
+#include "Generators.hpp"
+#include "Measure.hpp"
+
+using Vector = Kokkos::View<double*>;
+
+void check(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS failed with status " + std::to_string(status));
+}
+
+// Works on the vectors and scalars of a ConjugateGradient, with a peer's product from its p to its q.
+struct CublasStep {
+  ConjugateGradient<double>& cg;
+  cublasHandle_t handle = nullptr;
+  Vector z{"z", cg.solution.size()};
+  Vector factors{"alpha, -alpha, beta, 1", 4};
+
+  explicit CublasStep(ConjugateGradient<double>& state) : cg(state) {
+    check(cublasCreate(&handle));
+    check(cublasSetStream(handle, cg.exec.cuda_stream()));
+    check(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    Kokkos::deep_copy(factors, 1.0);
+  }
+  CublasStep(const CublasStep&) = delete;
+  CublasStep& operator=(const CublasStep&) = delete;
+  ~CublasStep() { cublasDestroy(handle); }
+
+  void divide(int place, const double* a, const double* b) const {
+    double* f = factors.data();
+    Kokkos::parallel_for(
+        "divide", 1, KOKKOS_LAMBDA(int) {
+          f[place] = ratio(*a, *b);
+          f[1] = -f[0];
+        });
+  }
+
+  void step(const Bench::Peer& peer) const {
+    const int n = cg.A.rows();
+    double *p = cg.direction.data(), *q = cg.image.data(), *r = cg.residual.data(), *f = factors.data();
+    peer.multiply();
+    check(cublasDdot(handle, n, p, 1, q, 1, cg.curvature.data()));
+    divide(0, cg.rho.data(), cg.curvature.data());
+    check(cublasDaxpy(handle, n, f, p, 1, cg.solution.data(), 1));
+    check(cublasDaxpy(handle, n, f + 1, q, 1, r, 1));
+    check(cublasDdgmm(handle, CUBLAS_SIDE_LEFT, n, 1, r, n, cg.inverse_diagonal.data(), 1, z.data(), n));
+    check(cublasDdot(handle, n, r, 1, z.data(), 1, cg.next_rho.data()));
+    divide(2, cg.next_rho.data(), cg.rho.data());
+    check(cublasDgeam(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, 1, f + 2, p, n, f + 3, z.data(), n, p, n));
+    std::swap(cg.rho, cg.next_rho);
+  }
+};
+
+void compare(const std::string& name) {
+  const Bench::Exec exec;
+  const Lamina::CsrMatrix<double, Bench::Exec, int, int> csr(exec, Support::generate(name));
+  ConjugateGradient<double> cg{exec, Lamina::optimize(exec, csr)};
+  const Vector b("b", csr.rows());
+  Kokkos::deep_copy(b, 1.0);
+  // Each solver must reach the same residual after as many steps, and is timed well before it converges.
+  constexpr int steps = 20;
+  const auto measure = [&](const std::function<void()>& step, double& rho) {
+    std::vector<double> times(9);
+    for (double& time : times) {
+      cg.start(b);
+      exec.fence();
+      const Kokkos::Timer timer;
+      for (int i = 0; i < steps; ++i) step();
+      exec.fence();
+      time = timer.seconds() * 1e6 / steps;
+    }
+    Kokkos::deep_copy(rho, cg.rho);
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+  };
+  double rho = 0;
+  const double time = measure([&] { cg.step(); }, rho);
+
+  const CublasStep cublas(cg);
+  nlohmann::ordered_json peers;
+  double fastest = HUGE_VAL;
+  for (const Bench::Peer& peer : Bench::cusparse_peers(Bench::problem_of(csr, cg.direction, cg.image))) {
+    double peer_rho = 0;
+    peers[peer.name] = measure([&] { cublas.step(peer); }, peer_rho);
+    if (!(std::abs(peer_rho - rho) <= 1e-6 * rho))
+      throw std::runtime_error("the residuals of Lamina and " + peer.name + " differ");
+    fastest = std::min(fastest, peers[peer.name].get<double>());
+  }
+  Support::print_json({{"matrix", name},
+                       {"device", exec.cuda_device_prop().name},
+                       {"time_us", time},
+                       {"peers", peers},
+                       {"speedup", fastest / time}});
+}
+
+int main(int argc, char** argv) {
+  CLI::App app("Times a step of conjugate gradients beside cuSPARSE with cuBLAS, and prints JSON.", "lamina_cg_step");
+  std::vector<std::string> names{"stencil7", "small"};
+  app.add_option("NAME", names, "Generated matrices")
+      ->check(CLI::IsMember({"stencil7", "stencil27", "elasticity", "small"}))
+      ->capture_default_str();
+  return Support::run_program(app, argc, argv, [&] {
+    for (const std::string& name : names) compare(name);
+    return 0;
+  });
+}

@@ -1,0 +1,54 @@
+// What the benchmarks and examples share around their main function.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <Kokkos_Core.hpp>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+namespace Support {
+
+// Parses the arguments, and calls `body` between the start and the end of Kokkos. Returns the exit status: that of
+// `body`, 1 for an error, or 2 for bad arguments.
+template <class Body>
+int run_program(CLI::App& app, int argc, char** argv, const Body& body) {
+  std::vector<char*> for_kokkos{argv[0]};
+  std::vector<char*> own{argv[0]};
+  for (int i = 1; i < argc; ++i)
+    (std::string(argv[i]).rfind("--kokkos-", 0) == 0 ? for_kokkos : own).push_back(argv[i]);
+  try {
+    app.parse(static_cast<int>(own.size()), own.data());
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  int count = static_cast<int>(for_kokkos.size());
+  for_kokkos.push_back(nullptr);
+  try {
+    const Kokkos::ScopeGuard kokkos(count, for_kokkos.data());
+    return body();
+  } catch (const std::exception& error) {
+    std::cerr << app.get_name() << ": " << error.what() << '\n';
+    return 1;
+  }
+}
+
+// One line. Bytes of a file name that are not UTF-8 become U+FFFD.
+inline void print_json(const nlohmann::ordered_json& object) {
+  std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
+}
+
+// From the banner of a regular file; a pipe cannot be read twice.
+inline bool is_complex_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::ifstream file(path);
+  std::string word;
+  for (int i = 0; i < 4; ++i) file >> std::setw(64) >> word;
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return word == "complex";
+}
+
+}  // namespace Support

@@ -1,0 +1,23 @@
+// The matrices of the benchmark suite, built on the default device. docs/performance.md defines them.
+#pragma once
+
+#include <Lamina.hpp>
+#include <string>
+#include <vector>
+
+namespace Support {
+
+const std::vector<std::string>& suite_names();
+
+// Values differ from entry to entry. The stencils are symmetric and positive definite. `shrink` divides the rows.
+Lamina::CsrMatrix<double> generate(const std::string& name, int shrink = 1);
+
+// Copies of A along the diagonal, with at least `nnz` entries in all.
+template <class Scalar>
+Lamina::CsrMatrix<Scalar> tile(const Lamina::CsrMatrix<Scalar>& A, std::int64_t nnz);
+
+// A in another scalar type, on the same pattern. Complex values get an imaginary part that keeps them symmetric.
+template <class Scalar>
+Lamina::CsrMatrix<Scalar> with_scalar(const Lamina::CsrMatrix<double>& A);
+
+}  // namespace Support
