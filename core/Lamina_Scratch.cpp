@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "Lamina_Error.hpp"
+
 namespace Lamina::Impl {
 namespace {
 
@@ -18,6 +20,20 @@ class AllowAllocationInCapture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 #endif
 };
+
+// On a stream of its own: the instance's may be in a capture, which would put off the zeroing until a replay.
+void zero_counters([[maybe_unused]] void* data, [[maybe_unused]] Index bytes) {
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaStream_t stream = nullptr;
+  cudaError_t status = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  if (status == cudaSuccess) {
+    status = cudaMemsetAsync(data, 0, bytes, stream);
+    if (status == cudaSuccess) status = cudaStreamSynchronize(stream);
+    cudaStreamDestroy(stream);
+  }
+  if (status != cudaSuccess) fail("scratch", "cannot zero ", bytes, " bytes: ", cudaGetErrorString(status));
+#endif
+}
 
 }  // namespace
 
@@ -46,7 +62,9 @@ void* Scratch::reserve(Use use, Index bytes) {
     // Doubling keeps all outgrown arrays together smaller than the current one.
     const Index grown = larger(bytes, 2 * pool_->bytes[use]);
     [[maybe_unused]] const AllowAllocationInCapture allow;
-    pool_->data[use] = pool_->arena.allocate<char>("Lamina::scratch", grown);
+    void* data = pool_->arena.allocate<char>("Lamina::scratch", grown);
+    if (use == counters) zero_counters(data, grown);
+    pool_->data[use] = data;
     pool_->bytes[use] = grown;
   }
   return pool_->data[use];

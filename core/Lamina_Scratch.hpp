@@ -11,8 +11,9 @@ namespace Lamina::Impl {
 // thread from queueing kernels that use them between this operation's own.
 class Scratch {
  public:
-  // Arrays for different uses may be in use together.
-  enum Use { row_parts, dot_terms, result, staging, use_count };
+  // Arrays for different uses may be in use together. Counters, which only CUDA kernels use, start at zero, and
+  // must be left so.
+  enum Use { row_parts, counters, dot_terms, result, staging, use_count };
 
   Scratch(std::uint32_t instance, Allocator allocator) : instance_(instance), allocator_(allocator) {}
 

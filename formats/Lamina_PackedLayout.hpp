@@ -5,10 +5,9 @@
 namespace Lamina::Impl {
 
 struct PackedTuning {
-  Index window = 1024;    // rows are sorted within it; a power of two from 32 to 2^16
-  int width = 32;         // a longer row is shared among lanes; up to part_width
-  int part_width = 32;    // a row that 32 lanes cannot hold in this many steps is split; up to 255
-  bool by_column = true;  // KNOB
+  Index window = 1024;  // rows are sorted within it; a power of two from 32 to 2^16
+  int width = 32;       // a longer row is shared among lanes; up to part_width
+  int part_width = 32;  // a row that 32 lanes cannot hold in this many steps is split; up to 255
 };
 
 // 32 lanes of `width` steps, holding 2^row_shift rows or one part of a long row. Lane l takes row l % 2^row_shift,
@@ -37,7 +36,6 @@ struct alignas(16) PackedSlice {
 
   LAMINA_INLINE bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
   LAMINA_INLINE int sharers() const { return lane_group >> row_shift; }
-  LAMINA_INLINE int row_within(int lane) const { return lane & ((1 << row_shift) - 1); }
   LAMINA_INLINE int groups() const { return count_bits(leaders); }
   LAMINA_INLINE int group_of(int lane) const { return count_bits(leaders << (31 - lane)) - 1; }
   LAMINA_INLINE int first_columns() const { return has(counts_up) ? 0 : lane_group; }
@@ -61,24 +59,19 @@ struct PackedLayout : Shape {
   unsigned char* indices = nullptr;
   Indices row_map;
   Splits splits;
+  std::int32_t* split_of_part = nullptr;
 
   LAMINA_INLINE Index slots() const { return steps * lane_group; }
 
-  // A lane's row comes in two parts, so that a kernel need not wait for the second until it has its sum.
-  LAMINA_INLINE int row_base(const PackedSlice& slice, int lane) const {
-    if (slice.row_within(lane) >= slice.row_count) return -1;
+  // What the offsets of a slice's rows are counted from.
+  LAMINA_INLINE int row_base(const PackedSlice& slice) const {
     return slice.has(PackedSlice::rows_in_order) ? slice.position : slice.position & ~static_cast<int>(window - 1);
   }
 
-  template <class Loads>
-  LAMINA_INLINE int row_offset(const PackedSlice& slice, int lane) const {
-    const int r = slice.row_within(lane);
-    if (r >= slice.row_count) return 0;
-    return slice.has(PackedSlice::rows_in_order) ? r : Loads::matrix(order + slice.position + r);
-  }
-
   LAMINA_INLINE int row_of(const PackedSlice& slice, int lane) const {
-    return row_base(slice, lane) + row_offset<PlainLoads>(slice, lane);
+    const int r = lane & ((1 << slice.row_shift) - 1);
+    if (r >= slice.row_count) return -1;
+    return row_base(slice) + (slice.has(PackedSlice::rows_in_order) ? r : order[slice.position + r]);
   }
 
   // The entries of a lane are first, first + stride, ...
@@ -162,15 +155,11 @@ struct PackedLayout : Shape {
   LAMINA_INLINE static bool shares_rows() { return true; }
   Splits lane_splits() const { return splits; }
 
-  LAMINA_INLINE Lane lane_in(const PackedSlice& slice, int within, int row) const {
-    const int spacing = 1 << slice.row_shift;
-    return {{row, slice.sharers(), spacing, within < spacing, slice.part}, *this, slice, within};
-  }
-
   LAMINA_INLINE Lane lane(Index number) const {
     const int within = static_cast<int>(number & (lane_group - 1));
     const PackedSlice slice = number < lanes() ? slices[number >> 5] : PackedSlice{};
-    return lane_in(slice, within, row_of(slice, within));
+    const int spacing = 1 << slice.row_shift;
+    return {{row_of(slice, within), slice.sharers(), spacing, within < spacing, slice.part}, *this, slice, within};
   }
 
   LAMINA_INLINE Index pieces() const { return lanes(); }
@@ -199,6 +188,7 @@ struct PackedLayout : Shape {
     visit(indices);
     visit(row_map.data);
     visit(splits.rows);
+    visit(split_of_part);
   }
 };
 

@@ -77,7 +77,7 @@ struct DescribeSlice {
 
 // Numbers the parts of long rows, and lists those rows.
 template <class Exec>
-Splits split_long_rows(const Exec& exec, Arena& arrays, const PackedLayout& packed, Index part_width) {
+void split_long_rows(const Exec& exec, Arena& arrays, PackedLayout& packed, Index part_width) {
   PackedSlice* slices = packed.slices;
   const auto parts = scan_sizes(
       "Lamina::packed::number_parts", exec, packed.slice_count,
@@ -90,14 +90,18 @@ Splits split_long_rows(const Exec& exec, Arena& arrays, const PackedLayout& pack
   };
   const auto count = sum_over("Lamina::packed::count_splits", exec, packed.slice_count, starts_row);
   auto* rows = arrays.allocate<SplitRow>("Lamina::packed::splits", count);
+  auto* split_of_part = arrays.allocate<std::int32_t>("Lamina::packed::split_of_part", parts);
   scan_sizes(
       "Lamina::packed::splits", exec, packed.slice_count, starts_row, KOKKOS_LAMBDA(Index s, Index place) {
-        if (s == packed.slice_count || slices[s].part < 0 || slices[s].first_entry != 0) return;
+        if (s == packed.slice_count || slices[s].part < 0) return;
+        split_of_part[slices[s].part] = static_cast<std::int32_t>(slices[s].first_entry == 0 ? place : place - 1);
+        if (slices[s].first_entry != 0) return;
         const Index row = slices[s].position;
         const Index length = packed.row_map[row + 1] - packed.row_map[row];
         rows[place] = {row, slices[s].part, divide_up(length, part_width * lane_group)};
       });
-  return {rows, count, parts};
+  packed.splits = {rows, count, parts};
+  packed.split_of_part = split_of_part;
 }
 
 // Column blocking: the parts of long rows go first, by their first column. Those that run together then read the
@@ -153,8 +157,8 @@ Built<PackedLayout> slice_rows(const Exec& exec, const Pattern& pattern, const P
   packed.slices = arrays.allocate<PackedSlice>("Lamina::packed::slices", packed.slice_count);
   for_each_index("Lamina::packed::describe", exec, packed.slice_count, DescribeSlice{slices_at, packed, slices_before});
   if (pattern.longest_row > Index{tuning.part_width} * lane_group) {
-    packed.splits = split_long_rows(exec, arrays, packed, tuning.part_width);
-    if (tuning.by_column) order_parts_by_column(exec, csr, packed, temporary);
+    split_long_rows(exec, arrays, packed, tuning.part_width);
+    order_parts_by_column(exec, csr, packed, temporary);
   }
   fence(exec);
   return {packed, arrays};

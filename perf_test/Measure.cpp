@@ -11,23 +11,35 @@ using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 
 constexpr bool on_host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
 
-double microseconds(const std::function<void()>& call) {
+std::vector<double> microseconds(const std::vector<std::function<void()>>& calls) {
   const Exec exec;
-  const auto batch = [&](int calls) {
+  const auto batch = [&](const std::function<void()>& call, int count) {
     exec.fence();
     const Kokkos::Timer timer;
-    for (int i = 0; i < calls; ++i) call();
+    for (int i = 0; i < count; ++i) call();
     exec.fence();
-    return timer.seconds() * 1e6 / calls;
+    return timer.seconds() * 1e6 / count;
   };
-  batch(1);
-  const double guess = batch(1);
-  // Batches of some milliseconds make the fence negligible.
-  const int calls = static_cast<int>(std::clamp(4000 / guess, 1.0, 500.0));
-  std::vector<double> times(guess > 2000 && !on_host ? 3 : 9);
-  for (double& time : times) time = batch(calls);
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  std::vector<double> medians;
+  for (const auto& call : calls) {
+    batch(call, 1);
+    medians.push_back(batch(call, 1));
+  }
+  // Batches of a few milliseconds make the fence negligible. They take turns, so that a drift of the machine's
+  // speed falls on all alike. A call that is hopelessly slow gets fewer turns.
+  const double fastest = *std::min_element(medians.begin(), medians.end());
+  std::vector<std::vector<double>> times(calls.size());
+  for (int round = 0; round < 15; ++round) {
+    for (std::size_t c = 0; c < calls.size(); ++c) {
+      if (round >= 3 && medians[c] > 5 * fastest) continue;
+      times[c].push_back(batch(calls[c], static_cast<int>(std::clamp(3000 / medians[c], 1.0, 500.0))));
+    }
+  }
+  for (std::size_t c = 0; c < calls.size(); ++c) {
+    std::sort(times[c].begin(), times[c].end());
+    medians[c] = times[c][times[c].size() / 2];
+  }
+  return medians;
 }
 
 struct alignas(16) Pair {
@@ -52,7 +64,7 @@ double measure_read_roof() {
     }
     if (bits == 42) data(i).second = 0;  // keeps the loads alive
   };
-  const double time = microseconds([&] { Kokkos::parallel_for("roof::read", Range(0, pairs / each), read); });
+  const double time = microseconds({[&] { Kokkos::parallel_for("roof::read", Range(0, pairs / each), read); }}).front();
   return static_cast<double>(pairs * sizeof(Pair)) / time / 1000;
 }
 

@@ -5,8 +5,8 @@
 
 namespace Bench {
 
-// The median time of a call, over batches of calls that are queued back to back, after a warm-up.
-double microseconds(const std::function<void()>& call);
+// The median time of each call, over batches of calls that are queued back to back, after a warm-up.
+std::vector<double> microseconds(const std::vector<std::function<void()>>& calls);
 
 // Read bandwidth in GB/s, measured once.
 double read_roof();

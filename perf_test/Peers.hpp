@@ -41,12 +41,10 @@ struct Peer {
 template <class Scalar>
 std::vector<Peer> kokkos_kernels_peers(const Problem<Scalar>& problem);
 
-// For several vectors, where there is no cuSPARSE.
-Peer kokkos_kernels_vectors_peer(const Problem<double>& problem);
-
 template <class Scalar>
 std::vector<Peer> cusparse_peers(const Problem<Scalar>& problem);
 
+// Only cuSPARSE is a peer for several vectors.
 template <class Scalar>
 std::vector<Peer> all_peers(const Problem<Scalar>& problem) {
   if (problem.values.extent(0) == 0) return {};
@@ -54,10 +52,6 @@ std::vector<Peer> all_peers(const Problem<Scalar>& problem) {
   if (problem.vectors == 1) peers = kokkos_kernels_peers(problem);
 #ifdef KOKKOS_ENABLE_CUDA
   for (Peer& peer : cusparse_peers(problem)) peers.push_back(std::move(peer));
-#else
-  if constexpr (std::is_same_v<Scalar, double>) {
-    if (problem.vectors > 1) peers.push_back(kokkos_kernels_vectors_peer(problem));
-  }
 #endif
   return peers;
 }

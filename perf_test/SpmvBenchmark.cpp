@@ -74,23 +74,28 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
 
   Lamina::Matrix<Scalar> A;
   const std::size_t peak = peak_bytes([&] { A = Lamina::optimize(exec, csr, settings.options); });
-  const double update_us = microseconds([&] { A.update_values(exec, csr.values()); });
+  const double update_us = microseconds({[&] { A.update_values(exec, csr.values()); }}).front();
   const auto multiply = lamina_product(A, problem);
   if (const auto wrong = reference.count_wrong(multiply, settings.options.float_storage ? 0x1p-23 : 0)) {
     throw std::runtime_error("Lamina's product differs from the reference in " + std::to_string(wrong) + " elements");
   }
   result.norm2_Ax = reference.norm();
-  result.time_us = microseconds(multiply);
-  result.setup_spmvs = setup_microseconds(csr, settings.options) / result.time_us;
-  result.update_spmvs = update_us / result.time_us;
+  const double setup_us = setup_microseconds(csr, settings.options);
 
+  std::vector<std::function<void()>> calls{multiply};
   for (const Peer& peer : all_peers(problem)) {
     if (reference.count_wrong(peer.multiply) > 0) {
       result.wrong_peers.push_back(peer.name);
     } else {
-      result.peers.emplace_back(peer.name, microseconds(peer.multiply));
+      result.peers.emplace_back(peer.name, 0);
+      calls.push_back(peer.multiply);
     }
   }
+  const std::vector<double> times = microseconds(calls);
+  result.time_us = times.front();
+  result.setup_spmvs = setup_us / result.time_us;
+  result.update_spmvs = update_us / result.time_us;
+  for (std::size_t p = 0; p < result.peers.size(); ++p) result.peers[p].second = times[p + 1];
   std::sort(result.peers.begin(), result.peers.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
 
   result.matrix = input.name;

@@ -49,9 +49,8 @@ class Chooser {
 
   Choice modelled() const {
     const Shape& shape = facts_.shape;
-    // A matrix has at least as many diagonals as its longest row has entries, so most need no search for them.
     std::optional<DiagonalSet> diagonals;
-    if (dia_cost(facts_, facts_.longest_row) <= most_packed_cost(facts_)) diagonals = find_diagonals(exec_, pattern_);
+    if (worth_finding_diagonals(facts_)) diagonals = find_diagonals(exec_, pattern_);
     const double dia = dia_cost(facts_, diagonals ? diagonals->count : facts_.longest_row);
     const std::string dia_words = text(diagonals ? "" : "at least ", diagonals ? diagonals->count : facts_.longest_row,
                                        " diagonals cost ", per_entry(dia, shape), " bytes per entry");

@@ -5,16 +5,18 @@
 #include "Lamina_Error.hpp"
 #include "Lamina_SellTuning.hpp"
 
-int lamina_model_knob[8];  // KNOB
-
 namespace Lamina::Impl {
 namespace {
 
-constexpr Index gpu_window = 1024;
-constexpr Index gpu_width = 32;
-constexpr Index least_width = 4;  // one batch of loads
-constexpr Index cpu_window = 256;
-constexpr Index cpu_width = 128;
+constexpr Index gpu_window = 1024;        // pads little, and keeps the rows of a small block close
+constexpr Index large_gpu_window = 4096;  // pads less, but needs large blocks ...
+constexpr Index rows_per_thread = 8;      // ... and so a matrix that gives the GPU several rounds of them
+constexpr Index gpu_width = 32;           // longer lanes leave the end of a product to a few warps
+constexpr Index least_width = 6;          // two batches of loads
+constexpr int least_part_width = 12;      // splitting a row costs about as much as this many steps
+constexpr Index cpu_window = 256;         // x stays in the L1 cache
+constexpr int cpu_width = 128;            // sharing a row gains nothing on a CPU
+constexpr Index few_diagonals = 8;        // one batch of loads
 constexpr Index slice_bytes = sizeof(PackedSlice) + PackedSlice::index_unit;
 
 double bytes(Index count, Index size) { return static_cast<double>(count) * static_cast<double>(size); }
@@ -36,20 +38,21 @@ void check_options(const Options& options) {
 }
 
 std::vector<PackedTuning> packed_tunings(const Facts& facts) {
-  if (lamina_model_knob[0])
-    return {{lamina_model_knob[0], lamina_model_knob[1], lamina_model_knob[2], !lamina_model_knob[3]}};  // KNOB
   if (!facts.on_gpu) return {{cpu_window, cpu_width, cpu_width}, {8 * cpu_window, cpu_width, cpu_width}};
   // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
   const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, least_width), gpu_width));
-  const int part_width = larger(width, 16);
-  return {
-      {gpu_window, width, part_width}, {gpu_window / 4, width, part_width}, {gpu_window, 2 * width, 2 * part_width}};
+  const int part_width = larger(width, least_part_width);
+  const bool large = facts.shape.rows >= rows_per_thread * facts.threads;
+  const Index window = large ? large_gpu_window : gpu_window;
+  return {{window, width, part_width},
+          {large ? gpu_window : large_gpu_window, width, part_width},
+          {window, 2 * width, 2 * part_width}};
 }
 
 double dia_cost(const Facts& facts, Index diagonals) {
   const Index kept = facts.half_storage ? diagonals - diagonals / 2 : diagonals;
   // With a thread a row, few rows and many diagonals leave a GPU waiting as long as a full one would read.
-  const bool starves = facts.on_gpu && diagonals > 8;
+  const bool starves = facts.on_gpu && diagonals > few_diagonals;
   return bytes(starves ? larger(facts.shape.rows, facts.threads / 4) : facts.shape.rows, kept * facts.value_bytes);
 }
 
@@ -63,6 +66,12 @@ double least_packed_cost(const Facts& facts) {
 
 double most_packed_cost(const Facts& facts) {
   return 1.25 * (least_packed_cost(facts) + bytes(facts.shape.nnz, 4)) + bytes(facts.shape.rows, 2);
+}
+
+bool worth_finding_diagonals(const Facts& facts) {
+  // There are at least as many as the longest row has entries. The search takes a bit for each possible one.
+  return dia_cost(facts, facts.longest_row) <= most_packed_cost(facts) &&
+         facts.shape.cols / 32 <= facts.shape.nnz + facts.shape.rows;
 }
 
 const char* name_of(Format format) {

@@ -29,6 +29,8 @@ double packed_cost(const Facts& facts, const PackedLayout& layout);
 double least_packed_cost(const Facts& facts);
 double most_packed_cost(const Facts& facts);
 
+bool worth_finding_diagonals(const Facts& facts);
+
 const char* name_of(Format format);
 
 // With two decimals, in any locale.

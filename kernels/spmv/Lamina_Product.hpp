@@ -103,45 +103,35 @@ struct StridedGather {
 };
 
 // Adds a lane's entries to `sums`, in order. The loads of `Batch` steps are in flight together, at the end of a lane
-// too, where a loop unrolled by the compiler would fall back to one step at a time.
-template <int Batch, class Loads, int Mode = 1, class Cursor, class Gather, class V, int N>
+// too. The indices are loaded a batch ahead, so that a batch waits for memory once and not twice.
+template <int Batch, class Loads, class Cursor, class Gather, class V, int N>
 LAMINA_INLINE void accumulate(Cursor cursor, const Gather& gather, Several<V, N>& sums) {
   using Count = decltype(cursor.steps);
-  using Value = decltype(cursor.template value<Loads>(0));
   decltype(cursor.template index<Loads>(0)) index[Batch] = {};
-  Value a[Batch] = {};
   const auto load_indices = [&](Count k) {
     LAMINA_UNROLL
     for (int b = 0; b < Batch; ++b) {
       if (k + b < cursor.steps) index[b] = cursor.template index<Loads>(k + b);
     }
   };
-  const auto load_values = [&](Count k, Value(&to)[Batch]) {
-    LAMINA_UNROLL
-    for (int b = 0; b < Batch; ++b) to[b] = k + b < cursor.steps ? cursor.template value<Loads>(k + b) : Value{};
-  };
   load_indices(0);
-  if (Mode != 1) load_values(0, a);
   LAMINA_NO_UNROLL
   for (Count k = 0; k < cursor.steps; k += Batch) {
+    decltype(cursor.template value<Loads>(0)) a[Batch] = {};
+    LAMINA_UNROLL
+    for (int b = 0; b < Batch; ++b) {
+      if (k + b < cursor.steps) a[b] = cursor.template value<Loads>(k + b);
+    }
     Several<V, N> x[Batch] = {};
-    Value next[Batch];
-    if (Mode == 1) load_values(k, a);
     LAMINA_UNROLL
     for (int b = 0; b < Batch; ++b) {
       if (b == 0 || k + b < cursor.steps) x[b] = gather(cursor.column(index[b]));
     }
-    if (Mode != 0) load_indices(k + Batch);
-    if (Mode == 2) load_values(k + Batch, next);
+    load_indices(k + Batch);
     LAMINA_UNROLL
     for (int b = 0; b < Batch; ++b) {
       LAMINA_UNROLL
       for (int j = 0; j < N; ++j) multiply_add(sums.of[j], a[b], x[b].of[j]);
-      if (Mode == 2) a[b] = next[b];
-    }
-    if (Mode == 0) {
-      load_indices(k + Batch);
-      load_values(k + Batch, a);
     }
   }
 }

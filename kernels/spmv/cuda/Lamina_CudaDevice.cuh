@@ -6,13 +6,22 @@
 #include "Lamina_CudaProduct.hpp"
 #include "Lamina_Error.hpp"
 
-extern int lamina_knob[32];  // KNOB
-
 namespace Lamina::Impl::Cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 static_assert(warp_size == lane_group);
+
+// The second argument of __launch_bounds__ that holds a thread to this many registers, where the multiprocessors
+// take 2048 threads; the others have registers to spare.
+constexpr int blocks_with_registers([[maybe_unused]] int threads, [[maybe_unused]] int registers) {
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ <= 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+  return 65536 / (threads * registers);
+#else
+  return 1;
+#endif
+}
 
 template <int Bytes>
 using Word = std::conditional_t<
@@ -130,14 +139,15 @@ void launch(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{
-      dim3(static_cast<unsigned>(blocks)),        dim3(threads), shared_bytes, queue.stream, &early,
-      launches_early && !lamina_knob[0] ? 1U : 0U};
+      dim3(static_cast<unsigned>(blocks)), dim3(threads), shared_bytes, queue.stream, &early, launches_early ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "a kernel launch");
 }
 
-// Adds up the parts of split rows, and then the terms of the dot product.
+// The kernels that end a product; each does nothing where it is not needed.
 template <class V>
-void finish(const Queue& queue, const Splits& splits, const Product<V>& product);
+void finish_split_rows(const Queue& queue, const Splits& splits, const Product<V>& product);
+template <class V>
+void finish_dot(const Queue& queue, const Splits& splits, const Product<V>& product);
 
 // Runs kernel(layout, values, product, extra...), and what must follow it.
 template <class Kernel, class Layout, class Value, class V, class... Extra>
@@ -146,7 +156,8 @@ void run_product(const Queue& queue, Kernel kernel, Index blocks, int threads, s
                  const Extra&... extra) {
   product.reserve(queue.scratch, blocks, splits);
   launch(queue, kernel, blocks, threads, shared_bytes, layout, values, product, extra...);
-  finish(queue, splits, product);
+  finish_split_rows(queue, splits, product);
+  finish_dot(queue, splits, product);
 }
 
 template <class Value, class V>

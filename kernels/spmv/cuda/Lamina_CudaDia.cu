@@ -64,8 +64,8 @@ __global__ void __launch_bounds__(threads)
 
 // Each stored diagonal serves a row twice: with its own value, and with that of the row `offset` above. The second
 // read finds the value in the cache, so neither is a streaming load.
-template <class Value, class V, int Batch, int Blocks>
-__global__ void __launch_bounds__(threads, Blocks)
+template <class Value, class V, int Batch>
+__global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof(V) <= 8 ? 32 : 64))
     half_dia_product(const DiaLayout layout, const Value* values, const Product<V> product) {
   await_predecessor();
   const unsigned own_row = blockIdx.x * threads + threadIdx.x;
@@ -105,17 +105,9 @@ __global__ void __launch_bounds__(threads, Blocks)
 
 template <class Value, class V>
 void multiply_vector(const Queue& queue, const DiaLayout& layout, const Value* values, const Product<V>& product) {
-  auto kernel = layout.mirrored > 0 ? half_dia_product<Value, V, 2, 1> : dia_product < Value, V,
-       sizeof(V) <= 8 ? 8 : 4 > ;
-  if constexpr (std::is_same_v<Value, V> && std::is_same_v<V, double>) {  // KNOB
-    if (layout.mirrored > 0) switch (lamina_knob[1]) {
-        case 1: kernel = half_dia_product<Value, V, 1, 8>; break;
-        case 2: kernel = half_dia_product<Value, V, 2, 8>; break;
-        case 3: kernel = half_dia_product<Value, V, 4, 4>; break;
-        case 4: kernel = half_dia_product<Value, V, 4, 5>; break;
-        case 5: kernel = half_dia_product<Value, V, 2, 6>; break;
-      }
-  }
+  // As many loads in flight as leave the multiprocessor nearly full.
+  const auto kernel = layout.mirrored > 0 ? half_dia_product<Value, V, 2> : dia_product < Value, V,
+             sizeof(V) <= 8 ? 8 : 4 > ;
   run_product(queue, kernel, divide_up(layout.rows, threads), threads, 0, {}, layout, values, product);
 }
 

@@ -1,60 +1,124 @@
 // The packed layout times one vector: a warp a slice.
-#include "Lamina_CudaDevice.cuh"
+#include "Lamina_CudaPackedLane.cuh"
 
 namespace Lamina::Impl::Cuda {
 namespace {
 
-// In two loads, where the compiler would fetch each field when it is first needed.
-__device__ __forceinline__ PackedSlice load_slice(const PackedLayout& layout, unsigned number) {
-  Several<ulonglong2, 2> halves{};
-  if (number < layout.slice_count) {
-    const auto* from = reinterpret_cast<const ulonglong2*>(layout.slices + number);
-    halves = {{__ldca(from), __ldca(from + 1)}};
-  }
-  return same_bits<PackedSlice>(halves);
-}
+// Occupancy hides more latency than long batches do, so a batch is the longest that these registers hold.
+template <class V>
+constexpr int registers = sizeof(V) <= 8 ? 32 : 64;
+template <class V, bool Plain>
+constexpr int batch = sizeof(V) > 8 ? 4 : (Plain ? 3 : 2);
 
-template <class Value, class V, int Batch, int Mode, int Registers>
-__global__ void __maxnreg__(Registers)
-    packed_product(const PackedLayout layout, const Value* values, const Product<V> product) {
-  await_predecessor();
+// Rows sorted in a large window are far apart, and only a large block finds their x in its L1 cache. Otherwise
+// small blocks are better: they end together.
+constexpr Index large_window = 4096;
+constexpr int large_block = 1024;
+constexpr unsigned slices_in_large_block = 64;
+constexpr int small_block = 256;
+
+// Ending long rows in the same kernel saves a launch, but its fences empty the L1 cache.
+constexpr Index most_slices_in_one_launch = 16384;
+
+// Called by a whole warp, whose first lane has just stored a part of a long row. The warp that stores the last one
+// adds them all up, in their order, so the result does not depend on which warp that is.
+template <class V>
+__device__ __forceinline__ void finish_if_last(const PackedLayout& layout, const Product<V>& product, int part,
+                                               unsigned* arrivals) {
   const int within = threadIdx.x % warp_size;
-  const PackedSlice slice = load_slice(layout, blockIdx.x * (blockDim.x / warp_size) + threadIdx.x / warp_size);
-  const int row_offset = layout.row_offset<StreamingLoads>(slice, within);
-  auto lane = layout.lane_in(slice, within, layout.row_base(slice, within));
-  Several<V, 1> sums{};
-  if (product.multiplies()) {
-    const VectorGather<V> gather(product.x);
-    lane.with_cursor(values, [&](auto cursor) { accumulate<Batch, StreamingLoads, Mode>(cursor, gather, sums); });
+  const int number = layout.split_of_part[part];
+  const SplitRow& split = layout.splits.rows[number];
+  const auto parts = static_cast<unsigned>(split.parts);
+  bool is_last = false;
+  if (within == 0) {
+    __threadfence();
+    is_last = atomicInc(arrivals + number, parts - 1) == parts - 1;  // and back to zero
   }
-  lane.row += row_offset;
-  store_dot_term(product, product.deliver(lane, 0, warp_sum(sums.of[0], lane.spacing)));
+  if (!__any_sync(all_lanes, is_last)) return;
+  __syncwarp();
+  __threadfence();
+  const V* own = product.parts + split.first_part;
+  V sum{};
+#pragma unroll 4
+  for (unsigned i = within; i < parts; i += warp_size)
+    sum += same_bits<V>(__ldcg(reinterpret_cast<const Word<sizeof(V)>*>(own + i)));
+  sum = warp_sum(sum);
+  if (within != 0) return;
+  const V term = product.finish(split.row, 0, sum);
+  if (product.dot != nullptr) product.dot_terms[product.blocks + number] = term;
 }
 
-template <class Value, class V, int Batch, int Mode, int Registers>
-void run(const Queue& queue, const PackedLayout& layout, const Value* values, const Product<V>& product) {
-  const int threads = lamina_knob[2] ? lamina_knob[2] : 128;
-  run_product(queue, packed_product<Value, V, Batch, Mode, Registers>, divide_up(layout.lanes(), threads), threads, 0,
-              layout.splits, layout, values, product);
+// y = alpha A x on contiguous vectors: the usual call, whose epilogue the compiler can fold to a few instructions.
+template <class V>
+bool is_plain(const Product<V>& p) {
+  return p.alpha.parts == nullptr && p.beta.parts == nullptr && is_zero(p.beta.value) && p.x.row_stride == 1 &&
+         p.z.row_stride == 1 && p.dot == nullptr;
+}
+
+template <class V>
+__device__ __forceinline__ void assume_plain(Product<V>& p) {
+  p.alpha.parts = nullptr;
+  p.beta = {};
+  p.x.row_stride = p.z.row_stride = 1;
+  p.dot = nullptr;
+}
+
+// A block takes several slices for each of its warps. They are neighbours, so they share x in the L1 cache.
+template <class Value, class V, bool Plain>
+__global__ void __launch_bounds__(large_block, blocks_with_registers(large_block, registers<V>))
+    packed_product(const PackedLayout layout, const Value* values, Product<V> product, unsigned per_block,
+                   unsigned* arrivals) {
+  extern __shared__ ulonglong2 shared_memory[];
+  await_predecessor();
+  if (Plain) assume_plain(product);
+  auto* slices = reinterpret_cast<StagedSlice<Value>*>(shared_memory);
+  const unsigned first = blockIdx.x * per_block;
+  const unsigned count = min(per_block, static_cast<unsigned>(layout.slice_count) - first);
+  if (threadIdx.x < count) {
+    StagedSlice<Value> slice = stage(layout, values, first + threadIdx.x);
+    if (!product.multiplies()) slice.width = slice.first_bytes = 0;
+    slices[threadIdx.x] = slice;
+  }
+  __syncthreads();
+  const unsigned warps = blockDim.x / warp_size;
+  const unsigned lane = threadIdx.x % warp_size;
+  V term{};
+  // Slices come in order of width, so the warps take them back and forth.
+#pragma unroll 1
+  for (unsigned number = threadIdx.x / warp_size; number < count; number = (number ^ (warps - 1)) + warps) {
+    const StagedSlice<Value>& slice = slices[number];
+    unsigned row_offset = lane;
+    load_index<std::uint16_t>(row_offset, layout.order + (slice.position + lane),
+                              slice.position >= 0 && lane < slice.row_count);
+    const VectorGather<V> gather(product.x);
+    V sum = slice.index_bytes == 4 ? lane_sum<batch<V, Plain>, std::uint32_t>(slice, lane, gather)
+                                   : lane_sum<batch<V, Plain>, std::uint16_t>(slice, lane, gather);
+    sum = warp_sum(sum, slice.spacing);
+    if (slice.part < 0) {
+      if (lane < slice.row_count) term += product.finish(slice.row_base + row_offset, 0, sum);
+    } else {
+      if (lane == 0) product.parts[slice.part] = sum;
+      if (arrivals != nullptr) finish_if_last(layout, product, slice.part, arrivals);
+    }
+  }
+  store_dot_term(product, term);
 }
 
 }  // namespace
 
 template <class Value, class V>
-void multiply_vector(const Queue& queue, const PackedLayout& layout, const Value* values, const Product<V>& product) {
-  constexpr int R = sizeof(V) == 16 ? 24 : sizeof(V) == 4 ? -8 : 0;
-  if constexpr (std::is_same_v<Value, V> && !std::is_same_v<V, Complex<float>>) {  // KNOB
-    switch (lamina_knob[1]) {
-      case 1: return run<Value, V, 4, 0, 40 + R>(queue, layout, values, product);
-      case 2: return run<Value, V, 4, 2, 56 + R>(queue, layout, values, product);
-      case 3: return run < Value, V, 2, 1, sizeof(V) == 16 ? 48 : 32 > (queue, layout, values, product);
-      case 4: return run<Value, V, 2, 2, 40 + R>(queue, layout, values, product);
-      case 5: return run<Value, V, 8, 0, 64 + 2 * R>(queue, layout, values, product);
-      case 6: return run<Value, V, 8, 1, 64 + 2 * R>(queue, layout, values, product);
-      case 7: return run<Value, V, 4, 1, 48 + R>(queue, layout, values, product);
-    }
-  }
-  run<Value, V, 4, 1, 40 + R>(queue, layout, values, product);
+void multiply_vector(const Queue& queue, const PackedLayout& layout, const Value* values, const Product<V>& operands) {
+  const bool large = layout.window >= large_window;
+  const int threads = !large ? small_block : large_block * 32 / registers<V>;
+  const unsigned per_block = large ? slices_in_large_block : small_block / warp_size;
+  Product<V> product = operands;
+  product.reserve(queue.scratch, divide_up(layout.slice_count, per_block), layout.splits);
+  const bool in_one_launch = layout.slice_count <= most_slices_in_one_launch;
+  auto* arrivals = in_one_launch ? queue.scratch.get<unsigned>(Scratch::counters, layout.splits.count) : nullptr;
+  launch(queue, is_plain(product) ? packed_product<Value, V, true> : packed_product<Value, V, false>, product.blocks,
+         threads, per_block * sizeof(StagedSlice<Value>), layout, values, product, per_block, arrivals);
+  if (!in_one_launch) finish_split_rows(queue, layout.splits, product);
+  finish_dot(queue, layout.splits, product);
 }
 
 LAMINA_FOR_PRODUCTS_AND_FLOAT_STORAGE(LAMINA_CUDA_VECTOR_PRODUCT, PackedLayout)

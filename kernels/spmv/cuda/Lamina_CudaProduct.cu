@@ -1,8 +1,6 @@
 // The entry point of the tuned products, and the kernels that end one.
 #include "Lamina_CudaDevice.cuh"
 
-int lamina_knob[32];  // KNOB
-
 namespace Lamina::Impl::Cuda {
 namespace {
 
@@ -26,7 +24,7 @@ __device__ V strided_sum(const V* data, Index first, Index stride, Index count) 
 
 // A warp for each split row and vector.
 template <class V>
-__global__ void finish_split_rows(const Splits splits, const Product<V> product) {
+__global__ void sum_row_parts(const Splits splits, const Product<V> product) {
   await_predecessor();
   const Index warp = Index{blockIdx.x} * (split_threads / warp_size) + threadIdx.x / warp_size;
   const Index vector = warp / splits.count;
@@ -57,9 +55,13 @@ bool needs_single_vectors(const Shape&) { return false; }
 }  // namespace
 
 template <class V>
-void finish(const Queue& queue, const Splits& splits, const Product<V>& product) {
-  launch(queue, finish_split_rows<V>, divide_up(splits.count * product.vectors(), split_threads / warp_size),
-         split_threads, 0, splits, product);
+void finish_split_rows(const Queue& queue, const Splits& splits, const Product<V>& product) {
+  launch(queue, sum_row_parts<V>, divide_up(splits.count * product.vectors(), split_threads / warp_size), split_threads,
+         0, splits, product);
+}
+
+template <class V>
+void finish_dot(const Queue& queue, const Splits& splits, const Product<V>& product) {
   if (product.dot == nullptr) return;
   const Index terms = product.blocks + splits.count;
   const auto threads = static_cast<int>(smaller<Index>(round_up(divide_up(terms, 8), warp_size), dot_threads));
@@ -69,14 +71,15 @@ void finish(const Queue& queue, const Splits& splits, const Product<V>& product)
 template <class Layout, class Value, class V>
 void multiply(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
   check(cudaSetDevice(queue.device), "cudaSetDevice");
-  if (product.vectors() > 1 && !needs_single_vectors(layout) && lamina_knob[10] != 3)
-    return multiply_vectors(queue, layout, values, product);
+  if (product.vectors() > 1 && !needs_single_vectors(layout)) return multiply_vectors(queue, layout, values, product);
   for (Index vector = 0; vector < product.vectors(); ++vector) {
     multiply_vector(queue, layout, values, product.columns(vector, 1));
   }
 }
 
-#define LAMINA_FINISH(Layout, Value, V) template void finish(const Queue&, const Splits&, const Product<V>&);
+#define LAMINA_FINISH(Layout, Value, V)                                            \
+  template void finish_split_rows(const Queue&, const Splits&, const Product<V>&); \
+  template void finish_dot(const Queue&, const Splits&, const Product<V>&);
 LAMINA_FOR_SCALARS(LAMINA_FINISH, )
 
 #define LAMINA_MULTIPLY(Layout, Value, V) \

@@ -6,6 +6,8 @@ namespace Lamina::Impl::Cuda {
 namespace {
 
 constexpr int max_threads = 1024;
+constexpr int least_threads = 128;  // a small block ends together
+constexpr int batch = 2;            // fits 32 registers; full occupancy beats longer batches
 
 // Every 2^shift-th slot of [first, end).
 template <class Value>
@@ -38,7 +40,7 @@ __device__ __forceinline__ int row_at(const SellLayout& layout, Index position) 
 }
 
 // Thread t of a team reads slots t, t + team, ..., which all belong to row t % height.
-template <class Value, class V, int Batch, int Mode>
+template <class Value, class V>
 __global__ void __launch_bounds__(max_threads)
     sell_slices(const SellLayout layout, const Value* values, const Product<V> product) {
   await_predecessor();
@@ -51,7 +53,7 @@ __global__ void __launch_bounds__(max_threads)
   if (slice < layout.slices && product.multiplies()) {
     const SlotCursor<Value> cursor(layout, values, layout.starts[slice] + member, layout.starts[slice + 1],
                                    layout.team_shift);
-    accumulate<Batch, StreamingLoads, Mode>(cursor, VectorGather<V>(product.x), sums);
+    accumulate<batch, StreamingLoads>(cursor, VectorGather<V>(product.x), sums);
   }
   V sum = warp_sum(sums.of[0], height, smaller(team, +warp_size));
   const int spacing = larger(height, +warp_size);
@@ -67,7 +69,7 @@ __global__ void __launch_bounds__(max_threads)
   store_dot_term(product, row < 0 ? V{} : product.finish(row, 0, sum));
 }
 
-template <class Value, class V, int Batch, int Mode>
+template <class Value, class V>
 __global__ void __launch_bounds__(max_threads)
     sell_chunks(const SellLayout layout, const Value* values, const Product<V> product) {
   await_predecessor();
@@ -90,7 +92,7 @@ __global__ void __launch_bounds__(max_threads)
         if (product.multiplies()) {
           const SlotCursor<Value> cursor(layout, values, range.first + member, range.last,
                                          larger(layout.height_shift, 5));
-          accumulate<Batch, StreamingLoads, Mode>(cursor, VectorGather<V>(product.x), sums);
+          accumulate<batch, StreamingLoads>(cursor, VectorGather<V>(product.x), sums);
         }
         const V sum = warp_sum(sums.of[0], height);
         if (row < 0) continue;
@@ -107,32 +109,19 @@ __global__ void __launch_bounds__(max_threads)
   store_dot_term(product, term);
 }
 
-template <class Value, class V, int Batch, int Mode>
-void run(const Queue& queue, const SellLayout& layout, const Value* values, const Product<V>& product) {
-  if (layout.kernel == SellKernel::chunks) {
-    return run_product(queue, sell_chunks<Value, V, Batch, Mode>, divide_up(layout.chunks, layout.chunks_per_block),
-                       layout.chunks_per_block * warp_size, 0, layout.splits, layout, values, product);
-  }
-  const int team = 1 << layout.team_shift;
-  const int threads = larger(team, lamina_knob[2] ? lamina_knob[2] : 128);
-  const std::size_t shared_bytes = team > larger(layout.height(), warp_size) ? threads * sizeof(V) : 0;
-  run_product(queue, sell_slices<Value, V, Batch, Mode>, divide_up(layout.slices * team, threads), threads,
-              shared_bytes, {}, layout, values, product);
-}
-
 }  // namespace
 
 template <class Value, class V>
 void multiply_vector(const Queue& queue, const SellLayout& layout, const Value* values, const Product<V>& product) {
-  if constexpr (std::is_same_v<Value, V> && std::is_same_v<V, double>) {  // KNOB
-    switch (lamina_knob[1]) {
-      case 1: return run<Value, V, 2, 1>(queue, layout, values, product);
-      case 2: return run<Value, V, 8, 0>(queue, layout, values, product);
-      case 3: return run<Value, V, 4, 0>(queue, layout, values, product);
-      case 4: return run<Value, V, 4, 2>(queue, layout, values, product);
-    }
+  if (layout.kernel == SellKernel::chunks) {
+    return run_product(queue, sell_chunks<Value, V>, divide_up(layout.chunks, layout.chunks_per_block),
+                       layout.chunks_per_block * warp_size, 0, layout.splits, layout, values, product);
   }
-  run<Value, V, 4, 1>(queue, layout, values, product);
+  const int team = 1 << layout.team_shift;
+  const int threads = larger(team, least_threads);
+  const std::size_t shared_bytes = team > larger(layout.height(), warp_size) ? threads * sizeof(V) : 0;
+  run_product(queue, sell_slices<Value, V>, divide_up(layout.slices * team, threads), threads, shared_bytes, {}, layout,
+              values, product);
 }
 
 LAMINA_FOR_PRODUCTS(LAMINA_CUDA_VECTOR_PRODUCT, SellLayout)

@@ -111,7 +111,7 @@ __global__ void __launch_bounds__(threads)
   const Share share(product, blockIdx.x - block * groups, threadIdx.x & ((1 << Share::thread_shift) - 1));
   Sums sums{};
   if (lane.row >= 0 && product.multiplies()) {
-    lane.with_cursor(values, [&](auto cursor) { accumulate<Batch, WholeLoads, 1>(cursor, share.gather, sums); });
+    lane.with_cursor(values, [&](auto cursor) { accumulate<Batch, WholeLoads>(cursor, share.gather, sums); });
   }
   if constexpr (!std::is_same_v<Layout, DiaLayout>) {
     __shared__ V shares[Share::count][threads];
@@ -158,32 +158,26 @@ void run(const Queue& queue, Layout layout, const Value* values, const Product<V
 
 template <class Layout, class Value, class V>
 void run_by_rows(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
-  if constexpr (std::is_same_v<Value, V> && std::is_same_v<V, double> && !std::is_same_v<Layout, SellLayout>) {  // KNOB
-    switch (lamina_knob[11]) {
-      case 1: return run<ByRows<V, 1, 2>, 2>(queue, layout, values, product);
-      case 2: return run<ByRows<V, 2, 1>, 2>(queue, layout, values, product);
-      case 3: return run<ByRows<V, 2, 4>, 1>(queue, layout, values, product);
-      case 4: return run<ByRows<V, 2, 4>, 2>(queue, layout, values, product);
-      case 5: return run<ByRows<V, 3, 2>, 4>(queue, layout, values, product);
-      case 6: return run<ByRows<V, 1, 2>, 4>(queue, layout, values, product);
-    }
-  }
-  if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 2, 1>, 4>(queue, layout, values, product);
-  run<ByRows<V, 3, 2>, 2>(queue, layout, values, product);
+  if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 1, 2>, 2>(queue, layout, values, product);
+  run<ByRows<V, 2, 4>, 2>(queue, layout, values, product);
 }
+
+// Whether the lanes of a warp read x in one piece, as they do on diagonals, on shared patterns and along runs.
+bool gathers_neighbours(const DiaLayout&) { return true; }
+bool gathers_neighbours(const SellLayout& layout) { return layout.window == 1; }
+bool gathers_neighbours(const PackedLayout& layout) { return layout.index_bytes_read() < layout.nnz; }
 
 }  // namespace
 
 template <class Layout, class Value, class V>
 void multiply_vectors(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
   if (has_aligned_rows(product.x)) return run_by_rows(queue, layout, values, product);
-  if (lamina_knob[10] == 0) {
-    if constexpr (std::is_same_v<Value, V> && std::is_same_v<V, double>) {  // KNOB
-      if (lamina_knob[11] == 1) return run<ByColumns<V>, 2>(queue, layout, values, product);
-    }
-    return run<ByColumns<V>, 1>(queue, layout, values, product);
-  }
-  const Index batch = (lamina_knob[10] == 1 ? 4 : 16) * pack_size<V>;
+  // A copy of x pays only if each of its elements is read a few times.
+  const bool copy_pays = layout.nnz >= 3 * layout.cols;
+  if (!copy_pays || gathers_neighbours(layout)) return run<ByColumns<V>, 1>(queue, layout, values, product);
+
+  // A scattered read fetches 64 bytes anyway, so they may as well be the same element of several vectors.
+  const Index batch = 4 * pack_size<V>;
   for (Index first = 0; first < product.vectors(); first += batch) {
     Product<V> window = product.columns(first, smaller(batch, product.vectors() - first));
     const Index packs = divide_up(window.vectors(), pack_size<V>);

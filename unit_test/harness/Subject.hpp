@@ -1,0 +1,94 @@
+// One matrix of any format and types behind one interface, so that a single suite tests them all, and compiles
+// without Kokkos.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "Lamina_Options.hpp"
+#include "Lamina_PackedLayout.hpp"
+#include "Plain.hpp"
+
+namespace Testing {
+
+// How vectors lie in memory. The gaps between their elements must stay untouched.
+enum class Placement { left, right, padded_left, padded_right, strided, misaligned };
+
+enum class Scalars { on_host, in_views, in_real_views };
+
+struct Call {
+  Lamina::Op op = Lamina::Op::none;
+  Number alpha = 1;
+  Number beta = 0;
+  Placement placement = Placement::left;
+  Scalars scalars = Scalars::on_host;
+  bool separate_z = false;
+};
+
+class Subject {
+ public:
+  virtual ~Subject() = default;
+
+  virtual std::vector<Index> rows_cols_nnz() const = 0;
+
+  // A single vector goes as a View of rank 1.
+  virtual Dense multiply(const Call& call, const Dense& x, const Dense& y) const = 0;
+  virtual std::pair<Dense, Number> multiply_dot(const Dense& x, bool result_in_view) const = 0;
+  virtual Numbers diagonal() const = 0;
+  virtual Sparse to_csr() const = 0;
+
+  // Both go through a copy of the handle.
+  virtual void update_values(const Numbers& values, bool from_host, bool strided) const = 0;
+  virtual void zero_values() const = 0;
+
+  virtual std::unique_ptr<Subject> transposed(Lamina::Op op) const = 0;
+  virtual std::unique_ptr<Subject> copied_through_host() const = 0;
+};
+
+enum class Kind { coo, csr, assembled, crs, sell, dia, optimized };
+
+struct Variant {
+  std::string name;
+  Kind kind;
+  Lamina::Options options = {};
+  std::optional<Lamina::Impl::PackedTuning> tuning = {};
+  bool gpu_schedule = false;
+
+  bool is_dia() const { return kind == Kind::dia || options.format == Lamina::Format::dia; }
+  bool merges_repeats() const { return kind != Kind::coo && kind != Kind::csr && kind != Kind::crs; }
+};
+
+// Every format, kernel and schedule.
+const std::vector<Variant>& variants();
+
+// The precision, whether the matrix and the vectors are complex, and the ordinal.
+template <class R, bool ComplexMatrix, bool ComplexVectors, class O>
+struct Types {
+  using Real = R;
+  using Ordinal = O;
+  static constexpr bool complex_matrix = ComplexMatrix;
+  static constexpr bool complex_vectors = ComplexVectors;
+};
+
+using Float = Types<float, false, false, int>;
+using Double = Types<double, false, false, int>;
+using Double64 = Types<double, false, false, std::int64_t>;
+using ComplexFloat64 = Types<float, true, true, std::int64_t>;
+using ComplexDouble = Types<double, true, true, int>;
+using FloatOnComplex = Types<float, false, true, int>;
+using DoubleOnComplex = Types<double, false, true, int>;
+using AllTypes =
+    testing::Types<Float, Double, Double64, ComplexFloat64, ComplexDouble, FloatOnComplex, DoubleOnComplex>;
+
+// Also sets the variant's schedule, until the end of the test.
+template <class T>
+std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A);
+
+bool default_space_is_host();
+
+// The folder of real matrices, or an empty string.
+std::string matrices_folder();
+
+Sparse read_sparse(const std::string& path);
+
+}  // namespace Testing

@@ -1,0 +1,102 @@
+// What optimize chooses, and how many bytes that takes.
+#include "OnDevice.hpp"
+#include "Patterns.hpp"
+
+namespace Testing {
+namespace {
+
+using Lamina::Format;
+
+Lamina::Matrix<double> optimized(const Sparse& A, const Lamina::Options& options = {}) {
+  return Lamina::optimize(Exec(), csr_of(A), options);
+}
+
+double index_bytes_per_entry(const Sparse& plain) {
+  const auto A = optimized(plain, {Format::packed});
+  return static_cast<double>(A.bytes_read()) / static_cast<double>(A.nnz()) - 8;
+}
+
+TEST(Choice, TakesDiagonalsForAStencilAndSaysWhy) {
+  const Sparse plain = banded(20000, 20000, {-100, -1, 0, 1, 100});
+  const auto A = optimized(plain);
+  EXPECT_EQ(A.format(), Format::dia);
+  EXPECT_NE(A.describe().find("why: 5 diagonals cost 8.0"), std::string::npos) << A.describe();
+  EXPECT_LT(A.bytes(), csr_of(plain).bytes());
+}
+
+TEST(Choice, PacksAnIrregularMatrixTheSameWayEveryTime) {
+  Random random(1);
+  const Sparse plain = canonical(scattered(random, 5000, 5000, 0, 40));
+  const auto A = optimized(plain);
+  EXPECT_EQ(A.format(), Format::packed);
+  EXPECT_EQ(A.describe(), optimized(plain).describe());
+  EXPECT_LT(A.bytes(), 1.25 * static_cast<double>(csr_of(plain).bytes()));
+}
+
+TEST(Choice, FollowsAForcedFormatAlsoWhenMeasuring) {
+  for (const Format format : {Format::csr, Format::sell, Format::dia, Format::packed}) {
+    for (const bool measure : {false, true})
+      EXPECT_EQ(optimized(banded(99, 99, {0, 3}), {format, measure}).format(), format);
+  }
+  EXPECT_NE(optimized(banded(99, 99, {0, 3}), {Format::automatic, true}).describe().find("the fastest of dia"),
+            std::string::npos);
+}
+
+TEST(Choice, BadOptionsAreRefused) {
+  const Sparse plain = banded(9, 9, {0});
+  EXPECT_TRUE(throws([&] { optimized(plain, {static_cast<Format>(9)}); }, "Options::format is 9"));
+  EXPECT_TRUE(throws(
+      [&] {
+        optimized(plain, {Format::dia, false, Lamina::Symmetry::skew_symmetric});
+      },
+      "Options::symmetry"));
+  EXPECT_TRUE(throws([&] { optimized(plain, {Format::csr, false, {}, true}); }, "float_storage needs"));
+}
+
+TEST(Compression, AStrayEntrySpoilsOnlyItsSlice) {
+  Sparse plain = banded(4096, 200000, {0, 7, 900, 70000});
+  const double on_diagonals = index_bytes_per_entry(plain);
+  EXPECT_LT(on_diagonals, 0.4);
+  plain.columns[4003] = 199999;
+  EXPECT_LT(index_bytes_per_entry(plain), on_diagonals + 0.01);
+}
+
+TEST(Compression, FindsShortDistancesSharedPatternsAndRuns) {
+  Random random(2);
+  Sparse near = banded(0, 1 << 20, {});
+  Sparse shared = near;
+  Sparse runs = near;
+  for (Index row = 0; row < 2048; ++row) {
+    const std::vector<Index> columns = with_lengths(random, 60000, {64}).columns;
+    near.add_row(columns);
+    for (int unknown = 0; unknown < 4; ++unknown) shared.add_row(columns);
+  }
+  for (Index row = 0; row < 8; ++row) {
+    std::vector<Index> in_runs;
+    for (const Index start : with_lengths(random, 60000, {500}).columns) {
+      for (Index k = 0; k < 16; ++k) in_runs.push_back(16 * start + k);
+    }
+    runs.add_row(in_runs);
+  }
+  // A GPU gives so few rows short lanes, whose first columns and headers weigh more.
+  const double overhead = Lamina::Impl::on_host<Exec> ? 0.2 : 1.2;
+  EXPECT_LT(index_bytes_per_entry(near), 2 + overhead);
+  EXPECT_LT(index_bytes_per_entry(shared), 0.5 + overhead);
+  EXPECT_LT(index_bytes_per_entry(runs), 0.3 + overhead);
+}
+
+TEST(OptIn, HalfAndFloatStorageHalveTheValues) {
+  Sparse plain = banded(3200, 3200, {-9, -1, 1, 9});
+  plain.values.assign(plain.nnz(), 0.1);
+  const double whole = static_cast<double>(optimized(plain).bytes_read());
+  EXPECT_NEAR(optimized(plain, {Format::automatic, false, Lamina::Symmetry::symmetric}).bytes_read(), whole / 2, 20);
+  const auto rounded = optimized(plain, {Format::automatic, false, {}, true});
+  EXPECT_NEAR(rounded.bytes_read(), whole / 2, 20);
+  // The values are rounded; x and the sums are not.
+  const Kokkos::View<double*> y("y", 3200);
+  Lamina::spmv(Exec(), 1, rounded, view_of<double>(Numbers(3200, 1.0 / 3)), 0, y);
+  EXPECT_NEAR(vector_of<double>(y)[100], 4 * static_cast<double>(0.1F) / 3, 1e-16);
+}
+
+}  // namespace
+}  // namespace Testing

@@ -1,0 +1,155 @@
+// Every format, kernel and scalar type against the plain reference.
+#include "EveryVariant.hpp"
+
+namespace Testing {
+namespace {
+
+using Lamina::Op;
+
+template <class T>
+class Product : public EveryVariant<T> {
+ protected:
+  // Short, shared and split rows.
+  Sparse uneven() { return with_lengths(this->random, 700, {3, 650, 0, 40, 9, 9, 1, 130, 2, 2, 17}); }
+};
+TYPED_TEST_SUITE(Product, AllTypes);
+
+TYPED_TEST(Product, IsRightOnAwkwardShapes) {
+  for (const Sparse& pattern : awkward_patterns()) {
+    this->for_each(pattern, [&](const Variant&, const Subject& subject, const Sparse& A) {
+      this->expect_product(subject, A, {Op::none, this->alpha, this->beta});
+      this->expect_product(subject, A, {Op::none, 1, this->beta, A.rows % 2 == 0 ? Placement::left : Placement::right},
+                           4);
+      this->expect_product(subject, A, {Op::none, this->alpha, 0});
+      this->expect_product(subject, A, {Op::adjoint, this->alpha, this->beta});
+      if (A.rows != A.cols) return;
+      const Dense x = this->vectors(A.rows, 1);
+      const auto [y, dot] = subject.multiply_dot(x, A.rows % 2 == 0);
+      EXPECT_TRUE(same(y.values, product(Op::none, 1, A, x, 0, x).values));
+      Number expected = 0;
+      for (Index i = 0; i < A.rows; ++i) expected += std::conj(x(i)) * y(i);
+      EXPECT_EQ(dot, expected);
+    });
+  }
+}
+
+TYPED_TEST(Product, TakesEveryFormOfTheCall) {
+  this->for_each(this->uneven(), [&](const Variant&, const Subject& subject, const Sparse& A) {
+    for (const Op op : {Op::none, Op::transpose, Op::adjoint}) {
+      this->expect_product(subject, A, {op, this->alpha, this->beta, Placement::left, Scalars::in_views, true});
+      this->expect_product(subject, A, {op, 2, -1, Placement::right, Scalars::in_real_views, op != Op::adjoint}, 12);
+    }
+  });
+}
+
+TYPED_TEST(Product, TakesStridedAndMisalignedViews) {
+  this->for_each(this->uneven(), [&](const Variant&, const Subject& subject, const Sparse& A) {
+    for (const auto placement :
+         {Placement::padded_left, Placement::padded_right, Placement::strided, Placement::misaligned}) {
+      for (const Index count : {1, 8})
+        this->expect_product(subject, A, {Op::none, this->alpha, this->beta, placement}, count);
+    }
+    this->expect_product(subject, A, {Op::transpose, this->alpha, this->beta, Placement::misaligned}, 2);
+  });
+}
+
+TYPED_TEST(Product, TakesAnyNumberOfVectors) {
+  this->for_each(with_lengths(this->random, 140, {3, 135, 0, 40, 9}),
+                 [&](const Variant&, const Subject& subject, const Sparse& A) {
+                   for (const Index count : {0, 2, 9, 36, 68}) {
+                     for (const auto placement : {Placement::left, Placement::right}) {
+                       this->expect_product(subject, A, {Op::none, this->alpha, this->beta, placement}, count);
+                     }
+                   }
+                 });
+}
+
+TYPED_TEST(Product, ReadsNothingThatIsMultipliedByZero) {
+  for (const Sparse& pattern : {this->uneven(), banded(9, 9, {})}) {
+    this->for_each(pattern, [&](const Variant&, const Subject& subject, const Sparse& A) {
+      for (const bool poisoned : {false, true}) {
+        if (poisoned) subject.update_values(Numbers(A.nnz(), NAN), false, false);
+        for (const auto& [op, count] : {std::pair(Op::none, 1), std::pair(Op::none, 4), std::pair(Op::transpose, 1)}) {
+          const Call call{op, poisoned ? 0 : 2, poisoned ? 3 : 0, Placement::right,
+                          count == 1 ? Scalars::in_views : Scalars::on_host};
+          Dense x = this->vectors(op == Op::none ? A.cols : A.rows, count);
+          Dense y = this->vectors(op == Op::none ? A.rows : A.cols, count);
+          for (Number& unread : (poisoned ? x : y).values) unread = NAN;
+          EXPECT_TRUE(same(subject.multiply(call, x, y).values, product(op, call.alpha, A, x, call.beta, y).values));
+        }
+      }
+    });
+  }
+}
+
+// Padding points at the first column, a row's last one, or the column that its diagonal crosses.
+TYPED_TEST(Product, PaddingIgnoresInfInX) {
+  Sparse pattern = banded(0, 80, {});
+  for (Index row = 0; row < 70; ++row)
+    pattern.add_row(row % 3 == 0 ? std::vector<Index>{} : std::vector<Index>{row, row + 2, row + 2 + row % 5});
+  this->for_each(pattern, [&](const Variant&, const Subject& subject, const Sparse& A) {
+    for (const auto& [op, count] : {std::pair(Op::none, 1), std::pair(Op::none, 4), std::pair(Op::transpose, 1)}) {
+      Dense x = this->vectors(op == Op::none ? A.cols : A.rows, count);
+      for (const Index i : {0, 21, 40}) x(i, count - 1) = INFINITY;
+      x(x.rows - 1) = NAN;
+      const Dense y(op == Op::none ? A.rows : A.cols, count);
+      Dense expected = product(op, 1, A, x, 0, y);
+      Dense got = subject.multiply({op}, x, y);
+      for (std::size_t i = 0; i < got.values.size(); ++i) {
+        if (!std::isfinite(std::abs(expected.values[i]))) got.values[i] = expected.values[i] = 0;
+      }
+      EXPECT_TRUE(same(got.values, expected.values));
+    }
+  });
+}
+
+TYPED_TEST(Product, IsRightOnRandomPatterns) {
+  for (int seed = 0; seed < 3; ++seed) {
+    const Index rows = uniform(this->random, 1, 600);
+    const Index cols = uniform(this->random, 1, 300);
+    this->for_each(scattered(this->random, rows, cols, 0, 2 << seed),
+                   [&](const Variant&, const Subject& subject, const Sparse& A) {
+                     this->expect_product(subject, A, {Op::none, this->alpha, this->beta});
+                   });
+  }
+}
+
+TYPED_TEST(Product, GivesTheSameBitsEveryTime) {
+  Sparse A = scattered(this->random, 400, 400, 0, 8);
+  A.add_row(with_lengths(this->random, 400, {390}).columns);
+  A.cols = A.rows;
+  Dense x(A.cols, 1);
+  std::normal_distribution<double> normal;
+  for (Number& value : A.values) value = normal(this->random);
+  for (Number& value : x.values) value = normal(this->random);
+  for (const Variant& variant : variants()) {
+    if (variant.kind == Kind::coo || variant.options.measure) continue;
+    const auto first = make_subject<TypeParam>(variant, A)->multiply_dot(x, true);
+    const auto second = make_subject<TypeParam>(variant, A)->multiply_dot(x, false);
+    EXPECT_TRUE(same(second.first.values, first.first.values)) << variant.name;
+    EXPECT_EQ(second.second, first.second) << variant.name;
+    Number expected = 0;
+    for (Index i = 0; i < A.rows; ++i) expected += x(i) * first.first(i);
+    EXPECT_LT(std::abs(first.second - expected), sizeof(typename TypeParam::Real) == 4 ? 1e-3 : 1e-11) << variant.name;
+  }
+}
+
+using ManyVectors = EveryVariant<Double>;
+
+TEST_F(ManyVectors, AMillionGoInOneCall) {
+  Sparse A = banded(2, 2, {0, 1});
+  A.values = {1, -2, 3};
+  const Dense x = vectors(2, 1000000);
+  for (const Op op : {Op::none, Op::transpose}) {
+    const Dense expected = product(op, 1, A, x, 0, x);
+    for (const Kind kind : {Kind::csr, Kind::sell, Kind::dia, Kind::optimized}) {
+      Variant variant{"", kind};
+      variant.options.format = Lamina::Format::packed;
+      const Call call{op, 1, 0, kind == Kind::sell ? Placement::right : Placement::left};
+      EXPECT_TRUE(same(make_subject<Double>(variant, A)->multiply(call, x, x).values, expected.values));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace Testing

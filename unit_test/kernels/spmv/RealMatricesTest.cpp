@@ -1,0 +1,57 @@
+// Public matrices, against norms that SciPy computed.
+#include <fstream>
+#include <sstream>
+
+#include "Subject.hpp"
+
+namespace Testing {
+namespace {
+
+struct Listed {
+  std::string file, field, symmetry;
+  Index rows = 0, cols = 0, nnz = 0, longest_row = 0, diagonals = 0;
+  double norm_Ax = 0, norm_AHx = 0;
+};
+
+double norm_of_product(const Subject& subject, Lamina::Op op, Index length, Index result_length) {
+  Dense x(length, 1);
+  for (Index j = 0; j < length; ++j) x(j) = 1 + static_cast<double>(j % 7) / 8;
+  long double squares = 0;
+  for (const Number& value : subject.multiply({op}, x, Dense(result_length, 1)).values) squares += std::norm(value);
+  return static_cast<double>(std::sqrt(squares));
+}
+
+void check_file(const std::string& folder, const Listed& listed) {
+  const Sparse A = read_sparse(folder + "/" + listed.file);
+  ASSERT_EQ((std::vector<Index>{A.rows, A.cols, A.nnz()}), (std::vector<Index>{listed.rows, listed.cols, listed.nnz}));
+  for (const Variant& variant : variants()) {
+    if (variant.options.float_storage || (variant.is_dia() && listed.diagonals * A.rows > 5000000)) continue;
+    const auto subject =
+        listed.field == "complex" ? make_subject<ComplexDouble>(variant, A) : make_subject<Double>(variant, A);
+    EXPECT_NEAR(norm_of_product(*subject, Lamina::Op::none, A.cols, A.rows), listed.norm_Ax, 1e-12 * listed.norm_Ax)
+        << variant.name;
+    EXPECT_NEAR(norm_of_product(*subject, Lamina::Op::adjoint, A.rows, A.cols), listed.norm_AHx,
+                1e-12 * listed.norm_AHx)
+        << variant.name;
+  }
+}
+
+TEST(RealMatrices, GiveTheirReferenceNormsInEveryFormat) {
+  const std::string folder = matrices_folder();
+  if (folder.empty()) GTEST_SKIP() << "LAMINA_MATRICES names no folder with a reference.tsv";
+  std::ifstream table(folder + "/reference.tsv");
+  int checked = 0;
+  for (std::string line; std::getline(table, line);) {
+    Listed l;
+    std::istringstream(line) >> l.file >> l.rows >> l.cols >> l.nnz >> l.field >> l.symmetry >> l.longest_row >>
+        l.diagonals >> l.norm_Ax >> l.norm_AHx;
+    if (l.file.find(".mtx") == std::string::npos) continue;
+    SCOPED_TRACE(l.file);
+    check_file(folder, l);
+    ++checked;
+  }
+  EXPECT_GT(checked, 0);
+}
+
+}  // namespace
+}  // namespace Testing

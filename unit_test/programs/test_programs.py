@@ -1,0 +1,92 @@
+"""Runs the benchmark and the examples as a user would. Usage: test_programs.py BUILD_FOLDER"""
+
+import json
+import math
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(sys.argv.pop(1))
+LAPLACE = Path(__file__).with_name("laplace.mtx")
+KEYS = {"matrix", "rows", "cols", "nnz", "backend", "format", "kernel", "norm2_Ax", "time_us", "peers", "speedup",
+        "roof_share", "bytes_per_entry", "setup_spmvs"}
+
+
+def run(program, *arguments):
+    return subprocess.run([BUILD / program, *arguments], capture_output=True, text=True, check=False)
+
+
+class Programs(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def json_lines(self, program, *arguments):
+        done = run(program, "--json", *arguments)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def spmv(self, *arguments):
+        return self.json_lines("perf_test/lamina_spmv", *arguments)
+
+    def write(self, kind, body):
+        path = self.folder / "a.mtx"
+        path.write_text(f"%%MatrixMarket matrix coordinate {kind}\n{body}\n")
+        return path
+
+    def test_a_file_keeps_its_name_and_gives_its_norm(self):
+        odd = shutil.copy(LAPLACE, self.folder / 'a "b",\\ é.mtx')
+        (result,) = self.spmv(odd, "--format", "dia")
+        self.assertLessEqual(KEYS, set(result))
+        self.assertEqual((result["matrix"], result["nnz"], result["format"]), (str(odd), 10, "dia"))
+        self.assertAlmostEqual(result["norm2_Ax"], math.hypot(0.875, 1.5), 14)
+        self.assertAlmostEqual(result["speedup"], min(result["peers"].values()) / result["time_us"])
+
+    def test_the_suite_is_generated_as_defined(self):
+        results = {result["matrix"]: result for result in self.spmv("--suite", "--shrink", "512")}
+        self.assertEqual(len(results), 8)
+        self.assertEqual(results["small"]["nnz"], 7 * 5**3 - 6 * 5**2)
+        self.assertEqual(results["elasticity"]["nnz"], 9 * (3 * 8 - 2) ** 3)
+        self.assertEqual([name for name, result in results.items() if result["wrong_peers"]], [])
+
+    def test_tiles_vectors_and_complex_files(self):
+        (tiled,) = self.spmv(LAPLACE, "--tile-to", "1e3", "--vectors", "3", "--layout", "right", "--kernel", "chunks")
+        self.assertEqual((tiled["rows"], tiled["nnz"], tiled["format"]), (400, 1000, "sell"))
+        (result,) = self.spmv(self.write("complex general", "1 1 1\n1 1 3 4"), "--kernel", "portable")
+        self.assertEqual((result["scalar"], result["kernel"], result["norm2_Ax"]), ("complex", "portable", 5))
+
+    def test_a_bad_file_does_not_stop_the_next(self):
+        done = run("perf_test/lamina_spmv", self.write("real general", "1 1 1\n2 1 1"), LAPLACE)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("line 3: the row index is 2", done.stderr)
+        self.assertIn("laplace.mtx", done.stdout)
+
+    def test_arguments_are_checked(self):
+        for arguments in [], ["--generate", "nothing"], ["--suite", "--format", "dia", "--kernel", "chunks"]:
+            self.assertEqual(run("perf_test/lamina_spmv", *arguments).returncode, 2)
+        self.assertIn("--tile-to", run("perf_test/lamina_spmv", "--help").stdout)
+
+    def test_cg_solves_real_and_complex_systems(self):
+        for file in LAPLACE, self.write("complex hermitian", "2 2 3\n1 1 4 0\n2 1 1 2\n2 2 3 0"):
+            (result,) = self.json_lines("example/lamina_cg", file)
+            self.assertTrue(result["converged"])
+            self.assertLess(result["relative_residual"], 1e-14)
+
+    def test_cg_says_why_it_failed(self):
+        for kind, body, words in [("real general", "2 2 3\n1 1 1\n2 1 1\n2 2 1", "not hermitian"),
+                                  ("real symmetric", "2 2 3\n1 1 1\n2 1 -3\n2 2 2", "not positive definite"),
+                                  ("real symmetric", "2 2 1\n1 1 1", "not positive definite")]:
+            done = run("example/lamina_cg", self.write(kind, body))
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(words, done.stderr)
+        self.assertIn("NOT converged", run("example/lamina_cg", LAPLACE, "--max-iterations", "1").stdout)
+
+    def test_the_move_from_kokkos_kernels_changes_nothing(self):
+        self.assertIn("\n0 elements differ", run("example/from_kokkos_kernels").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
