@@ -4,7 +4,14 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#if KOKKOS_VERSION < 30700 && (defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
+#error "Lamina needs Kokkos 3.7 or later on a GPU: older versions cannot tell instances apart."
+#endif
+
 namespace Lamina::Impl {
+
+// Older versions keep the memory of all teams on the host in one place, with no lock.
+inline constexpr bool host_teams_are_thread_safe = KOKKOS_VERSION >= 40400;
 
 template <class T>
 inline constexpr bool is_view = Kokkos::is_view<T>::value;

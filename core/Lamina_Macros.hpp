@@ -4,7 +4,17 @@
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define LAMINA_INLINE __host__ __device__ inline __attribute__((always_inline))
 #else
-#define LAMINA_INLINE inline
+#define LAMINA_INLINE inline __attribute__((always_inline))
+#endif
+
+// For every function in a header that defines a KOKKOS_LAMBDA. nvcc keeps such a lambda's function pointers apart for
+// each source file. If one file inlined the function and the linker took its callees from another, they would be null.
+#if defined(__NVCC__) && !defined(__clang__)
+#define LAMINA_HOLDS_LAMBDAS __attribute__((noinline, noclone))
+#elif defined(__NVCC__)
+#define LAMINA_HOLDS_LAMBDAS __attribute__((noinline))
+#else
+#define LAMINA_HOLDS_LAMBDAS
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)

@@ -105,13 +105,13 @@ struct StoreIn {
 };
 
 template <class Exec, class T>
-void fill_zero(const Exec& exec, T* data, Index count) {
+LAMINA_HOLDS_LAMBDAS void fill_zero(const Exec& exec, T* data, Index count) {
   for_each_index(
       "Lamina::fill_zero", exec, count, KOKKOS_LAMBDA(Index i) { data[i] = T{}; });
 }
 
 template <class Exec>
-void copy_indices(const Exec& exec, Indices to, Indices from, Index count) {
+LAMINA_HOLDS_LAMBDAS void copy_indices(const Exec& exec, Indices to, Indices from, Index count) {
   // A matrix with no rows may have no row map.
   for_each_index(
       "Lamina::copy_indices", exec, count, KOKKOS_LAMBDA(Index i) { to.set(i, from ? from[i] : 0); });
@@ -119,7 +119,7 @@ void copy_indices(const Exec& exec, Indices to, Indices from, Index count) {
 
 // For messages: waits for one element.
 template <class Exec>
-Index read_index(const Exec& exec, Indices indices, Index i) {
+LAMINA_HOLDS_LAMBDAS Index read_index(const Exec& exec, Indices indices, Index i) {
   return sum_over(
       "Lamina::read_index", exec, 1, KOKKOS_LAMBDA(Index) { return indices[i]; });
 }

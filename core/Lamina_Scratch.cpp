@@ -44,20 +44,23 @@ struct Scratch::Pool {
   std::array<Index, use_count> bytes{};
 };
 
-void* Scratch::reserve(Use use, Index bytes) {
-  if (pool_ == nullptr) {
-    // Never destroyed: Kokkos may be finalised by the destructor of a static object older than these.
-    static auto& registry_mutex = *new std::mutex;
-    static auto& pools = *new std::map<std::uint32_t, Pool>;
-    {
-      const std::lock_guard<std::mutex> guard(registry_mutex);
-      if (pools.empty()) Kokkos::push_finalize_hook([] { pools.clear(); });
-      const auto [place, is_new] = pools.try_emplace(instance_);
-      pool_ = &place->second;
-      if (is_new) pool_->arena = Arena(allocator_);
-    }
-    hold_ = std::unique_lock<std::mutex>(pool_->mutex);
+void Scratch::hold() {
+  if (pool_ != nullptr) return;
+  // Never destroyed: Kokkos may be finalised by the destructor of a static object older than these.
+  static auto& registry_mutex = *new std::mutex;
+  static auto& pools = *new std::map<std::uint32_t, Pool>;
+  {
+    const std::lock_guard<std::mutex> guard(registry_mutex);
+    if (pools.empty()) Kokkos::push_finalize_hook([] { pools.clear(); });
+    const auto [place, is_new] = pools.try_emplace(instance_);
+    pool_ = &place->second;
+    if (is_new) pool_->arena = Arena(allocator_);
   }
+  hold_ = std::unique_lock<std::mutex>(pool_->mutex);
+}
+
+void* Scratch::reserve(Use use, Index bytes) {
+  hold();
   if (bytes > pool_->bytes[use]) {
     // Doubling keeps all outgrown arrays together smaller than the current one.
     const Index grown = larger(bytes, 2 * pool_->bytes[use]);

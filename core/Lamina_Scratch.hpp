@@ -17,6 +17,9 @@ class Scratch {
 
   Scratch(std::uint32_t instance, Allocator allocator) : instance_(instance), allocator_(allocator) {}
 
+  // Takes the hold now, and not at the first get().
+  void hold();
+
   // Null for a count of zero, which costs nothing.
   template <class T>
   T* get(Use use, Index count) {

@@ -16,6 +16,9 @@ inline constexpr bool reaches = Kokkos::SpaceAccessibility<Space, Memory>::acces
 template <class Exec>
 inline constexpr bool on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
+template <class Device, class OtherDevice>
+inline constexpr bool same_memory = std::is_same_v<typename Device::memory_space, typename OtherDevice::memory_space>;
+
 // Set by tests, so that a machine with no GPU runs the portable kernels as a GPU would schedule them.
 inline bool force_gpu_schedule = false;
 
@@ -55,7 +58,9 @@ Arena arena_in() {
 
 template <class Exec>
 Scratch scratch_of(const Exec& exec) {
-  return {instance_id(exec), &allocate_in<typename Exec::memory_space>};
+  Scratch scratch(instance_id(exec), &allocate_in<typename Exec::memory_space>);
+  if (on_host<Exec> && !host_teams_are_thread_safe) scratch.hold();
+  return scratch;
 }
 
 // Ordered on exec, like a kernel.

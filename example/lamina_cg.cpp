@@ -47,6 +47,10 @@ int solve(const Arguments& arguments) {
   Kokkos::deep_copy(exec, work, Scalar(1));
   Lamina::spmv(exec, 1, A, work, 0, b);
   const double b_norm = norm(b);
+  if (!(b_norm > 1e-100 && b_norm < 1e100)) {
+    throw std::runtime_error(
+        "|A (1, ..., 1)| is not between 1e-100 and 1e100: the matrix is singular, or needs scaling");
+  }
 
   ConjugateGradient<Scalar> cg{exec, A};
   cg.start(b);
@@ -62,7 +66,7 @@ int solve(const Arguments& arguments) {
   const double seconds = timer.seconds();
 
   Lamina::spmv(exec, -1, A, cg.solution, 1, b, work);
-  const double residual = ratio(norm(work), b_norm);
+  const double residual = norm(work) / b_norm;
   const bool converged = residual <= arguments.tolerance;
   if (arguments.json) {
     Support::print_json({{"matrix", arguments.file},

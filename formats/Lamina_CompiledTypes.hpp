@@ -7,8 +7,6 @@
 #include "Lamina_PackedLayout.hpp"
 #include "Lamina_SellLayout.hpp"
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-
 // X(layout, stored value, the matrix's scalar)
 #define LAMINA_FOR_SCALARS(X, Layout)       \
   X(Layout, float, float)                   \

@@ -18,7 +18,7 @@ using CsrOf = CsrMatrix<ScalarOf<Matrix>, DeviceOf<Matrix>, OrdinalOf<Matrix>>;
 template <class Matrix, class = void>
 inline constexpr bool has_options = false;
 template <class Matrix>
-inline constexpr bool has_options<Matrix, std::void_t<decltype(&Matrix::options)>> = true;
+inline constexpr bool has_options<Matrix, std::void_t<decltype(&Matrix::impl_options)>> = true;
 
 // The transpose or adjoint of A, with its values in the order in which A takes them.
 template <class Exec, class Matrix>
@@ -85,7 +85,7 @@ auto to_crs(const CsrMatrix<Scalar, Device, Ordinal, Offset>& csr) {
              csr.entries());
 }
 
-/// A^T, or A^H with Op::adjoint, as a new matrix of the same type and options (a CsrMatrix for CSR and COO). Its
+/// A^T, or A^H with Op::adjoint, as a new matrix of the same type and options (a CsrMatrix for COO and CrsMatrix). Its
 /// products are fast and reproducible, which spmv with an Op is not. Its update_values takes the values of A: those
 /// of A.values() for CSR and COO, and otherwise what A.update_values takes.
 template <class Exec, class Matrix, std::enable_if_t<Impl::is_matrix<Matrix>, int> = 0>
@@ -93,7 +93,11 @@ auto transpose(const Exec& exec, const Matrix& A, Op op = Op::transpose) {
   Impl::require_reach<Exec, Impl::MemoryOf<Matrix>>();
   Impl::check_op("transpose", op);
   if constexpr (Impl::has_options<Matrix>) {
-    return Matrix(exec, Impl::transposed_source(exec, A, op), A.options());
+    return Matrix(exec, Impl::transposed_source(exec, A, op), A.impl_options());
+  } else if constexpr (Impl::is_csr<Matrix> && !Impl::is_crs<Matrix>) {
+    using Result = CsrMatrix<Impl::ScalarOf<Matrix>, Impl::DeviceOf<Matrix>, Impl::OrdinalOf<Matrix>,
+                             typename Matrix::offset_type>;
+    return Result(exec, Impl::transposed_source(exec, A, op));
   } else {
     return Impl::CsrOf<Matrix>(exec, Impl::transposed_source(exec, A, op));
   }

@@ -45,8 +45,7 @@ class Converted : public MatrixBase<Converted<Form, OptionsType, Scalar, Device,
   /// The memory that the matrix keeps, with the maps that update_values needs.
   std::size_t bytes() const { return owned_.arrays.bytes(); }
 
-  /// The options that it was made with.
-  const OptionsType& options() const { return options_; }
+  const OptionsType& impl_options() const { return options_; }
 
   template <class Visit>
   void impl_visit(const Visit& visit) const {
@@ -61,7 +60,7 @@ class Converted : public MatrixBase<Converted<Form, OptionsType, Scalar, Device,
 
   template <class Exec, class OtherDevice>
   Converted(const Exec& exec, const Converted<Form, OptionsType, Scalar, OtherDevice, Ordinal>& other)
-      : owned_(other.impl_owned()), options_(other.options()) {
+      : owned_(other.impl_owned()), options_(other.impl_options()) {
     const Arena& original = other.impl_owned().arrays;
     owned_.arrays = copy_arena<typename Device::memory_space, typename OtherDevice::memory_space>(exec, original);
     translate_form(owned_.form, original, owned_.arrays);

@@ -58,7 +58,7 @@ class CooMatrix : public Impl::MatrixBase<CooMatrix<Scalar, Device, Ordinal>, Sc
   std::size_t bytes() const { return values_.extent(0) * (2 * sizeof(Ordinal) + sizeof(Scalar)); }
 
   Impl::Stored<Impl::CooLayout, Impl::Plain<Scalar>> impl_stored() const {
-    return {layout_, Impl::plain_pointer(values_.data()), Impl::ValueMap{layout_.nnz, {}, {}}};
+    return {layout_, Impl::plain_pointer(values_.data()), Impl::ValueMap::identity(layout_.nnz)};
   }
 
   template <class Visit>

@@ -44,6 +44,19 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
   CsrMatrix(const Crs& crs)
       : CsrMatrix(crs.numRows(), crs.numCols(), crs.graph.row_map, crs.graph.entries, crs.values) {}
 
+  /// Shares a matrix whose Device is another name for the same memory space, or whose values are not const.
+  template <
+      class OtherScalar, class OtherDevice,
+      std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device>, int> = 0>
+  CsrMatrix(const CsrMatrix<OtherScalar, OtherDevice, Ordinal, Offset>& other)
+      : owners_(other.owners_),
+        row_map_(other.row_map_),
+        entries_(other.entries_),
+        values_(other.values_),
+        layout_(other.layout_),
+        map_(other.map_),
+        map_arrays_(other.map_arrays_) {}
+
   /// Assembles triplets: rows come out sorted, and repeats are summed in the order of the triplets. update_values
   /// then takes values in that order too.
   template <class Exec, class CooScalar, class CooDevice>
@@ -59,6 +72,7 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
   }
 
   /// Copies a CsrMatrix or a KokkosSparse::CrsMatrix, with any offset type, from this or another memory space.
+  /// The copy's update_values takes what the original's takes.
   template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr>, int> = 0>
   CsrMatrix(const Exec& exec, const Csr& other) {
     static_assert(std::is_same_v<const Scalar, const Impl::ScalarOf<Csr>>, "Lamina: a copy keeps the Scalar type.");
@@ -115,7 +129,7 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
   }
 
   void impl_forget_sources() {
-    map_ = Impl::ValueMap{layout_.nnz, {}, {}};
+    map_ = Impl::ValueMap::identity(layout_.nnz);
     map_arrays_ = {};
   }
 
@@ -127,6 +141,9 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
   }
 
  private:
+  template <class, class, class, class>
+  friend class CsrMatrix;
+
   void point_at_arrays(Impl::Index rows, Impl::Index cols) {
     map_.sources = static_cast<Impl::Index>(values_.extent(0));
     const Impl::Indices row_map = row_map_.extent(0) == 0 ? Impl::Indices{} : Impl::Indices::of(row_map_.data());

@@ -22,7 +22,7 @@ inline double dia_fill(const Shape& shape, Index diagonals) {
 }
 
 template <class Exec>
-DiagonalSet find_diagonals(const Exec& exec, const Pattern& pattern) {
+LAMINA_HOLDS_LAMBDAS DiagonalSet find_diagonals(const Exec& exec, const Pattern& pattern) {
   const CsrLayout csr = pattern.csr;
   DiagonalSet set;
   if (csr.nnz == 0) return set;
@@ -50,7 +50,8 @@ DiagonalSet find_diagonals(const Exec& exec, const Pattern& pattern) {
 
 // With a symmetry other than general, the pattern must be symmetric.
 template <class Exec>
-Built<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern, const DiagonalSet& set, Symmetry symmetry) {
+LAMINA_HOLDS_LAMBDAS Built<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern, const DiagonalSet& set,
+                                                Symmetry symmetry) {
   const CsrLayout csr = pattern.csr;
   Arena arrays = pattern.arrays.sibling();
   DiaLayout dia;

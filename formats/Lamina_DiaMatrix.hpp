@@ -42,7 +42,7 @@ class DiaMatrix
   DiaMatrix() = default;
 
   /// Converts a CsrMatrix or a KokkosSparse::CrsMatrix.
-  template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr>, int> = 0>
+  template <class Exec, class Csr>
   DiaMatrix(const Exec& exec, const Csr& csr, const DiaOptions& options = {})
       : DiaMatrix(exec, Impl::source_of<Base>("DiaMatrix", exec, csr), options) {}
 

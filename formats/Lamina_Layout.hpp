@@ -132,26 +132,39 @@ struct ArrayLane : LanePlace {
 // From values in the order of the source of a conversion to entries in compressed-row order.
 struct ValueMap {
   Index sources = 0;
-  Indices order;   // the sources, entry by entry; none if that is their own order
-  Indices starts;  // each entry's first place in `order`; none if no entry has two sources
+  Indices order;                   // the sources, entry by entry ...
+  std::int16_t* shifts = nullptr;  // ... or how far each is from its place in that list; neither if all are in place
+  Indices starts;                  // each entry's first place in the list; none if no entry has two sources
   bool conjugate = false;
 
+  static ValueMap identity(Index count) {
+    ValueMap map;
+    map.sources = count;
+    return map;
+  }
+
+  LAMINA_INLINE bool moves_values() const { return order || shifts != nullptr || starts; }
   LAMINA_INLINE Index start(Index entry) const { return starts ? starts[entry] : entry; }
-  LAMINA_INLINE Index source(Index place) const { return order ? order[place] : place; }
+
+  LAMINA_INLINE Index source(Index place) const {
+    if (order) return order[place];
+    return shifts != nullptr ? place + shifts[place] : place;
+  }
 
   template <class Scalar>
   LAMINA_INLINE Scalar gather(const Strided<const Scalar>& values, Index entry) const {
-    if (!order) return conjugate_if(conjugate, values(entry));
+    if (!moves_values()) return conjugate_if(conjugate, values(entry));
     const Index first = start(entry);
     const Index last = start(entry + 1);
-    Scalar sum = values(order[first]);
-    for (Index place = first + 1; place < last; ++place) sum += values(order[place]);
+    Scalar sum = values(source(first));
+    for (Index place = first + 1; place < last; ++place) sum += values(source(place));
     return conjugate_if(conjugate, sum);
   }
 
   template <class Visit>
   void for_each_pointer(const Visit& visit) {
     visit(order.data);
+    visit(shifts);
     visit(starts.data);
   }
 };

@@ -101,7 +101,8 @@ inline bool fits_packed(const Shape& shape) { return shape.fits_narrow() && shap
 
 // Everything but the indices themselves, and so all that is needed to know the layout's size.
 template <class Exec>
-Built<PackedLayout> plan_packed(const Exec& exec, const Pattern& pattern, const PackedTuning& tuning) {
+LAMINA_HOLDS_LAMBDAS Built<PackedLayout> plan_packed(const Exec& exec, const Pattern& pattern,
+                                                     const PackedTuning& tuning) {
   Built<PackedLayout> built = slice_rows(exec, pattern, tuning);
   PackedLayout& packed = built.layout;
   PackedSlice* slices = packed.slices;

@@ -77,7 +77,7 @@ struct DescribeSlice {
 
 // Numbers the parts of long rows, and lists those rows.
 template <class Exec>
-void split_long_rows(const Exec& exec, Arena& arrays, PackedLayout& packed, Index part_width) {
+LAMINA_HOLDS_LAMBDAS void split_long_rows(const Exec& exec, Arena& arrays, PackedLayout& packed, Index part_width) {
   PackedSlice* slices = packed.slices;
   const auto parts = scan_sizes(
       "Lamina::packed::number_parts", exec, packed.slice_count,
@@ -107,7 +107,8 @@ void split_long_rows(const Exec& exec, Arena& arrays, PackedLayout& packed, Inde
 // Column blocking: the parts of long rows go first, by their first column. Those that run together then read the
 // same stretch of x, where each long row would otherwise sweep all of x through the cache at a time of its own.
 template <class Exec>
-void order_parts_by_column(const Exec& exec, const CsrLayout& csr, const PackedLayout& packed, Arena& temporary) {
+LAMINA_HOLDS_LAMBDAS void order_parts_by_column(const Exec& exec, const CsrLayout& csr, const PackedLayout& packed,
+                                                Arena& temporary) {
   const Index count = packed.slice_count;
   const Index parts = packed.splits.parts;
   PackedSlice* slices = packed.slices;
@@ -129,7 +130,8 @@ void order_parts_by_column(const Exec& exec, const CsrLayout& csr, const PackedL
 
 // A layout that lacks only its indices, and each slice's place among the values and indices.
 template <class Exec>
-Built<PackedLayout> slice_rows(const Exec& exec, const Pattern& pattern, const PackedTuning& tuning) {
+LAMINA_HOLDS_LAMBDAS Built<PackedLayout> slice_rows(const Exec& exec, const Pattern& pattern,
+                                                    const PackedTuning& tuning) {
   const CsrLayout csr = pattern.csr;
   Arena arrays = pattern.arrays.sibling();
   Arena temporary = arrays.sibling();

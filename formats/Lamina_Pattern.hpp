@@ -34,50 +34,52 @@ struct TripletOrder {
 };
 
 template <class Exec>
-Index longest_row_of(const Exec& exec, Indices row_map, Index rows) {
+LAMINA_HOLDS_LAMBDAS Index longest_row_of(const Exec& exec, Indices row_map, Index rows) {
   return max_over(
       "Lamina::pattern::longest_row", exec, rows, KOKKOS_LAMBDA(Index row) { return row_map[row + 1] - row_map[row]; });
 }
 
 struct SortedTriplets {
-  const Index* numbers;
+  Indices numbers;
+  Indices spare;  // with room for one more
   const Index* row_starts;
   Index count;
 };
 
-// Leaves out the triplets with a negative index.
-template <class Exec>
-SortedTriplets sort_triplets(const Exec& exec, Arena& temporary, const CooLayout& coo) {
-  auto* filled = temporary.allocate<Index>("Lamina::assemble::counts", coo.rows);
+// Leaves out the triplets with a negative index. Number is the narrowest type that counts the triplets.
+template <class Number, class Exec>
+LAMINA_HOLDS_LAMBDAS SortedTriplets sort_triplets(const Exec& exec, Arena& temporary, const CooLayout& coo) {
+  auto* filled = temporary.allocate<Number>("Lamina::assemble::counts", coo.rows);
   auto* starts = temporary.allocate<Index>("Lamina::assemble::starts", coo.rows + 1);
-  auto* places = temporary.allocate<Index>("Lamina::assemble::places", coo.nnz);
+  auto* places = temporary.allocate<Number>("Lamina::assemble::places", coo.nnz + 1);
   fill_zero(exec, filled, coo.rows);
   for_each_index(
       "Lamina::assemble::count", exec, coo.nnz, KOKKOS_LAMBDA(Index t) {
         const bool skipped = coo.row_indices[t] < 0 || coo.columns[t] < 0;
-        places[t] = skipped ? -1 : Kokkos::atomic_fetch_add(filled + coo.row_indices[t], Index{1});
+        places[t] = skipped ? -1 : Kokkos::atomic_fetch_add(filled + coo.row_indices[t], Number{1});
       });
   const auto count = scan_sizes(
-      "Lamina::assemble::scan_rows", exec, coo.rows, KOKKOS_LAMBDA(Index row) { return filled[row]; },
+      "Lamina::assemble::scan_rows", exec, coo.rows, KOKKOS_LAMBDA(Index row) { return Index{filled[row]}; },
       StoreIn{Indices::of(starts)});
-  auto* numbers = temporary.allocate<Index>("Lamina::assemble::numbers", count);
+  auto* numbers = temporary.allocate<Number>("Lamina::assemble::numbers", count + 1);
   for_each_index(
       "Lamina::assemble::place", exec, coo.nnz, KOKKOS_LAMBDA(Index t) {
-        if (places[t] >= 0) numbers[starts[coo.row_indices[t]] + places[t]] = t;
+        if (places[t] >= 0) numbers[starts[coo.row_indices[t]] + places[t]] = static_cast<Number>(t);
       });
   const Index longest = longest_row_of(exec, Indices::of(starts), coo.rows);
-  return {sort_segments(exec, numbers, places, count, coo.rows, longest, TripletOrder{coo, starts}), starts, count};
+  const Number* sorted = sort_segments(exec, numbers, places, count, coo.rows, longest, TripletOrder{coo, starts});
+  return {Indices::of(sorted), Indices::of(sorted == numbers ? places : numbers), starts, count};
 }
 
 // From checked triplets, in the memory space of `memory`.
 template <class Exec>
-Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
+LAMINA_HOLDS_LAMBDAS Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
   Pattern pattern{{}, 0, {}, memory.sibling(), memory.sibling()};
   Arena temporary = memory.sibling();
-  const SortedTriplets sorted = sort_triplets(exec, temporary, coo);
-  const Index* numbers = sorted.numbers;
-
-  const Indices entries_before = temporary.allocate_indices("Lamina::assemble::entries", sorted.count + 1, coo.nnz);
+  const SortedTriplets sorted = coo.nnz > max_narrow ? sort_triplets<Index>(exec, temporary, coo)
+                                                     : sort_triplets<std::int32_t>(exec, temporary, coo);
+  const Indices numbers = sorted.numbers;
+  const Indices entries_before = sorted.spare;
   const auto nnz = scan_sizes(
       "Lamina::assemble::scan_entries", exec, sorted.count,
       KOKKOS_LAMBDA(Index place) {
@@ -86,14 +88,15 @@ Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
         return Index{repeats ? 0 : 1};
       },
       StoreIn{entries_before});
-  const auto moved = sum_over(
-      "Lamina::assemble::moved", exec, sorted.count,
-      KOKKOS_LAMBDA(Index place) { return Index{numbers[place] == place ? 0 : 1}; });
+  const auto farthest = max_over(
+      "Lamina::assemble::farthest", exec, sorted.count,
+      KOKKOS_LAMBDA(Index place) { return larger(numbers[place] - place, place - numbers[place]); });
 
-  ValueMap map;
-  map.sources = coo.nnz;
-  if (moved > 0 || nnz < sorted.count) {
+  ValueMap map = ValueMap::identity(coo.nnz);
+  if (farthest > INT16_MAX) {
     map.order = pattern.map_arrays.allocate_indices("Lamina::value_map::order", sorted.count, coo.nnz);
+  } else if (farthest > 0) {
+    map.shifts = pattern.map_arrays.allocate<std::int16_t>("Lamina::value_map::shifts", sorted.count);
   }
   if (nnz < sorted.count)
     map.starts = pattern.map_arrays.allocate_indices("Lamina::value_map::starts", nnz + 1, coo.nnz);
@@ -102,6 +105,7 @@ Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
   for_each_index(
       "Lamina::assemble::columns", exec, sorted.count, KOKKOS_LAMBDA(Index place) {
         if (map.order) map.order.set(place, numbers[place]);
+        if (map.shifts != nullptr) map.shifts[place] = static_cast<std::int16_t>(numbers[place] - place);
         if (map.starts && place == 0) map.starts.set(nnz, sorted.count);
         const Index entry = entries_before[place];
         if (entries_before[place + 1] == entry) return;
@@ -121,10 +125,11 @@ Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
 
 // Checks the caller's arrays, and uses them as they are if they are canonical.
 template <class Exec>
-Pattern canonical_pattern(const char* operation, const Exec& exec, const Arena& memory, const CsrLayout& layout) {
+LAMINA_HOLDS_LAMBDAS Pattern canonical_pattern(const char* operation, const Exec& exec, const Arena& memory,
+                                               const CsrLayout& layout) {
   const CsrLayout csr = scheduled<Exec>(layout);
   const CsrFacts facts = check_csr(operation, exec, csr);
-  if (facts.canonical) return {csr, facts.longest_row, ValueMap{csr.nnz, {}, {}}, memory.sibling(), memory.sibling()};
+  if (facts.canonical) return {csr, facts.longest_row, ValueMap::identity(csr.nnz), memory.sibling(), memory.sibling()};
   Arena temporary = memory.sibling();
   const Indices rows = temporary.allocate_indices("Lamina::pattern::rows", csr.nnz, csr.rows);
   for_each_index(

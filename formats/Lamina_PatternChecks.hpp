@@ -19,7 +19,7 @@ struct CsrFacts {
 };
 
 template <class Exec>
-CsrFacts check_csr(const char* operation, const Exec& exec, const CsrLayout& layout) {
+LAMINA_HOLDS_LAMBDAS CsrFacts check_csr(const char* operation, const Exec& exec, const CsrLayout& layout) {
   const CsrLayout csr = scheduled<Exec>(layout);
   if (!csr.row_map) {
     if (csr.nnz != 0) fail(operation, "there are ", csr.nnz, " entries but no rows");
@@ -62,7 +62,8 @@ CsrFacts check_csr(const char* operation, const Exec& exec, const CsrLayout& lay
 
 // Returns whether any index is negative, which only `allow_negative` permits.
 template <class Exec>
-bool check_coo(const char* operation, const Exec& exec, const CooLayout& coo, bool allow_negative) {
+LAMINA_HOLDS_LAMBDAS bool check_coo(const char* operation, const Exec& exec, const CooLayout& coo,
+                                    bool allow_negative) {
   const auto bad = min_over(
       "Lamina::check::triplets", exec, coo.nnz, KOKKOS_LAMBDA(Index t)->Index {
         if (coo.row_indices[t] >= coo.rows || coo.columns[t] >= coo.cols) return t;

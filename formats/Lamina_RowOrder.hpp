@@ -21,12 +21,16 @@ struct RowOrder {
 
   KOKKOS_FUNCTION static bool less(Index a, Index b) { return a < b; }
   KOKKOS_FUNCTION Index start(Index segment) const { return smaller(segment * window, rows); }
-  KOKKOS_FUNCTION Index segment_of(Index position, Index /*key*/) const { return position / window; }
+  KOKKOS_FUNCTION Index segment_of(Index position, Index /*key*/) const {
+    return is_power_of_two(window) && window <= max_narrow
+               ? position >> count_bits(static_cast<std::uint32_t>(window - 1))
+               : position / window;
+  }
 };
 
 // Returns the sorted keys, which lie in `space`, an array of 2 * rows items.
 template <class Exec>
-const Index* sort_rows(const Exec& exec, const CsrLayout& csr, Index window, Index* space) {
+LAMINA_HOLDS_LAMBDAS const Index* sort_rows(const Exec& exec, const CsrLayout& csr, Index window, Index* space) {
   for_each_index(
       "Lamina::sort_rows::keys", exec, csr.rows,
       KOKKOS_LAMBDA(Index row) { space[row] = RowOrder::key(row, csr.length(row)); });

@@ -20,7 +20,7 @@ struct SliceSize {
 };
 
 template <class Exec>
-void add_chunks(const Exec& exec, Arena& arrays, SellLayout& layout) {
+LAMINA_HOLDS_LAMBDAS void add_chunks(const Exec& exec, Arena& arrays, SellLayout& layout) {
   layout.chunks = (layout.slot_count + layout.overhead_before(layout.slices)) / layout.chunk_size + 1;
   layout.chunk_slices = arrays.allocate<Index>("Lamina::sell::chunk_slices", layout.chunks + 1);
   const SellLayout sell = layout;
@@ -33,7 +33,7 @@ void add_chunks(const Exec& exec, Arena& arrays, SellLayout& layout) {
 
 // Lists the rows of the slices that the chunk kernel cuts.
 template <class Exec>
-void add_splits(const Exec& exec, Arena& arrays, SellLayout& layout) {
+LAMINA_HOLDS_LAMBDAS void add_splits(const Exec& exec, Arena& arrays, SellLayout& layout) {
   const SellLayout sell = layout;
   Arena temporary = arrays.sibling();
   auto* rows_before = temporary.allocate<Index>("Lamina::sell::splits_before", sell.slices + 1);
@@ -61,7 +61,8 @@ void add_splits(const Exec& exec, Arena& arrays, SellLayout& layout) {
 }
 
 template <class Exec>
-Built<SellLayout> build_sell(const Exec& exec, const Pattern& pattern, const SellOptions& options) {
+LAMINA_HOLDS_LAMBDAS Built<SellLayout> build_sell(const Exec& exec, const Pattern& pattern,
+                                                  const SellOptions& options) {
   check_options("SellMatrix", options);
   const CsrLayout csr = pattern.csr;
   Arena arrays = pattern.arrays.sibling();

@@ -17,7 +17,7 @@ class SellMatrix : public Impl::Converted<Impl::Stored<Impl::SellLayout, Impl::P
   SellMatrix() = default;
 
   /// Converts a CsrMatrix or a KokkosSparse::CrsMatrix.
-  template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr>, int> = 0>
+  template <class Exec, class Csr>
   SellMatrix(const Exec& exec, const Csr& csr, const SellOptions& options = {})
       : SellMatrix(exec, Impl::source_of<Base>("SellMatrix", exec, csr), options) {}
 

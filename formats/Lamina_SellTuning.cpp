@@ -46,6 +46,16 @@ SellKernel natural_kernel(const SellLayout& layout, Index largest_slice, int tea
   return team_shift - layout.height_shift <= 5 ? SellKernel::threads_per_row : SellKernel::block_per_slice;
 }
 
+// Tuning values of a single kernel ask for that kernel.
+SellKernel requested_kernel(const SellOptions& options) {
+  if (options.kernel != SellKernel::automatic) return options.kernel;
+  std::vector<SellKernel> tuned;
+  if (options.threads_per_row != 0) tuned.push_back(SellKernel::threads_per_row);
+  if (options.warps_per_slice != 0) tuned.push_back(SellKernel::block_per_slice);
+  if (options.chunk_size != 0 || options.chunks_per_block != 0) tuned.push_back(SellKernel::chunks);
+  return tuned.size() == 1 ? tuned.front() : SellKernel::automatic;
+}
+
 int team_shift_for(const SellOptions& options, const SellLayout& layout, int natural) {
   const int height = layout.height_shift;
   switch (layout.kernel) {
@@ -110,8 +120,8 @@ SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape
 
 void choose_sell_kernel(const SellOptions& options, Index largest_slice, SellLayout& layout) {
   const int natural = natural_team_shift(layout);
-  layout.kernel =
-      options.kernel == SellKernel::automatic ? natural_kernel(layout, largest_slice, natural) : options.kernel;
+  layout.kernel = requested_kernel(options);
+  if (layout.kernel == SellKernel::automatic) layout.kernel = natural_kernel(layout, largest_slice, natural);
   layout.team_shift = team_shift_for(options, layout, natural);
   layout.chunk_size = layout.slot_count / usual_chunk * lane_group < busy_threads ? small_chunk : usual_chunk;
   if (options.chunk_size != 0) layout.chunk_size = options.chunk_size;

@@ -55,18 +55,19 @@ inline void check_csr_lengths(const char* operation, Index rows, std::size_t off
 
 template <class Csr>
 Stored<CsrLayout, const Plain<ScalarOf<Csr>>> stored_csr(const Csr& A) {
-  static_assert(is_csr<Csr>, "Lamina: this takes a Lamina::CsrMatrix or a KokkosSparse::CrsMatrix.");
+  static_assert(is_csr<Csr>,
+                "Lamina: this takes a CsrMatrix or a KokkosSparse::CrsMatrix; to_csr makes one of any matrix.");
   if constexpr (is_crs<Csr>) {
     check_csr_lengths("CrsMatrix", A.numRows(), A.graph.row_map.extent(0), A.graph.entries.extent(0),
                       A.values.extent(0));
     const auto nnz = static_cast<Index>(A.values.extent(0));
     const Indices row_map = A.graph.row_map.extent(0) == 0 ? Indices{} : Indices::of(A.graph.row_map.data());
     return {CsrLayout::of(A.numRows(), A.numCols(), nnz, row_map, Indices::of(A.graph.entries.data())),
-            plain_pointer(A.values.data()), ValueMap{nnz, {}, {}}};
+            plain_pointer(A.values.data()), ValueMap::identity(nnz)};
   } else {
     auto stored = A.impl_stored().as_const();
     // To a reader it is its own arrays, whatever it was assembled from.
-    stored.map = ValueMap{stored.layout.nnz, {}, {}};
+    stored.map = ValueMap::identity(stored.layout.nnz);
     return stored;
   }
 }

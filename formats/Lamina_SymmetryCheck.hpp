@@ -7,8 +7,8 @@ namespace Lamina::Impl {
 
 // Throws unless `source`, seen through `map`, has the symmetry exactly, in its pattern too. Waits.
 template <class Exec, class Layout, class Scalar>
-void check_symmetry(const char* operation, const Exec& exec, const Layout& unscheduled, const ValueMap& map,
-                    const Strided<const Scalar>& source, Symmetry symmetry) {
+LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec, const Layout& unscheduled,
+                                         const ValueMap& map, const Strided<const Scalar>& source, Symmetry symmetry) {
   const Layout layout = scheduled<Exec>(unscheduled);
   if (layout.rows != layout.cols) {
     fail(operation, "a ", name_of(symmetry), " matrix must be square, but this one is ", layout.rows, " x ",

@@ -37,7 +37,7 @@ void update_values(const Exec& exec, const Stored<Layout, Value>& A, const View&
   if (source.rows != A.map.sources) {
     fail("update_values", "values has ", source.rows, " elements, but the matrix was made from ", A.map.sources);
   }
-  const bool in_place = slots_are_entries<Layout> && !A.map.order && same_elements(source, A.all_values());
+  const bool in_place = slots_are_entries<Layout> && !A.map.moves_values() && same_elements(source, A.all_values());
   if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", source);
 
   Scratch scratch = scratch_of(exec);

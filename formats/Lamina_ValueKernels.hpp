@@ -94,8 +94,8 @@ void ValueKernels<Exec, Layout, Value, Scalar>::zero(const Exec& exec, const Sto
 }
 
 template <class Exec, class Layout, class Value, class Scalar>
-void ValueKernels<Exec, Layout, Value, Scalar>::write_out(const Exec& exec, const Matrix& A,
-                                                          const Export<Scalar>& out) {
+LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::write_out(const Exec& exec, const Matrix& A,
+                                                                               const Export<Scalar>& out) {
   const Value* values = A.values;
   const ValueMap map = out.by_source ? A.map : ValueMap{};
   for_each_entry(
@@ -112,7 +112,8 @@ void ValueKernels<Exec, Layout, Value, Scalar>::write_out(const Exec& exec, cons
 }
 
 template <class Exec, class Layout, class Value, class Scalar>
-void ValueKernels<Exec, Layout, Value, Scalar>::diagonal(const Exec& exec, const Matrix& A, const Strided<Scalar>& d) {
+LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::diagonal(const Exec& exec, const Matrix& A,
+                                                                              const Strided<Scalar>& d) {
   const Value* values = A.values;
   const Layout layout = A.layout;
   // Repeats in a row of CSR are added in their order; only COO's can race.

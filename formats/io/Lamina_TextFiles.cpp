@@ -63,8 +63,12 @@ std::optional<std::string_view> LineReader::next() {
 WholeFileWriter::WholeFileWriter(const fs::path& path) : name_(path.string()), target_(path) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_.reset(std::fopen(name_.c_str(), "wb"));
+  // An open stream may lead to a regular file, which holds the program's other output too.
+  const bool is_stream = path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd" ||
+                         path.parent_path() == "/proc/self/fd";
+  if (is_stream || (fs::exists(status) && !fs::is_regular_file(status))) {
+    std::fflush(nullptr);
+    file_.reset(std::fopen(name_.c_str(), "ab"));
     if (!file_) fail_with_errno();
     return;
   }

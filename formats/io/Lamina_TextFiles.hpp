@@ -59,7 +59,7 @@ class LineReader {
   Index line_number_ = 0;
 };
 
-// Writes beside its target, which only commit() replaces. A device or a pipe is written directly.
+// Writes beside its target, which only commit() replaces. A device, a pipe or an open stream is appended to.
 class WholeFileWriter {
  public:
   explicit WholeFileWriter(const std::filesystem::path& path);

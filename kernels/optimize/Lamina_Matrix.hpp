@@ -20,10 +20,8 @@ class Matrix : public Impl::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Option
   Matrix(const Exec& exec, const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(exec, other) {}
 
   /// Shares a matrix whose Device is another name for the same memory space.
-  template <
-      class OtherDevice,
-      std::enable_if_t<std::is_same_v<typename OtherDevice::memory_space, typename Device::memory_space>, int> = 0>
-  Matrix(const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.options()) {}
+  template <class OtherDevice, std::enable_if_t<Impl::same_memory<OtherDevice, Device>, int> = 0>
+  Matrix(const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
 
   /// The layout; never Format::automatic.
   Format format() const { return summary().format; }
@@ -63,11 +61,20 @@ class Matrix : public Impl::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Option
 
   template <class Exec>
   Matrix(const Exec& exec, const Impl::Source<Value>& source, const Options& options)
-      : Base(Impl::choose_form(exec, source, options), options) {}
+      : Matrix(Impl::choose_form(exec, source, options), options) {}
 
-  explicit Matrix(Impl::Owned<Impl::AnyForm<Value>> owned, const Options& options) : Base(std::move(owned), options) {}
+  Matrix(const Impl::Owned<Impl::AnyForm<Value>>& owned, const Options& options)
+      : Base(owned, in_force(owned.form, options)) {}
 
  private:
+  // Only half storage holds updates to a claim of symmetry, so otherwise a transpose must not rely on it.
+  static Options in_force(const Impl::AnyForm<Value>& form, Options options) {
+    Impl::visit_form(form, [&](const auto& A) {
+      if (!std::is_same_v<decltype(A.layout), Impl::DiaLayout>) options.symmetry = Symmetry::general;
+    });
+    return options;
+  }
+
   Impl::Summary summary() const {
     Impl::Summary result{};
     this->impl_visit([&](const auto& A) { result = Impl::summarize(A.layout); });

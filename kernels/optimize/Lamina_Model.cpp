@@ -42,7 +42,8 @@ std::vector<PackedTuning> packed_tunings(const Facts& facts) {
   // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
   const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, least_width), gpu_width));
   const int part_width = larger(width, least_part_width);
-  const bool large = facts.shape.rows >= rows_per_thread * facts.threads;
+  // Complex doubles need the registers of a large block, and the cache of a large window, twice over.
+  const bool large = facts.shape.rows >= rows_per_thread * facts.threads && facts.value_bytes <= 8;
   const Index window = large ? large_gpu_window : gpu_window;
   return {{window, width, part_width},
           {large ? gpu_window : large_gpu_window, width, part_width},

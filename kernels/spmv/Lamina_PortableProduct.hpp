@@ -1,7 +1,7 @@
 // The portable product of every layout that has lanes. It assumes no warp size and uses no atomics.
 #pragma once
 
-#include "Lamina_CompiledTypes.hpp"
+#include "Lamina_HostSums.hpp"
 #include "Lamina_PatternChecks.hpp"
 #include "Lamina_Product.hpp"
 
@@ -57,13 +57,19 @@ struct MultiplyLanes {
     auto* shared = needs_shared() ? static_cast<Sums*>(team.team_shmem().get_shmem(shared_bytes())) : nullptr;
     const auto gather = StridedGather<V, N>::from(product.x, first_vector);
     const bool multiplies = product.multiplies();
+    [[maybe_unused]] Sums in_one_thread[on_host<Exec> ? lanes_per_team : 1] = {};
+    const bool one_thread = on_host<Exec> && !layout.coalesce;
+    if constexpr (on_host<Exec>) {
+      if (one_thread && multiplies) sum_lanes(layout, values, gather, first_lane, lanes_per_team, in_one_thread);
+    }
 
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, lanes_per_team), [&](int i) {
       const auto lane = layout.lane(first_lane + i);
       Sums sums{};
-      if (lane.row >= 0 && multiplies) {
-        constexpr int batch = on_host<Exec> || N > 1 ? 1 : 4;
-        lane.with_cursor(values, [&](auto cursor) { accumulate<batch, PlainLoads>(cursor, gather, sums); });
+      if (one_thread) {
+        sums = in_one_thread[on_host<Exec> ? i : 0];
+      } else if (lane.row >= 0 && multiplies) {
+        lane.with_cursor(values, [&](auto cursor) { accumulate<N == 1 ? 4 : 1, PlainLoads>(cursor, gather, sums); });
       }
       if (lane.sharers == 1) deliver(lane, first_vector, sums);
       if (shared != nullptr) shared[i] = sums;

@@ -1,4 +1,6 @@
 // What the constructors accept, choose and refuse.
+#include <numeric>
+
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
 
@@ -53,6 +55,27 @@ TEST(Csr, WrapsAndUpdatesTheCallersValues) {
   EXPECT_EQ(csr.bytes(), 4U * 8 + 3 * 12);
 }
 
+TEST(Csr, ResultsFitTheCallersTypes) {
+  using Named = Lamina::CsrMatrix<double, Kokkos::Device<Exec, Exec::memory_space>, int, int>;
+  const Sparse plain = banded(2, 3, {1});
+  Named A = csr_of<double, Exec, int, int>(plain);
+  A = Lamina::transpose(Exec(), A);
+  const Lamina::CsrMatrix<const double> constant = Lamina::to_csr(Exec(), A);
+  EXPECT_TRUE(same(sparse_of(constant), transposed(plain, Lamina::Op::transpose)));
+}
+
+// Around the distance at which the map from the triplets needs more than 16 bits.
+TEST(Coo, TripletsMayLieFarFromTheirPlace) {
+  for (const Index last : {32767, 32768}) {
+    Indices columns(last + 1);
+    std::iota(columns.rbegin(), columns.rend(), 0);
+    const Lamina::CsrMatrix<double> A(
+        Exec(), Lamina::CooMatrix<double>(1, last + 1, view_of<int>(Indices(last + 1)), view_of<int>(columns),
+                                          view_of<double>(columns)));
+    EXPECT_TRUE(vector_of<Index>(A.values()) == Indices(columns.rbegin(), columns.rend()));
+  }
+}
+
 TEST(Coo, NegativeIndicesAreSkippedOnlyOnRequest) {
   const Exec exec;
   const auto coo = coo_of({1, -1, 0, 1, 0}, {2, 0, 1, 2, -7}, {1, 2, 4, 8, 16});
@@ -86,6 +109,10 @@ TEST(Sell, BadOptionsAreRefused) {
   EXPECT_TRUE(refuses({0, 0, {}, 0, 64}, "warps_per_slice is 64"));
   EXPECT_TRUE(refuses({0, 0, {}, 0, 0, 100}, "chunk_size is 100"));
   EXPECT_TRUE(refuses({0, 0, {}, 0, 0, 0, 33}, "chunks_per_block is 33"));
+}
+
+TEST(Sell, ATuningValueAsksForItsKernel) {
+  EXPECT_EQ(Sell(Exec(), csr_of(banded(3, 3, {0})), {0, 0, {}, 8}).kernel(), SellKernel::threads_per_row);
 }
 
 TEST(Sell, ChoosesFromThePattern) {

@@ -25,7 +25,7 @@ Kokkos::View<T*, Space> view_of(const std::vector<From>& from) {
   std::vector<T> own;
   own.reserve(from.size());
   for (const From& item : from) own.push_back(converted<T>(item));
-  const Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("test")), own.size());
+  Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("test")), own.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(own.data(), own.size()));
   return view;
 }

@@ -123,7 +123,7 @@ class SubjectOf : public Subject {
 
   template <class U>
   static Kokkos::View<U> in_view(Number number) {
-    const Kokkos::View<U> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("scalar")));
+    Kokkos::View<U> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("scalar")));
     const U value = converted<U>(number);
     Kokkos::deep_copy(view, Kokkos::View<const U, Kokkos::HostSpace>(&value));
     return view;

@@ -58,6 +58,10 @@ class Programs(unittest.TestCase):
         (result,) = self.spmv(self.write("complex general", "1 1 1\n1 1 3 4"), "--kernel", "portable")
         self.assertEqual((result["scalar"], result["kernel"], result["norm2_Ax"]), ("complex", "portable", 5))
 
+    def test_measuring_gives_the_same_product(self):
+        (result,) = self.spmv(LAPLACE, "--measure")
+        self.assertAlmostEqual(result["norm2_Ax"], math.hypot(0.875, 1.5), 14)
+
     def test_a_bad_file_does_not_stop_the_next(self):
         done = run("perf_test/lamina_spmv", self.write("real general", "1 1 1\n2 1 1"), LAPLACE)
         self.assertEqual(done.returncode, 1)
@@ -78,6 +82,8 @@ class Programs(unittest.TestCase):
     def test_cg_says_why_it_failed(self):
         for kind, body, words in [("real general", "2 2 3\n1 1 1\n2 1 1\n2 2 1", "not hermitian"),
                                   ("real symmetric", "2 2 3\n1 1 1\n2 1 -3\n2 2 2", "not positive definite"),
+                                  ("real symmetric", "2 2 3\n1 1 1\n2 1 -1\n2 2 1", "singular"),
+                                  ("real symmetric", "1 1 1\n1 1 1e-170", "needs scaling"),
                                   ("real symmetric", "2 2 1\n1 1 1", "not positive definite")]:
             done = run("example/lamina_cg", self.write(kind, body))
             self.assertEqual(done.returncode, 1)

@@ -136,6 +136,15 @@ TEST_F(Market, WritesEveryForm) {
   EXPECT_EQ(content(), array + "real general\n2 2\n0\n0\n1\n0\n");
 }
 
+TEST_F(Market, AnOpenStreamIsAppendedTo) {
+  std::FILE* log = std::fopen(file.c_str(), "a");
+  std::fputs("before\n", log);
+  Lamina::write_matrix("/dev/fd/" + std::to_string(fileno(log)), csr_of(banded(1, 1, {0})));
+  std::fputs("after\n", log);
+  std::fclose(log);
+  EXPECT_EQ(content(), "before\n" + coordinate + "real general\n1 1 1\n1 1 1\nafter\n");
+}
+
 TEST_F(Market, AFailedWriteLeavesTheOldFile) {
   std::ofstream(file) << "old";
   const auto A = csr_of<Complex>(full_2x2({1, 2.5, {3, 1}, 4}));

@@ -33,6 +33,17 @@ TEST(Choice, PacksAnIrregularMatrixTheSameWayEveryTime) {
   EXPECT_LT(A.bytes(), 1.25 * static_cast<double>(csr_of(plain).bytes()));
 }
 
+TEST(Choice, AStencilWithUnsortedRowsStaysSmallerThanCsr) {
+  const Sparse plain = banded(20000, 20000, {0, -1, 1, -30, 30, -900, 900});
+  EXPECT_LT(optimized(plain).bytes(), csr_of(plain).bytes());
+}
+
+TEST(Choice, AClaimOfSymmetryThatIsNotUsedDoesNotBindLater) {
+  const auto A = optimized(banded(2, 2, {-1, 1}), {Format::packed, false, Lamina::Symmetry::symmetric});
+  A.update_values(Exec(), view_of<double>(Numbers{1, 2}));
+  EXPECT_TRUE(same(vector_of(Lamina::to_csr(Exec(), Lamina::transpose(Exec(), A)).values()), {2, 1}));
+}
+
 TEST(Choice, FollowsAForcedFormatAlsoWhenMeasuring) {
   for (const Format format : {Format::csr, Format::sell, Format::dia, Format::packed}) {
     for (const bool measure : {false, true})

@@ -40,7 +40,7 @@ class HalfStorage : public EveryVariant<T> {
     Variant half{"half dia", Kind::optimized};
     half.options.format = Lamina::Format::dia;
     half.options.symmetry = symmetry;
-    half.options.portable = way == 1;
+    half.options.portable = half.gpu_schedule = way == 1;
     half.options.float_storage = way == 2;
     return half;
   }

@@ -1,0 +1,82 @@
+// The sums of a run of lanes on a CPU, where one thread has them all. It reads the values in the order in which they
+// lie, and each lane still adds its entries in order.
+#pragma once
+
+#include "Lamina_CompiledTypes.hpp"
+#include "Lamina_Product.hpp"
+
+namespace Lamina::Impl {
+
+template <class Value, class V, int N>
+LAMINA_INLINE void add_entry(Several<V, N>& sums, const Value& a, const Several<V, N>& x) {
+  for (int j = 0; j < N; ++j) multiply_add(sums.of[j], a, x.of[j]);
+}
+
+// Each adds to sums[0 .. count).
+template <class Layout, class Value, class Gather, class Sums>
+LAMINA_INLINE void sum_lanes(const Layout& layout, const Value* values, const Gather& gather, Index first, int count,
+                             Sums* sums) {
+  for (int i = 0; i < count; ++i) {
+    const auto lane = layout.lane(first + i);
+    if (lane.row < 0) continue;
+    Sums own = sums[i];
+    lane.with_cursor(values, [&](auto cursor) {
+      for (Index k = 0; k < cursor.steps; ++k) {
+        add_entry(own, cursor.template value<PlainLoads>(k),
+                  gather(cursor.column(cursor.template index<PlainLoads>(k))));
+      }
+    });
+    sums[i] = own;
+  }
+}
+
+template <class Value, class Gather, class Sums>
+LAMINA_INLINE void sum_lanes(const DiaLayout& layout, const Value* values, const Gather& gather, Index first, int count,
+                             Sums* sums) {
+  for (Index d = 0; d < layout.diagonals; ++d) {
+    const Index offset = layout.offsets[d];
+    const Index end = smaller(smaller(first + count, layout.rows), layout.cols - offset);
+    const Index slot = layout.slot(0, offset, d);
+    const bool conjugates = layout.conjugates(d);
+    for (Index row = larger(first, -offset); row < end; ++row) {
+      add_entry(sums[row - first], conjugate_if(conjugates, values[slot + row]), gather(row + offset));
+    }
+  }
+}
+
+template <class Distance, class Value, class Gather, class Sums>
+LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice, const Value* values,
+                             const Gather& gather, Sums* sums) {
+  const Distance* distances = layout.indices_of<Distance>(slice);
+  std::uint32_t columns[lane_group];
+  int groups[lane_group];
+  int last_group = -1;
+  for (int lane = 0; lane < lane_group; ++lane) {
+    columns[lane] = slice.base + (slice.has(PackedSlice::counts_up) ? lane : distances[lane]);
+    groups[lane] = last_group += static_cast<int>((slice.leaders >> lane) & 1U);
+    add_entry(sums[lane], values[lane], gather(columns[lane]));
+  }
+  distances += slice.first_columns();
+  for (int k = 1; k < slice.width; ++k, distances += last_group + 1) {
+    values += lane_group;
+    for (int lane = 0; lane < lane_group; ++lane)
+      add_entry(sums[lane], values[lane], gather(columns[lane] += distances[groups[lane]]));
+  }
+}
+
+template <class Value, class Gather, class Sums>
+LAMINA_INLINE void sum_lanes(const PackedLayout& layout, const Value* values, const Gather& gather, Index first,
+                             int count, Sums* sums) {
+  for (Index lane = first; lane < smaller(first + count, layout.lanes()); lane += lane_group, sums += lane_group) {
+    const PackedSlice& slice = layout.slices[lane / lane_group];
+    if (slice.width == 0) continue;
+    const Value* own = values + Index{slice.first_step} * lane_group;
+    if (slice.has(PackedSlice::wide_indices)) {
+      sum_slice<std::uint32_t>(layout, slice, own, gather, sums);
+    } else {
+      sum_slice<std::uint16_t>(layout, slice, own, gather, sums);
+    }
+  }
+}
+
+}  // namespace Lamina::Impl
