@@ -13,7 +13,7 @@ COLOURS = {"dia": "#d9822b", "packed": "#2b6cb0"}
 
 
 def draw(axes: Any, title: str, results: list[dict[str, Any]]) -> None:
-    results = sorted(results, key=lambda result: result["speedup"])
+    results = sorted(results, key=lambda result: float(result["speedup"]))
     speedups = [result["speedup"] for result in results]
     bars = axes.barh([Path(result["matrix"]).stem for result in results], speedups,
                      color=[COLOURS.get(result["format"], "grey") for result in results])
