@@ -58,6 +58,23 @@ double setup_microseconds(const Csr& csr, const Lamina::Options& options) {
   return times[1];
 }
 
+// The product in each format that accepts the matrix, and in the layout that measuring finds.
+template <class Csr, class Scalar>
+std::vector<Peer> other_formats(const Csr& csr, const Problem<Scalar>& problem) {
+  std::vector<Peer> products;
+  for (const auto format : {Lamina::Format::csr, Lamina::Format::sell, Lamina::Format::dia, Lamina::Format::packed,
+                            Lamina::Format::automatic}) {
+    const bool measure = format == Lamina::Format::automatic;
+    try {
+      products.push_back({measure ? "measured" : format_name(format),
+                          lamina_product(Lamina::optimize(Exec(), csr, {format, measure}), problem)});
+    } catch (const Lamina::Error&) {
+      if (format != Lamina::Format::dia) throw;
+    }
+  }
+  return products;
+}
+
 template <class Scalar>
 Result run(const Input& input, const Settings& settings, const char* scalar) {
   const Exec exec;
@@ -76,9 +93,12 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
   const std::size_t peak = peak_bytes([&] { A = Lamina::optimize(exec, csr, settings.options); });
   const double update_us = microseconds({[&] { A.update_values(exec, csr.values()); }}).front();
   const auto multiply = lamina_product(A, problem);
-  if (const auto wrong = reference.count_wrong(multiply, settings.options.float_storage ? 0x1p-23 : 0)) {
-    throw std::runtime_error("Lamina's product differs from the reference in " + std::to_string(wrong) + " elements");
-  }
+  const auto check = [&](const std::function<void()>& product) {
+    if (const auto wrong = reference.count_wrong(product, settings.options.float_storage ? 0x1p-23 : 0)) {
+      throw std::runtime_error("Lamina's product differs from the reference in " + std::to_string(wrong) + " elements");
+    }
+  };
+  check(multiply);
   result.norm2_Ax = reference.norm();
   const double setup_us = setup_microseconds(csr, settings.options);
 
@@ -91,11 +111,18 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
       calls.push_back(peer.multiply);
     }
   }
+  for (const Peer& other : settings.compare_formats ? other_formats(csr, problem) : std::vector<Peer>()) {
+    check(other.multiply);
+    result.formats.emplace_back(other.name, 0);
+    calls.push_back(other.multiply);
+  }
   const std::vector<double> times = microseconds(calls);
   result.time_us = times.front();
   result.setup_spmvs = setup_us / result.time_us;
   result.update_spmvs = update_us / result.time_us;
-  for (std::size_t p = 0; p < result.peers.size(); ++p) result.peers[p].second = times[p + 1];
+  auto time = times.begin();
+  for (auto& peer : result.peers) peer.second = *++time;
+  for (auto& other : result.formats) other.second = *++time;
   std::sort(result.peers.begin(), result.peers.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
 
   result.matrix = input.name;

@@ -22,6 +22,7 @@ struct Settings {
   int shrink = 1;
   int vectors = 1;
   bool row_major = false;
+  bool compare_formats = false;
 };
 
 struct Result {
@@ -31,6 +32,7 @@ struct Result {
   double setup_spmvs = 0, update_spmvs = 0, kept_over_csr = 0, peak_over_csr = 0;
   std::vector<std::pair<std::string, double>> peers;  // fastest first
   std::vector<std::string> wrong_peers;
+  std::vector<std::pair<std::string, double>> formats;
 
   std::optional<double> speedup() const {
     return peers.empty() ? std::nullopt : std::optional(peers.front().second / time_us);

@@ -7,8 +7,11 @@
 namespace Bench {
 
 nlohmann::ordered_json to_json(const Result& r, const Settings& settings) {
-  auto peers = nlohmann::ordered_json::object();
-  for (const auto& [name, time] : r.peers) peers[name] = time;
+  const auto by_name = [](const auto& times) {
+    auto object = nlohmann::ordered_json::object();
+    for (const auto& [name, time] : times) object[name] = time;
+    return object;
+  };
   return {{"matrix", r.matrix},
           {"rows", r.rows},
           {"cols", r.cols},
@@ -22,7 +25,8 @@ nlohmann::ordered_json to_json(const Result& r, const Settings& settings) {
           {"kernel", r.kernel},
           {"norm2_Ax", r.norm2_Ax},
           {"time_us", r.time_us},
-          {"peers", peers},
+          {"peers", by_name(r.peers)},
+          {"formats", by_name(r.formats)},
           {"wrong_peers", r.wrong_peers},
           {"speedup", r.speedup().value_or(NAN)},  // written as null
           {"roof_gbs", r.roof_gbs},
@@ -54,6 +58,7 @@ void print_row(const Result& r) {
 void print_details(const Result& r) {
   std::printf("\n%snorm of A x: %.17g\n", r.description.c_str(), r.norm2_Ax);
   for (const auto& [name, time] : r.peers) std::printf("%s: %.1f microseconds\n", name.c_str(), time);
+  for (const auto& [name, time] : r.formats) std::printf("Lamina, %s: %.1f microseconds\n", name.c_str(), time);
 }
 
 void print_mean(const std::vector<Result>& results) {

@@ -61,6 +61,7 @@ void declare_options(CLI::App& app, Arguments& a) {
   app.add_option("--kernel", a.kernel, "The portable kernel, or a tuned SELL kernel, which implies --format sell")
       ->check(CLI::IsMember(kernels));
   app.add_flag("--measure", options.measure, "Choose the layout by timing candidates");
+  app.add_flag("--compare-formats", a.settings.compare_formats, "Also time every forced format, and --measure");
   app.add_option("--symmetry", a.symmetry, "Allow half storage")->check(CLI::IsMember(symmetries));
   app.add_flag("--float-storage", options.float_storage, "Round the matrix's values to float");
   app.add_option("--max-fill", options.max_fill, "The most padding that --format dia accepts")->capture_default_str();

@@ -59,7 +59,8 @@ class Programs(unittest.TestCase):
         self.assertEqual((result["scalar"], result["kernel"], result["norm2_Ax"]), ("complex", "portable", 5))
 
     def test_measuring_gives_the_same_product(self):
-        (result,) = self.spmv(LAPLACE, "--measure")
+        (result,) = self.spmv(LAPLACE, "--measure", "--compare-formats")
+        self.assertEqual(set(result["formats"]), {"csr", "sell", "dia", "packed", "measured"})
         self.assertAlmostEqual(result["norm2_Ax"], math.hypot(0.875, 1.5), 14)
 
     def test_a_bad_file_does_not_stop_the_next(self):
