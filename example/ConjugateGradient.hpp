@@ -30,6 +30,7 @@ struct ConjugateGradient {
   Kokkos::View<Scalar> curvature{"p^H A p"};
   Kokkos::View<double> rho{"r^H M r"};
   Kokkos::View<double> next_rho{"next r^H M r"};
+  Kokkos::View<int> is_indefinite{"p^H A p was negative"};
 
   // Starts from x = 0.
   void start(const Vector& b) {
@@ -52,6 +53,7 @@ struct ConjugateGradient {
     const auto x = solution, r = residual, p = direction, q = image;
     const auto m = inverse_diagonal;
     const auto pq = curvature;
+    const auto indefinite = is_indefinite;
     const auto old_rho = rho, new_rho = next_rho;
     Lamina::spmv_dot(exec, A, p, q, pq);
     Kokkos::parallel_reduce(
@@ -67,6 +69,7 @@ struct ConjugateGradient {
           const Scalar next_x = x(i) + ratio(old_rho(), real_part(pq())) * p(i);
           p(i) = m(i) * r(i) + ratio(new_rho(), old_rho()) * p(i);
           x(i) = next_x;
+          if (i == 0 && real_part(pq()) < 0) indefinite() = 1;
         });
     std::swap(rho, next_rho);
   }

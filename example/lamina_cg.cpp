@@ -60,8 +60,7 @@ int solve(const Arguments& arguments) {
   constexpr int steps_between_looks = 10;
   while (iterations < arguments.max_iterations && norm(cg.residual) > arguments.tolerance * b_norm / 2) {
     for (int i = 0; i < steps_between_looks && iterations < arguments.max_iterations; ++i, ++iterations) cg.step();
-    if (real_part(on_host(cg.curvature)()) < 0)
-      throw std::runtime_error("the matrix is not positive definite: p^H A p < 0");
+    if (on_host(cg.is_indefinite)() != 0) throw std::runtime_error("the matrix is not positive definite: p^H A p < 0");
   }
   const double seconds = timer.seconds();
 
