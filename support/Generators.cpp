@@ -161,9 +161,9 @@ Lamina::CsrMatrix<Scalar> tile(const Lamina::CsrMatrix<Scalar>& A, Index nnz) {
   const Kokkos::View<Index*> row_map("row_map", copies * rows + 1);
   const Kokkos::View<int*> entries("entries", copies * own);
   const Kokkos::View<Scalar*> values("values", copies * own);
-  const auto own_row_map = A.row_map();
-  const auto own_entries = A.entries();
-  const auto own_values = A.values();
+  const auto& own_row_map = A.row_map();
+  const auto& own_entries = A.entries();
+  const auto& own_values = A.values();
   Kokkos::parallel_for(
       "tile::row_map", Range(0, copies * rows + 1),
       KOKKOS_LAMBDA(Index row) { row_map(row) = row / rows * own + own_row_map(row % rows); });
@@ -184,7 +184,7 @@ KOKKOS_INLINE_FUNCTION void assign(Kokkos::complex<double>& to, double from) {
 template <class Scalar>
 Lamina::CsrMatrix<Scalar> with_scalar(const Lamina::CsrMatrix<double>& A) {
   const Kokkos::View<Scalar*> values("values", A.nnz());
-  const auto own = A.values();
+  const auto& own = A.values();
   Kokkos::parallel_for(
       "with_scalar", Range(0, A.nnz()), KOKKOS_LAMBDA(Index e) { assign(values(e), own(e)); });
   return {A.rows(), A.cols(), A.row_map(), A.entries(), values};

@@ -4,11 +4,22 @@
 namespace Lamina::Impl::Cuda {
 namespace {
 
-// Occupancy hides more latency than long batches do, so a batch is the longest that these registers hold.
+// A plain product (see is_plain) has a shorter epilogue; a scattered one is plain, and gathers x from everywhere.
+enum class Kind { general, plain, scattered };
+
+// Occupancy hides more latency than long batches do, unless nearly every gather misses the L1 cache. A batch is the
+// longest that the registers hold.
 template <class V>
-constexpr int registers = sizeof(V) <= 8 ? 32 : 64;
-template <class V, bool Plain>
-constexpr int batch = sizeof(V) > 8 ? 4 : (Plain ? 3 : 2);
+constexpr int registers(Kind kind) {
+  return sizeof(V) > 8 || kind == Kind::scattered ? 64 : 32;
+}
+template <class V, Kind K>
+constexpr int batch = sizeof(V) > 8 ? 4 : (K == Kind::scattered ? 6 : (K == Kind::plain ? 3 : 2));
+
+// Hardly a slice has short distances or shared ones.
+bool is_scattered(const PackedLayout& layout) {
+  return 10 * layout.index_units * PackedSlice::index_unit >= 39 * layout.slots();
+}
 
 // Rows sorted in a large window are far apart, and only a large block finds their x in its L1 cache. Otherwise
 // small blocks are better: they end together.
@@ -64,13 +75,13 @@ __device__ __forceinline__ void assume_plain(Product<V>& p) {
 }
 
 // A block takes several slices for each of its warps. They are neighbours, so they share x in the L1 cache.
-template <class Value, class V, bool Plain>
-__global__ void __launch_bounds__(large_block, blocks_with_registers(large_block, registers<V>))
+template <class Value, class V, Kind K>
+__global__ void __launch_bounds__(large_block, blocks_with_registers(large_block, registers<V>(K)))
     packed_product(const PackedLayout layout, const Value* values, Product<V> product, unsigned per_block,
                    unsigned* arrivals) {
   extern __shared__ ulonglong2 shared_memory[];
   await_predecessor();
-  if (Plain) assume_plain(product);
+  if (K != Kind::general) assume_plain(product);
   auto* slices = reinterpret_cast<StagedSlice<Value>*>(shared_memory);
   const unsigned first = blockIdx.x * per_block;
   const unsigned count = min(per_block, static_cast<unsigned>(layout.slice_count) - first);
@@ -91,8 +102,8 @@ __global__ void __launch_bounds__(large_block, blocks_with_registers(large_block
     load_index<std::uint16_t>(row_offset, layout.order + (slice.position + lane),
                               slice.position >= 0 && lane < slice.row_count);
     const VectorGather<V> gather(product.x);
-    V sum = slice.index_bytes == 4 ? lane_sum<batch<V, Plain>, std::uint32_t>(slice, lane, gather)
-                                   : lane_sum<batch<V, Plain>, std::uint16_t>(slice, lane, gather);
+    V sum = slice.index_bytes == 4 ? lane_sum<batch<V, K>, std::uint32_t>(slice, lane, gather)
+                                   : lane_sum<batch<V, K>, std::uint16_t>(slice, lane, gather);
     sum = warp_sum(sum, slice.spacing);
     if (slice.part < 0) {
       if (lane < slice.row_count) term += product.finish(slice.row_base + row_offset, 0, sum);
@@ -109,14 +120,22 @@ __global__ void __launch_bounds__(large_block, blocks_with_registers(large_block
 template <class Value, class V>
 void multiply_vector(const Queue& queue, const PackedLayout& layout, const Value* values, const Product<V>& operands) {
   const bool large = layout.window >= large_window;
-  const int threads = !large ? small_block : large_block * 32 / registers<V>;
+  Kind kind = is_plain(operands) ? Kind::plain : Kind::general;
+  auto kernel = kind == Kind::plain ? packed_product<Value, V, Kind::plain> : packed_product<Value, V, Kind::general>;
+  if constexpr (sizeof(V) <= 8) {
+    if (kind == Kind::plain && is_scattered(layout)) {
+      kind = Kind::scattered;
+      kernel = packed_product<Value, V, Kind::scattered>;
+    }
+  }
+  const int threads = !large ? small_block : large_block * 32 / registers<V>(kind);
   const unsigned per_block = large ? slices_in_large_block : small_block / warp_size;
   Product<V> product = operands;
   product.reserve(queue.scratch, divide_up(layout.slice_count, per_block), layout.splits);
   const bool in_one_launch = layout.slice_count <= most_slices_in_one_launch;
   auto* arrivals = in_one_launch ? queue.scratch.get<unsigned>(Scratch::counters, layout.splits.count) : nullptr;
-  launch(queue, is_plain(product) ? packed_product<Value, V, true> : packed_product<Value, V, false>, product.blocks,
-         threads, per_block * sizeof(StagedSlice<Value>), layout, values, product, per_block, arrivals);
+  launch(queue, kernel, product.blocks, threads, per_block * sizeof(StagedSlice<Value>), layout, values, product,
+         per_block, arrivals);
   if (!in_one_launch) finish_split_rows(queue, layout.splits, product);
   finish_dot(queue, layout.splits, product);
 }

@@ -27,6 +27,22 @@ TEST_F(Packed, MixesEveryEncodingInOneMatrix) {
 }
 
 template <class T>
+using Scattered = EveryVariant<T>;
+TYPED_TEST_SUITE(Scattered, AllTypes);
+
+// No slice compresses, for which CUDA has a kernel of its own.
+TYPED_TEST(Scattered, ColumnsMultiplyInBothSizesOfBlock) {
+  Sparse A = scattered(this->random, 3200, 200000, 7, 7);
+  A.values = this->values(A);
+  for (const Index window : {1024, 4096}) {
+    Variant variant{"packed", Kind::optimized};
+    variant.tuning = {window, 32, 32};
+    variant.options.float_storage = window == 4096;
+    this->expect_product(*make_subject<TypeParam>(variant, A), A, {Op::none, this->alpha, 0});
+  }
+}
+
+template <class T>
 class HalfStorage : public EveryVariant<T> {
  protected:
   Sparse mirrored(Sparse A, Symmetry symmetry) {
