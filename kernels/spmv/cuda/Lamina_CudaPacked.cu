@@ -16,9 +16,9 @@ constexpr int registers(Kind kind) {
 template <class V, Kind K>
 constexpr int batch = sizeof(V) > 8 ? 4 : (K == Kind::scattered ? 6 : (K == Kind::plain ? 3 : 2));
 
-// Hardly a slice has short distances or shared ones.
+// Three slices in four have neither short distances nor shared ones.
 bool is_scattered(const PackedLayout& layout) {
-  return 10 * layout.index_units * PackedSlice::index_unit >= 39 * layout.slots();
+  return 2 * layout.index_units * PackedSlice::index_unit >= 7 * layout.slots();
 }
 
 // Rows sorted in a large window are far apart, and only a large block finds their x in its L1 cache. Otherwise
