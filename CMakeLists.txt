@@ -19,6 +19,7 @@ include(cmake/LaminaWarnings.cmake)
 
 add_library(lamina
   core/Lamina_Arena.cpp
+  core/Lamina_Checks.cpp
   core/Lamina_Overlap.cpp
   core/Lamina_Scratch.cpp
   formats/Lamina_Builders.cpp
@@ -27,6 +28,8 @@ add_library(lamina
   formats/io/Lamina_MarketReader.cpp
   formats/io/Lamina_MarketWriter.cpp
   formats/io/Lamina_TextFiles.cpp
+  kernels/multivector/Lamina_Tall.cpp
+  kernels/multivector/Lamina_VectorSteps.cpp
   kernels/optimize/Lamina_Choice.cpp
   kernels/optimize/Lamina_Model.cpp
   kernels/optimize/Lamina_Summary.cpp
@@ -38,11 +41,20 @@ target_compile_features(lamina PUBLIC cxx_std_17)
 target_link_libraries(lamina PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
 lamina_add_warnings(lamina)
 
-set(lamina_header_folders core formats formats/io kernels kernels/spmv kernels/spmv/cuda kernels/optimize)
+set(lamina_header_folders core core/cuda formats formats/io kernels kernels/spmv kernels/spmv/cuda kernels/optimize
+  kernels/multivector kernels/multivector/cuda kernels/multivector/simd)
 list(TRANSFORM lamina_header_folders PREPEND "${PROJECT_SOURCE_DIR}/")
 target_include_directories(lamina PUBLIC
   "$<BUILD_INTERFACE:${lamina_header_folders}>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lamina>")
+
+# Apart from Kokkos, whose CUDA build would send them through nvcc.
+add_library(lamina_simd OBJECT kernels/multivector/simd/Lamina_SimdTall.cpp)
+set_target_properties(lamina_simd PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(lamina_simd PRIVATE cxx_std_17)
+target_include_directories(lamina_simd PRIVATE ${lamina_header_folders})
+lamina_add_warnings(lamina_simd)
+target_sources(lamina PRIVATE $<TARGET_OBJECTS:lamina_simd>)
 
 include(cmake/LaminaCuda.cmake)
 include(cmake/LaminaInstall.cmake)
@@ -51,6 +63,7 @@ if(LAMINA_BUILD_PROGRAMS OR LAMINA_BUILD_TESTS)
   add_subdirectory(support)
 endif()
 if(LAMINA_BUILD_PROGRAMS)
+  find_package(LAPACK REQUIRED)
   add_subdirectory(perf_test)
   add_subdirectory(example)
 endif()

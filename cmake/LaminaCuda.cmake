@@ -1,10 +1,21 @@
-set(lamina_cuda_sources Dia Packed Product Sell Vectors)
-list(TRANSFORM lamina_cuda_sources REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/kernels/spmv/cuda/Lamina_Cuda\\1.cu")
+set(lamina_cuda_sources
+  core/cuda/Lamina_Cublas.cu
+  kernels/multivector/cuda/Lamina_CudaCombine.cu
+  kernels/multivector/cuda/Lamina_CudaGram.cu
+  kernels/multivector/cuda/Lamina_CudaSweep.cu
+  kernels/spmv/cuda/Lamina_CudaDia.cu
+  kernels/spmv/cuda/Lamina_CudaPacked.cu
+  kernels/spmv/cuda/Lamina_CudaProduct.cu
+  kernels/spmv/cuda/Lamina_CudaSell.cu
+  kernels/spmv/cuda/Lamina_CudaVectors.cu)
 
 if(LAMINA_HAS_CUDA)
   # As C++ sources they go to the compiler that Kokkos set up, and so get its toolkit and architecture.
   set_source_files_properties(${lamina_cuda_sources} PROPERTIES LANGUAGE CXX)
   target_sources(lamina PRIVATE ${lamina_cuda_sources})
+  # Kokkos' package points this search at its own toolkit.
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(lamina PRIVATE CUDA::cublas)
 elseif(LAMINA_CHECK_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 90-real)

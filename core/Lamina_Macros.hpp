@@ -17,6 +17,9 @@
 #define LAMINA_HOLDS_LAMBDAS
 #endif
 
+// The scalar types that are compiled into the library.
+#define LAMINA_FOR_SCALAR_TYPES(X) X(float) X(double) X(Complex<float>) X(Complex<double>)
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define LAMINA_UNROLL _Pragma("unroll")
 #define LAMINA_NO_UNROLL _Pragma("unroll 1")

@@ -1,6 +1,7 @@
 // The arithmetic of all kernels.
 #pragma once
 
+#include <cmath>
 #include <type_traits>
 
 #include "Lamina_Macros.hpp"
@@ -35,6 +36,9 @@ using Single = typename ScalarTraits<T>::Single;
 
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<T, Real<T>>;
+
+template <class T>
+inline constexpr bool is_compiled_scalar = std::is_same_v<Real<T>, float> || std::is_same_v<Real<T>, double>;
 
 template <class T>
 LAMINA_INLINE Real<T> real_part(const T& a) {
@@ -111,6 +115,41 @@ LAMINA_INLINE Complex<R> operator*(const Complex<R>& a, const Complex<R>& b) {
 template <class R>
 LAMINA_INLINE Complex<R> operator*(R a, const Complex<R>& b) {
   return {a * b.re, a * b.im};
+}
+
+template <class R>
+LAMINA_INLINE Complex<R> operator-(const Complex<R>& a) {
+  return {-a.re, -a.im};
+}
+
+template <class R>
+LAMINA_INLINE Complex<R> operator-(const Complex<R>& a, const Complex<R>& b) {
+  return {a.re - b.re, a.im - b.im};
+}
+
+template <class R>
+LAMINA_INLINE Complex<R> operator/(const Complex<R>& a, R b) {
+  return {a.re / b, a.im / b};
+}
+
+template <class T>
+LAMINA_INLINE Real<T> squared_magnitude(const T& a) {
+  return real_part(conjugate(a) * a);
+}
+
+template <class T>
+LAMINA_INLINE bool is_finite(const T& a) {
+  return real_part(a) * 0 == 0 && imag_part(a) * 0 == 0;
+}
+
+// Free of overflow. A NaN in either part gives NaN, which hypot alone would hide behind an infinity.
+template <class T>
+LAMINA_INLINE Real<T> magnitude(const T& a) {
+  if constexpr (is_complex<T>) {
+    return is_finite(a) ? std::hypot(a.re, a.im) : std::fabs(a.re) + std::fabs(a.im);
+  } else {
+    return std::fabs(a);
+  }
 }
 
 // A real factor scales the parts one by one, so that an infinite part does not turn the other into NaN.

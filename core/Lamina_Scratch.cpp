@@ -6,20 +6,18 @@
 
 #include "Lamina_Error.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "Lamina_CudaQueue.hpp"
+#endif
+
 namespace Lamina::Impl {
 namespace {
 
-// Lets the first call on an instance allocate even while its stream is being captured into a graph.
-class AllowAllocationInCapture {
 #ifdef KOKKOS_ENABLE_CUDA
- public:
-  AllowAllocationInCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  ~AllowAllocationInCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+using Cuda::AllowAllocationInCapture;
+#else
+struct AllowAllocationInCapture {};
 #endif
-};
 
 // On a stream of its own: the instance's may be in a capture, which would put off the zeroing until a replay.
 void zero_counters([[maybe_unused]] void* data, [[maybe_unused]] Index bytes) {
@@ -42,6 +40,7 @@ struct Scratch::Pool {
   Arena arena;
   std::array<void*, use_count> data{};
   std::array<Index, use_count> bytes{};
+  std::map<std::type_index, std::shared_ptr<void>> objects;
 };
 
 void Scratch::hold() {
@@ -64,13 +63,23 @@ void* Scratch::reserve(Use use, Index bytes) {
   if (bytes > pool_->bytes[use]) {
     // Doubling keeps all outgrown arrays together smaller than the current one.
     const Index grown = larger(bytes, 2 * pool_->bytes[use]);
-    [[maybe_unused]] const AllowAllocationInCapture allow;
+    [[maybe_unused]] const AllowAllocationInCapture allow{};
     void* data = pool_->arena.allocate<char>("Lamina::scratch", grown);
     if (use == counters) zero_counters(data, grown);
     pool_->data[use] = data;
     pool_->bytes[use] = grown;
   }
   return pool_->data[use];
+}
+
+void* Scratch::kept(std::type_index type, const std::function<std::shared_ptr<void>(Arena&)>& make) {
+  hold();
+  std::shared_ptr<void>& object = pool_->objects[type];
+  if (object == nullptr) {
+    [[maybe_unused]] const AllowAllocationInCapture allow{};
+    object = make(pool_->arena);
+  }
+  return object.get();
 }
 
 }  // namespace Lamina::Impl

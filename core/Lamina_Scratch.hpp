@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
+#include <typeindex>
 
 #include "Lamina_Arena.hpp"
 
@@ -13,7 +15,20 @@ class Scratch {
  public:
   // Arrays for different uses may be in use together. Counters, which only CUDA kernels use, start at zero, and
   // must be left so.
-  enum Use { row_parts, counters, dot_terms, result, staging, use_count };
+  enum Use {
+    row_parts,
+    counters,
+    dot_terms,
+    result,
+    staging,
+    first_small,  // copies of small operands from the host
+    second_small,
+    image,    // of vectors under an inner-product matrix
+    factors,  // the small matrices of an algorithm
+    packed,   // a small operand in the layout that a library call needs
+    row_chunk,
+    use_count
+  };
 
   Scratch(std::uint32_t instance, Allocator allocator) : instance_(instance), allocator_(allocator) {}
 
@@ -26,10 +41,18 @@ class Scratch {
     return count == 0 ? nullptr : static_cast<T*>(reserve(use, count * static_cast<Index>(sizeof(T))));
   }
 
+  // The instance's one object of this type, such as a library's handle. It is made from the instance's arena and
+  // these arguments when it is first asked for.
+  template <class T, class... Arguments>
+  T& keep(const Arguments&... arguments) {
+    return *static_cast<T*>(kept(typeid(T), [&](Arena& arena) { return std::make_shared<T>(arena, arguments...); }));
+  }
+
  private:
   struct Pool;
 
   void* reserve(Use use, Index bytes);
+  void* kept(std::type_index type, const std::function<std::shared_ptr<void>(Arena&)>& make);
 
   std::uint32_t instance_;
   Allocator allocator_;

@@ -22,6 +22,9 @@ inline constexpr bool same_memory = std::is_same_v<typename Device::memory_space
 // Set by tests, so that a machine with no GPU runs the portable kernels as a GPU would schedule them.
 inline bool force_gpu_schedule = false;
 
+// Set by tests, so that the dense families take their portable kernels where they have tuned ones.
+inline bool force_portable = false;
+
 // Whether neighbouring work items should touch neighbouring memory, rather than each a stretch of its own.
 template <class Exec>
 bool gpu_schedule() {

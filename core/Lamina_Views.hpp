@@ -3,10 +3,9 @@
 
 #include <complex>
 
-#include "Lamina_Error.hpp"
-#include "Lamina_Scalar.hpp"
+#include "Lamina_Coefficient.hpp"
+#include "Lamina_Overlap.hpp"
 #include "Lamina_Spaces.hpp"
-#include "Lamina_Strided.hpp"
 
 namespace Lamina::Impl {
 
@@ -47,7 +46,16 @@ Plain<T> plain_value(const T& a) {
   }
 }
 
-template <class View>
+template <class T, class = void>
+inline constexpr bool is_multivector = false;
+template <class T>
+inline constexpr bool is_multivector<T, std::void_t<decltype(&T::without_inner_product)>> = true;
+
+// A MultiVector has a View's rank and member types, so that the same checks serve both.
+template <class T>
+inline constexpr bool is_dense = is_view<T> || is_multivector<T>;
+
+template <class View, std::enable_if_t<!is_multivector<View>, int> = 0>
 Strided<Plain<typename View::value_type>> strided(const View& view) {
   static_assert(rank_of<View> <= 2, "Lamina: a View must have rank 2 or less.");
   Strided<Plain<typename View::value_type>> result{plain_pointer(view.data()), 1, 1, 0, 0};
@@ -60,6 +68,35 @@ Strided<Plain<typename View::value_type>> strided(const View& view) {
     result.col_stride = static_cast<Index>(view.stride(1));
   }
   return result;
+}
+
+template <class Vectors, std::enable_if_t<is_multivector<Vectors>, int> = 0>
+Strided<Plain<typename Vectors::value_type>> strided(const Vectors& vectors) {
+  return strided(vectors.view());
+}
+
+template <class Exec, class V, class Given>
+Coefficient<V> coefficient(const char* operation, const char* name, const Given& given,
+                           [[maybe_unused]] const Strided<V>& output) {
+  if constexpr (is_view<Given>) {
+    static_assert(rank_of<Given> == 0, "Lamina: alpha and beta must be numbers or rank-0 Views.");
+    if (given.data() == nullptr) fail(operation, name, " is a View that has not been allocated");
+    if constexpr (reaches<Exec, typename Given::memory_space>) {
+      using T = PlainValue<Given>;
+      static_assert(std::is_same_v<T, V> || std::is_same_v<T, Real<V>>,
+                    "Lamina: a View for alpha or beta must hold the vectors' scalar type, or its real type.");
+      check_disjoint(operation, "vector", output, name, strided(given));
+      return {V{}, reinterpret_cast<const Real<V>*>(given.data()), is_complex<T>};
+    } else {
+      require_reach<Kokkos::DefaultHostExecutionSpace, typename Given::memory_space>();
+      return coefficient<Exec>(operation, name, given(), output);
+    }
+  } else {
+    static_assert(
+        std::is_arithmetic_v<Given> || (is_complex<Plain<Given>> && is_complex<V>),
+        "Lamina: alpha and beta must be numbers or rank-0 Views, and can be complex only with complex vectors.");
+    return {convert<V>(plain_value(given))};
+  }
 }
 
 template <class Result, class = void>
@@ -79,11 +116,13 @@ template <class V, class Result>
 Strided<V> result_place([[maybe_unused]] const char* operation, Result& result) {
   if constexpr (is_view<std::remove_const_t<Result>>) {
     static_assert(rank_of<Result> == 0 && std::is_same_v<Plain<typename Result::value_type>, V>,
-                  "Lamina: a View for a result must have rank 0 and the vectors' scalar type, not const.");
+                  "Lamina: a View for a result must have rank 0 and the vectors' scalar type (for a length, its real "
+                  "type), not const.");
     if (result.data() == nullptr) fail(operation, "result is a View that has not been allocated");
     return strided(result);
   } else {
-    static_assert(std::is_same_v<Plain<Result>, V>, "Lamina: a result must be a variable of the vectors' scalar type.");
+    static_assert(std::is_same_v<Plain<Result>, V>,
+                  "Lamina: a result must be a variable of the vectors' scalar type (for a length, its real type).");
     return Strided<V>::contiguous(plain_pointer(&result), 1);
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Lamina.hpp>
+#include <stdexcept>
 #include <utility>
 
 KOKKOS_INLINE_FUNCTION double real_part(double a) { return a; }
@@ -15,12 +16,19 @@ KOKKOS_INLINE_FUNCTION double squared(const Kokkos::complex<double>& a) {
 KOKKOS_INLINE_FUNCTION double ratio(double a, double b) { return a == 0 ? 0 : a / b; }
 
 template <class Scalar>
+double length_of(const Kokkos::View<Scalar*>& v) {
+  const Kokkos::View<Scalar**, Kokkos::LayoutLeft> column(v.data(), v.size(), 1);
+  return Lamina::norm(Kokkos::DefaultExecutionSpace(), Lamina::MultiVector<Scalar>(column), Lamina::Norm::two);
+}
+
+template <class Scalar>
 struct ConjugateGradient {
   using Exec = Kokkos::DefaultExecutionSpace;
   using Vector = Kokkos::View<Scalar*>;
 
   Exec exec;
   Lamina::Matrix<Scalar> A;
+  std::string name = "the matrix";
   Kokkos::RangePolicy<Exec> rows = Kokkos::RangePolicy<Exec>(exec, 0, A.rows());
   Kokkos::View<double*> inverse_diagonal{"inverse_diagonal", static_cast<std::size_t>(A.rows())};
   Vector solution{"x", inverse_diagonal.size()};
@@ -31,6 +39,30 @@ struct ConjugateGradient {
   Kokkos::View<double> rho{"r^H M r"};
   Kokkos::View<double> next_rho{"next r^H M r"};
   Kokkos::View<int> is_indefinite{"p^H A p was negative"};
+
+  void require_positive_diagonal() const {
+    Lamina::diagonal(exec, A, image);
+    const auto d = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), image);
+    for (int i = 0; i < A.rows(); ++i) {
+      if (!(real_part(d(i)) > 0))
+        throw std::runtime_error(name + " is not positive definite: see diagonal entry " + std::to_string(i + 1));
+    }
+  }
+
+  // Iterates until |r| <= tolerance |b|, and returns the number of steps. Only its looks at r wait for the device.
+  int solve(const Vector& b, double tolerance, int max_iterations) {
+    constexpr int steps_between_looks = 10;
+    const double goal = tolerance * length_of(b);
+    start(b);
+    int iterations = 0;
+    while (iterations < max_iterations && length_of(residual) > goal) {
+      for (int i = 0; i < steps_between_looks && iterations < max_iterations; ++i, ++iterations) step();
+      int indefinite = 0;
+      Kokkos::deep_copy(indefinite, is_indefinite);
+      if (indefinite != 0) throw std::runtime_error(name + " is not positive definite: p^H A p < 0");
+    }
+    return iterations;
+  }
 
   // Starts from x = 0.
   void start(const Vector& b) {

@@ -11,61 +11,30 @@ struct Arguments {
   bool json = false;
 };
 
-template <class View>
-auto on_host(const View& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-}
-
-template <class Scalar>
-double norm(const Kokkos::View<Scalar*>& v) {
-  double sum = 0;
-  Kokkos::parallel_reduce(
-      "cg::norm", v.size(), KOKKOS_LAMBDA(int i, double& own) { own += squared(v(i)); }, sum);
-  return std::sqrt(sum);
-}
-
-template <class Scalar>
-void require_positive_diagonal(const Lamina::Matrix<Scalar>& A) {
-  const Kokkos::View<Scalar*> diagonal("diagonal", A.rows());
-  Lamina::diagonal(Kokkos::DefaultExecutionSpace(), A, diagonal);
-  const auto d = on_host(diagonal);
-  for (int i = 0; i < A.rows(); ++i) {
-    if (!(real_part(d(i)) > 0))
-      throw std::runtime_error("the matrix is not positive definite: see diagonal entry " + std::to_string(i + 1));
-  }
-}
-
 template <class Scalar>
 int solve(const Arguments& arguments) {
   const Kokkos::DefaultExecutionSpace exec;
   Lamina::Options options;
   options.symmetry = Lamina::Symmetry::hermitian;  // refuses any other matrix
   const Lamina::Matrix<Scalar> A = Lamina::optimize(exec, Lamina::read_matrix<Scalar>(arguments.file), options);
-  require_positive_diagonal(A);
   const Kokkos::View<Scalar*> b("b", A.rows());
   const Kokkos::View<Scalar*> work("work", A.rows());
   Kokkos::deep_copy(exec, work, Scalar(1));
   Lamina::spmv(exec, 1, A, work, 0, b);
-  const double b_norm = norm(b);
+  ConjugateGradient<Scalar> cg{exec, A};
+  cg.require_positive_diagonal();
+  const double b_norm = length_of(b);
   if (!(b_norm > 1e-100 && b_norm < 1e100)) {
     throw std::runtime_error(
         "|A (1, ..., 1)| is not between 1e-100 and 1e100: the matrix is singular, or needs scaling");
   }
 
-  ConjugateGradient<Scalar> cg{exec, A};
-  cg.start(b);
   const Kokkos::Timer timer;
-  int iterations = 0;
-  // Only these looks at the residual wait for the device.
-  constexpr int steps_between_looks = 10;
-  while (iterations < arguments.max_iterations && norm(cg.residual) > arguments.tolerance * b_norm / 2) {
-    for (int i = 0; i < steps_between_looks && iterations < arguments.max_iterations; ++i, ++iterations) cg.step();
-    if (on_host(cg.is_indefinite)() != 0) throw std::runtime_error("the matrix is not positive definite: p^H A p < 0");
-  }
+  const int iterations = cg.solve(b, arguments.tolerance / 2, arguments.max_iterations);
   const double seconds = timer.seconds();
 
   Lamina::spmv(exec, -1, A, cg.solution, 1, b, work);
-  const double residual = norm(work) / b_norm;
+  const double residual = length_of(work) / b_norm;
   const bool converged = residual <= arguments.tolerance;
   if (arguments.json) {
     Support::print_json({{"matrix", arguments.file},

@@ -97,8 +97,8 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
     Impl::copy_bytes<Memory, From>(exec, copy_pattern(here, arrived), A.values, arrived.nnz * sizeof(Scalar));
     if constexpr (!Impl::is_crs<Csr>) {
       map_ = other.impl_stored().map;
-      map_arrays_ = Impl::copy_arena<Memory, From>(exec, other.impl_map_arrays());
-      Impl::translate_pointers(map_, other.impl_map_arrays(), map_arrays_);
+      map_arrays_ = Impl::copy_arena<Memory, From>(exec, other.map_arrays_);
+      Impl::translate_pointers(map_, other.map_arrays_, map_arrays_);
     }
     Impl::fence(here);
     Impl::fence(exec);
@@ -132,8 +132,6 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
     map_ = Impl::ValueMap::identity(layout_.nnz);
     map_arrays_ = {};
   }
-
-  const Impl::Arena& impl_map_arrays() const { return map_arrays_; }
 
   template <class Visit>
   void impl_visit(const Visit& visit) const {

@@ -4,6 +4,9 @@
 
 namespace Lamina::Impl {
 
+// A sorting window that pads less than the usual one, but needs large blocks of threads.
+inline constexpr Index large_gpu_window = 4096;
+
 struct PackedTuning {
   Index window = 1024;  // rows are sorted within it; a power of two from 32 to 2^16
   int width = 32;       // a longer row is shared among lanes; up to part_width

@@ -17,13 +17,8 @@ std::string device_name() {
 #endif
 }
 
-const char* format_name(Lamina::Format format) {
-  switch (format) {
-    case Lamina::Format::csr: return "csr";
-    case Lamina::Format::sell: return "sell";
-    case Lamina::Format::dia: return "dia";
-    default: return "packed";
-  }
+const std::string& format_name(Lamina::Format format) {
+  return std::find_if(formats.begin(), formats.end(), [&](const auto& named) { return named.second == format; })->first;
 }
 
 template <class Scalar>

@@ -2,12 +2,19 @@
 
 #include <Lamina_Options.hpp>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace Bench {
+
+inline const std::map<std::string, Lamina::Format> formats{{"auto", Lamina::Format::automatic},
+                                                           {"csr", Lamina::Format::csr},
+                                                           {"sell", Lamina::Format::sell},
+                                                           {"dia", Lamina::Format::dia},
+                                                           {"packed", Lamina::Format::packed}};
 
 struct Input {
   std::string name;

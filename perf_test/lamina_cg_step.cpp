@@ -1,33 +1,21 @@
 // Times a step of example/lamina_cg beside the same step on cuSPARSE and cuBLAS, with all scalars on the device.
-#include <cublas_v2.h>
-
 #include "../example/ConjugateGradient.hpp"
 #include "CommandLine.hpp"
+#include "CublasHandle.hpp"
 #include "Generators.hpp"
 #include "Measure.hpp"
 
+using Bench::check;
 using Vector = Kokkos::View<double*>;
-
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS failed with status " + std::to_string(status));
-}
 
 // Works on the vectors and scalars of a ConjugateGradient, with a peer's product from its p to its q.
 struct CublasStep {
   ConjugateGradient<double>& cg;
-  cublasHandle_t handle = nullptr;
+  Bench::CublasHandle handle{CUBLAS_POINTER_MODE_DEVICE};
   Vector z{"z", cg.solution.size()};
   Vector factors{"alpha, -alpha, beta, 1", 4};
 
-  explicit CublasStep(ConjugateGradient<double>& state) : cg(state) {
-    check(cublasCreate(&handle));
-    check(cublasSetStream(handle, cg.exec.cuda_stream()));
-    check(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
-    Kokkos::deep_copy(factors, 1.0);
-  }
-  CublasStep(const CublasStep&) = delete;
-  CublasStep& operator=(const CublasStep&) = delete;
-  ~CublasStep() { cublasDestroy(handle); }
+  explicit CublasStep(ConjugateGradient<double>& state) : cg(state) { Kokkos::deep_copy(factors, 1.0); }
 
   void divide(int place, const double* a, const double* b) const {
     double* f = factors.data();
@@ -38,7 +26,7 @@ struct CublasStep {
         });
   }
 
-  void step(const Bench::Peer& peer) const {
+  void step(const Bench::Peer& peer, bool uses_geam) const {
     const int n = cg.A.rows();
     double *p = cg.direction.data(), *q = cg.image.data(), *r = cg.residual.data(), *f = factors.data();
     peer.multiply();
@@ -49,7 +37,12 @@ struct CublasStep {
     check(cublasDdgmm(handle, CUBLAS_SIDE_LEFT, n, 1, r, n, cg.inverse_diagonal.data(), 1, z.data(), n));
     check(cublasDdot(handle, n, r, 1, z.data(), 1, cg.next_rho.data()));
     divide(2, cg.next_rho.data(), cg.rho.data());
-    check(cublasDgeam(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, 1, f + 2, p, n, f + 3, z.data(), n, p, n));
+    if (uses_geam) {
+      check(cublasDgeam(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, 1, f + 2, p, n, f + 3, z.data(), n, p, n));
+    } else {
+      check(cublasDscal(handle, n, f + 2, p, 1));
+      check(cublasDaxpy(handle, n, f + 3, z.data(), 1, p, 1));
+    }
     std::swap(cg.rho, cg.next_rho);
   }
 };
@@ -83,11 +76,14 @@ void compare(const std::string& name) {
   nlohmann::ordered_json peers;
   double fastest = HUGE_VAL;
   for (const Bench::Peer& peer : Bench::cusparse_peers(Bench::problem_of(csr, cg.direction, cg.image))) {
-    double peer_rho = 0;
-    peers[peer.name] = measure([&] { cublas.step(peer); }, peer_rho);
-    if (!(std::abs(peer_rho - rho) <= 1e-6 * rho))
-      throw std::runtime_error("the residuals of Lamina and " + peer.name + " differ");
-    fastest = std::min(fastest, peers[peer.name].get<double>());
+    for (const bool uses_geam : {true, false}) {
+      const std::string variant = peer.name + (uses_geam ? "+geam" : "+scal_axpy");
+      double peer_rho = 0;
+      peers[variant] = measure([&] { cublas.step(peer, uses_geam); }, peer_rho);
+      if (!(std::abs(peer_rho - rho) <= 1e-6 * rho))
+        throw std::runtime_error("the residuals of Lamina and " + variant + " differ");
+      fastest = std::min(fastest, peers[variant].get<double>());
+    }
   }
   Support::print_json({{"matrix", name},
                        {"device", exec.cuda_device_prop().name},

@@ -9,11 +9,7 @@ using Lamina::Format;
 using Lamina::SellKernel;
 using Lamina::Symmetry;
 
-const std::map<std::string, Format> formats{{"auto", Format::automatic},
-                                            {"csr", Format::csr},
-                                            {"sell", Format::sell},
-                                            {"dia", Format::dia},
-                                            {"packed", Format::packed}};
+using Bench::formats;
 const std::map<std::string, SellKernel> kernels{{"auto", SellKernel::automatic},
                                                 {"portable", SellKernel::automatic},
                                                 {"thread_per_row", SellKernel::thread_per_row},

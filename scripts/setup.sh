@@ -93,7 +93,7 @@ build_kokkos() {
 
 # Leaves a Kokkos on CMAKE_PREFIX_PATH, and the tools to build against it.
 prepare() {
-  install_packages g++ cmake ninja-build libcli11-dev nlohmann-json3-dev "$@"
+  install_packages g++ cmake ninja-build libcli11-dev nlohmann-json3-dev libopenblas-openmp-dev "$@"
   if ! kokkos_on_prefix_path; then
     [ -e "$deps/kokkos/complete" ] || build_kokkos
     export CMAKE_PREFIX_PATH=$deps/kokkos${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}

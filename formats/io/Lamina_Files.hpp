@@ -8,8 +8,7 @@ namespace Impl {
 
 template <class Scalar>
 constexpr void require_file_scalar() {
-  static_assert(std::is_same_v<Real<Scalar>, float> || std::is_same_v<Real<Scalar>, double>,
-                "Lamina: files hold float, double or their complex forms.");
+  static_assert(is_compiled_scalar<Scalar>, "Lamina: files hold float, double or their complex forms.");
 }
 
 // The same array in memory To: itself, or a copy that `copies` owns.

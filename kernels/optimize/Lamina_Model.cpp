@@ -8,15 +8,14 @@
 namespace Lamina::Impl {
 namespace {
 
-constexpr Index gpu_window = 1024;        // pads little, and keeps the rows of a small block close
-constexpr Index large_gpu_window = 4096;  // pads less, but needs large blocks ...
-constexpr Index rows_per_thread = 8;      // ... and so a matrix that gives the GPU several rounds of them
-constexpr Index gpu_width = 32;           // longer lanes leave the end of a product to a few warps
-constexpr Index least_width = 6;          // two batches of loads
-constexpr int least_part_width = 12;      // splitting a row costs about as much as this many steps
-constexpr Index cpu_window = 256;         // x stays in the L1 cache
-constexpr int cpu_width = 128;            // sharing a row gains nothing on a CPU
-constexpr Index few_diagonals = 8;        // one batch of loads
+constexpr Index gpu_window = 1024;    // pads little, and keeps the rows of a small block close
+constexpr Index rows_per_thread = 8;  // the large window needs several rounds of its large blocks
+constexpr Index gpu_width = 32;       // longer lanes leave the end of a product to a few warps
+constexpr Index least_width = 6;      // two batches of loads
+constexpr int least_part_width = 12;  // splitting a row costs about as much as this many steps
+constexpr Index cpu_window = 256;     // x stays in the L1 cache
+constexpr int cpu_width = 128;        // sharing a row gains nothing on a CPU
+constexpr Index few_diagonals = 8;    // one batch of loads
 constexpr Index slice_bytes = sizeof(PackedSlice) + PackedSlice::index_unit;
 
 double bytes(Index count, Index size) { return static_cast<double>(count) * static_cast<double>(size); }

@@ -1,6 +1,7 @@
 // Picks the kernel for a product whose operands have been checked.
 #pragma once
 
+#include "Lamina_OnCuda.hpp"
 #include "Lamina_ScatterProduct.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -20,30 +21,13 @@ inline constexpr bool has_tuned_product = false;
 LAMINA_FOR_CUDA_PRODUCTS(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
 
-// Shows Kokkos Tools a kernel that Kokkos does not launch.
-class ToolsKernel {
- public:
-  ToolsKernel(const char* label, const Kokkos::Cuda& exec) : active_(Kokkos::Tools::profileLibraryLoaded()) {
-    if (active_) Kokkos::Tools::beginParallelFor(label, instance_id(exec), &id_);
-  }
-  ~ToolsKernel() {
-    if (active_) Kokkos::Tools::endParallelFor(id_);
-  }
-  ToolsKernel(const ToolsKernel&) = delete;
-  ToolsKernel& operator=(const ToolsKernel&) = delete;
-
- private:
-  bool active_;
-  std::uint64_t id_ = 0;
-};
-
 // Returns false, with nothing done, for operands that only the portable kernel takes.
 template <class Layout, class Value, class V>
 bool tuned_product(const Kokkos::Cuda& exec, const Layout& layout, const Value* values, const Product<V>& product,
                    Scratch& scratch) {
   if (!Cuda::accepts(layout, product)) return false;
-  const ToolsKernel announce(Cuda::label_of(layout), exec);
-  Cuda::multiply(Cuda::Queue{exec.cuda_device(), exec.cuda_stream(), scratch}, layout, values, product);
+  on_cuda(Cuda::label_of(layout), exec, scratch,
+          [&](const Cuda::Queue& queue) { Cuda::multiply(queue, layout, values, product); });
   return true;
 }
 

@@ -1,22 +1,11 @@
 // The operands, the inner loop and the epilogue of every product kernel. No Kokkos header is included.
 #pragma once
 
+#include "Lamina_Coefficient.hpp"
 #include "Lamina_Layout.hpp"
 #include "Lamina_Scratch.hpp"
 
 namespace Lamina::Impl {
-
-// A host value, or a place in device memory that is read when the kernel runs.
-template <class V>
-struct Coefficient {
-  V value{};
-  const Real<V>* parts = nullptr;
-  bool has_imaginary_part = false;
-
-  LAMINA_INLINE V get() const {
-    return parts == nullptr ? value : from_parts<V>(parts[0], has_imaginary_part ? parts[1] : Real<V>{});
-  }
-};
 
 // z = beta y + alpha A x, and *dot = x^H z if there is a dot (then with one vector only).
 template <class V>

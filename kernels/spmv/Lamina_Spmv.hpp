@@ -9,7 +9,7 @@ namespace Impl {
 template <class Exec, class Matrix, class X, class Y, class Z>
 constexpr void require_product_types() {
   static_assert(is_matrix<Matrix>, "Lamina: the matrix must be one of Lamina's, or a KokkosSparse::CrsMatrix.");
-  static_assert(is_view<X> && is_view<Y> && is_view<Z>, "Lamina: the vectors must be Kokkos Views.");
+  static_assert(is_dense<X> && is_dense<Y> && is_dense<Z>, "Lamina: the vectors must be Kokkos Views or MultiVectors.");
   static_assert((rank_of<X> == 1 || rank_of<X> == 2) && rank_of<Y> == rank_of<X> && rank_of<Z> == rank_of<X>,
                 "Lamina: the vectors must all have rank 1, or all have rank 2.");
   static_assert(!std::is_const_v<typename Z::value_type>, "Lamina: the output vector must not be const.");
@@ -24,29 +24,6 @@ constexpr void require_product_types() {
   require_reach<Exec, typename X::memory_space>();
   require_reach<Exec, typename Y::memory_space>();
   require_reach<Exec, typename Z::memory_space>();
-}
-
-template <class Exec, class V, class Given>
-Coefficient<V> coefficient(const char* name, const Given& given, [[maybe_unused]] const Strided<V>& output) {
-  if constexpr (is_view<Given>) {
-    static_assert(rank_of<Given> == 0, "Lamina: alpha and beta must be numbers or rank-0 Views.");
-    if (given.data() == nullptr) fail("spmv", name, " is a View that has not been allocated");
-    if constexpr (reaches<Exec, typename Given::memory_space>) {
-      using T = PlainValue<Given>;
-      static_assert(std::is_same_v<T, V> || std::is_same_v<T, Real<V>>,
-                    "Lamina: a View for alpha or beta must hold the vectors' scalar type, or its real type.");
-      check_disjoint("spmv", "vector", output, name, strided(given));
-      return {V{}, reinterpret_cast<const Real<V>*>(given.data()), is_complex<T>};
-    } else {
-      require_reach<Kokkos::DefaultHostExecutionSpace, typename Given::memory_space>();
-      return coefficient<Exec>(name, given(), output);
-    }
-  } else {
-    static_assert(
-        std::is_arithmetic_v<Given> || (is_complex<Plain<Given>> && is_complex<V>),
-        "Lamina: alpha and beta must be numbers or rank-0 Views, and can be complex only with complex vectors.");
-    return {convert<V>(plain_value(given))};
-  }
 }
 
 template <class V, class Form>
@@ -73,10 +50,10 @@ void check_product(const char* operation, Op op, const Form& A, const Product<V>
 
 /// z = beta y + alpha op(A) x.
 ///
-/// A is any Lamina matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or of rank 2 with a vector
-/// in each column; z may be y. alpha and beta are numbers or rank-0 Views. With beta == 0, y is not read; with
-/// alpha == 0, neither A nor x is. Op::transpose and Op::adjoint add with atomics, so their last bits can vary
-/// from run to run; see transpose().
+/// A is any Lamina matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or MultiVectors or Views of
+/// rank 2 with a vector in each column; z may be y. alpha and beta are numbers or rank-0 Views. With beta == 0, y is
+/// not read; with alpha == 0, neither A nor x is. Op::transpose and Op::adjoint add with atomics, so their last bits
+/// can vary from run to run; see transpose().
 template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y, class Z>
 void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y,
           const Z& z) {
@@ -84,8 +61,9 @@ void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X&
   require_product_types<Exec, Matrix, X, Y, Z>();
   check_op("spmv", op);
   const auto out = strided(z);
-  const Product<PlainValue<Z>> product{coefficient<Exec>("alpha", alpha, out), coefficient<Exec>("beta", beta, out),
-                                       strided(x).as_const(), strided(y).as_const(), out};
+  const Product<PlainValue<Z>> product{coefficient<Exec>("spmv", "alpha", alpha, out),
+                                       coefficient<Exec>("spmv", "beta", beta, out), strided(x).as_const(),
+                                       strided(y).as_const(), out};
   visit_matrix("spmv", A, [&](const auto& form) {
     check_product("spmv", op, form, product, static_cast<const void*>(&y) == &z ? "y" : "z");
     Scratch scratch = scratch_of(exec);

@@ -1,3 +1,4 @@
+#include "Lamina_InstructionSet.hpp"
 #include "OnDevice.hpp"
 #include "Subject.hpp"
 
@@ -5,10 +6,25 @@ namespace Testing {
 
 bool default_space_is_host() { return Lamina::Impl::on_host<Exec>; }
 
+const std::vector<Path>& paths() {
+  static const std::vector<Path> on_host{Path::tuned, Path::avx2, Path::baseline, Path::portable, Path::gpu_schedule};
+  static const std::vector<Path> on_device{Path::tuned, Path::portable};
+  return default_space_is_host() ? on_host : on_device;
+}
+
+void take_path(Path path) {
+  using namespace Lamina::Impl;
+  widest_allowed = path == Path::avx2       ? InstructionSet::avx2
+                   : path == Path::baseline ? InstructionSet::baseline
+                                            : InstructionSet::avx512;
+  force_portable = path == Path::portable || path == Path::gpu_schedule;
+  force_gpu_schedule = path == Path::gpu_schedule;
+}
+
 Sparse read_sparse(const std::string& path) { return sparse_of(Lamina::read_matrix<Kokkos::complex<double>>(path)); }
 
 class ResetSchedule : public testing::EmptyTestEventListener {
-  void OnTestEnd(const testing::TestInfo& /*test*/) override { Lamina::Impl::force_gpu_schedule = false; }
+  void OnTestEnd(const testing::TestInfo& /*test*/) override { take_path(Path::tuned); }
 };
 
 }  // namespace Testing

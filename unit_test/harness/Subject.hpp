@@ -86,6 +86,15 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A);
 
 bool default_space_is_host();
 
+// The kernels of the dense families: the best tuned ones, those for narrower instruction sets, or the portable ones.
+enum class Path { tuned, avx2, baseline, portable, gpu_schedule };
+
+// Those that differ on the default execution space.
+const std::vector<Path>& paths();
+
+// Holds until the end of the test.
+void take_path(Path path);
+
 // The folder of real matrices, or an empty string.
 std::string matrices_folder();
 

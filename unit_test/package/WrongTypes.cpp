@@ -14,4 +14,13 @@ void wrong_calls(const Lamina::CsrMatrix<double>& A, const Lamina::CsrMatrix<Kok
   Lamina::spmv(exec, 1, 2.0, x, 0, x);                            // expect: the matrix must be one of Lamina
   A.update_values(exec, single);                                  // expect: update_values takes a View of the matrix
   Lamina::CsrMatrix<double>(0, 0, A.entries(), A.entries(), x);   // expect: must hold its Scalar, Ordinal and Offset
+
+  const Lamina::MultiVector<double> V;
+  const Kokkos::View<double**, Kokkos::LayoutRight> right;
+  Lamina::MultiVector<double>{right};      // expect: to wrap a View that is not LayoutLeft
+  Lamina::dot(exec, right, x, x);          // expect: the first operand of a reduction must be a MultiVector
+  Lamina::dot(exec, V, V, x);              // expect: dot takes w and h both of rank 1 or both of rank 2
+  Lamina::mult(exec, 1, V, single, 0, x);  // expect: vectors and their coefficients must have one scalar type
+  Lamina::scale(exec, 2, Lamina::MultiVector<const double>());  // expect: an output must not be const
+  Lamina::orthogonalize(exec, V, V, x);                         // expect: orthonormalize takes a block
 }

@@ -64,9 +64,10 @@ __global__ void __launch_bounds__(threads)
 
 // Each stored diagonal serves a row twice: with its own value, and with that of the row `offset` above. The second
 // read finds the value in the cache, so neither is a streaming load.
-template <class Value, class V, int Batch>
+template <class Value, class V>
 __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof(V) <= 8 ? 32 : 64))
     half_dia_product(const DiaLayout layout, const Value* values, const Product<V> product) {
+  constexpr unsigned batch = 2;
   await_predecessor();
   const unsigned own_row = blockIdx.x * threads + threadIdx.x;
   const auto last = static_cast<unsigned>(layout.rows - 1);
@@ -77,17 +78,17 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof
   StagedOffsets offsets(layout, product.multiplies());
   V sum{};
 #pragma unroll 1
-  for (unsigned first = 0; first < offsets.count(); first += Batch) {
+  for (unsigned first = 0; first < offsets.count(); first += batch) {
     offsets.stage(first);
-    Value a[2 * Batch] = {};
-    V x[2 * Batch] = {};
+    Value a[2 * batch] = {};
+    V x[2 * batch] = {};
 #pragma unroll
-    for (unsigned b = 0; b < Batch; ++b) {
+    for (unsigned b = 0; b < batch; ++b) {
       if (b == 0 || first + b < offsets.count())
         a[2 * b] = WholeLoads::matrix(values + row + std::uint64_t{first + b} * stride);
     }
 #pragma unroll
-    for (unsigned b = 0; b < Batch; ++b) {
+    for (unsigned b = 0; b < batch; ++b) {
       const unsigned offset = offsets[first + b];
       const bool exists = b == 0 || first + b < offsets.count();
       const bool has_mirror = exists && offset - 1 < row;  // 0 < offset <= row
@@ -96,7 +97,7 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof
       if (exists) x[2 * b] = gather(min(row + offset, last)).of[0];
     }
 #pragma unroll
-    for (unsigned b = 0; b < 2 * Batch; ++b) multiply_add(sum, conjugate_if(conjugates && b % 2 == 1, a[b]), x[b]);
+    for (unsigned b = 0; b < 2 * batch; ++b) multiply_add(sum, conjugate_if(conjugates && b % 2 == 1, a[b]), x[b]);
   }
   store_dot_term(product, own_row == row ? product.finish(row, 0, sum) : V{});
 }
@@ -106,8 +107,8 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof
 template <class Value, class V>
 void multiply_vector(const Queue& queue, const DiaLayout& layout, const Value* values, const Product<V>& product) {
   // As many loads in flight as leave the multiprocessor nearly full.
-  const auto kernel = layout.mirrored > 0 ? half_dia_product<Value, V, 2> : dia_product < Value, V,
-             sizeof(V) <= 8 ? 8 : 4 > ;
+  constexpr int batch = sizeof(V) <= 8 ? 8 : 4;
+  const auto kernel = layout.mirrored > 0 ? half_dia_product<Value, V> : dia_product<Value, V, batch>;
   run_product(queue, kernel, divide_up(layout.rows, threads), threads, 0, {}, layout, values, product);
 }
 

@@ -23,7 +23,6 @@ bool is_scattered(const PackedLayout& layout) {
 
 // Rows sorted in a large window are far apart, and only a large block finds their x in its L1 cache. Otherwise
 // small blocks are better: they end together.
-constexpr Index large_window = 4096;
 constexpr int large_block = 1024;
 constexpr unsigned slices_in_large_block = 64;
 constexpr int small_block = 256;
@@ -119,7 +118,7 @@ __global__ void __launch_bounds__(large_block, blocks_with_registers(large_block
 
 template <class Value, class V>
 void multiply_vector(const Queue& queue, const PackedLayout& layout, const Value* values, const Product<V>& operands) {
-  const bool large = layout.window >= large_window;
+  const bool large = layout.window >= large_gpu_window;
   Kind kind = is_plain(operands) ? Kind::plain : Kind::general;
   auto kernel = kind == Kind::plain ? packed_product<Value, V, Kind::plain> : packed_product<Value, V, Kind::general>;
   if constexpr (sizeof(V) <= 8) {

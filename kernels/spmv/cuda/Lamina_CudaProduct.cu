@@ -70,10 +70,6 @@ void finish_dot(const Queue& queue, const Splits& splits, const Product<V>& prod
 
 template <class Layout, class Value, class V>
 void multiply(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
-  // Asking is cheaper than setting, and small products are bound by the host.
-  int current = -1;
-  if (cudaGetDevice(&current) != cudaSuccess || current != queue.device)
-    check(cudaSetDevice(queue.device), "cudaSetDevice");
   if (product.vectors() > 1 && !needs_single_vectors(layout)) return multiply_vectors(queue, layout, values, product);
   for (Index vector = 0; vector < product.vectors(); ++vector) {
     multiply_vector(queue, layout, values, product.columns(vector, 1));

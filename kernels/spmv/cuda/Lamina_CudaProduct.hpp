@@ -1,9 +1,8 @@
 // The tuned CUDA products, which are compiled into the library. Nothing in this folder includes Kokkos.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include "Lamina_CompiledTypes.hpp"
+#include "Lamina_CudaQueue.hpp"
 #include "Lamina_Product.hpp"
 
 #define LAMINA_FOR_CUDA_PRODUCTS(X)                   \
@@ -12,12 +11,6 @@
   LAMINA_FOR_PRODUCTS_AND_FLOAT_STORAGE(X, PackedLayout)
 
 namespace Lamina::Impl::Cuda {
-
-struct Queue {
-  int device;
-  cudaStream_t stream;
-  Scratch& scratch;
-};
 
 // The kernels index with 32 bits, and load a complex number in one piece.
 template <class V>

@@ -3,28 +3,13 @@
 #include <numeric>
 #include <thread>
 
+#include "CudaStream.hpp"
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
 
 namespace Testing {
 
 using Vector = Kokkos::View<double*>;
-
-struct Stream {
-  cudaStream_t stream = create();
-  Kokkos::Cuda exec{stream};
-
-  static cudaStream_t create() {
-    cudaStream_t stream = nullptr;
-    EXPECT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-    return stream;
-  }
-
-  ~Stream() {
-    exec = Kokkos::Cuda();
-    cudaStreamDestroy(stream);
-  }
-};
 
 Sparse with_long_rows(Random& random, Index size) {
   std::vector<Index> lengths(size, 3);
@@ -99,13 +84,10 @@ TEST(Cuda, AGraphOutlivesUpdatesAndLargerShapes) {
     Kokkos::fence();
 
     // No warm-up, so the scratch may be allocated during the capture.
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t replay = nullptr;
-    ASSERT_EQ(cudaStreamBeginCapture(stream.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    Lamina::spmv_dot(stream.exec, A, in, y, dot);
-    Lamina::spmv(stream.exec, dot, A, in, 1, y, z);
-    ASSERT_EQ(cudaStreamEndCapture(stream.stream, &graph), cudaSuccess);
-    ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
+    const Graph graph(stream, [&] {
+      Lamina::spmv_dot(stream.exec, A, in, y, dot);
+      Lamina::spmv(stream.exec, dot, A, in, 1, y, z);
+    });
 
     larger_size += 4000;
     const auto larger = Lamina::optimize(stream.exec, csr_of(with_long_rows(random, larger_size)), options);
@@ -114,13 +96,11 @@ TEST(Cuda, AGraphOutlivesUpdatesAndLargerShapes) {
     const Vector values = view_of<double>(plain.values);
     Lamina::spmv_dot(stream.exec, larger, long_x, long_y, dot);
     A.update_values(stream.exec, values);
-    ASSERT_EQ(cudaGraphLaunch(replay, stream.stream), cudaSuccess);
+    graph.run();
 
     const Dense Ax = product(Lamina::Op::none, 1, plain, x, 0, x);
     const Number xAx = std::inner_product(x.values.begin(), x.values.end(), Ax.values.begin(), Number());
     EXPECT_TRUE(same(vector_of(z), product(Lamina::Op::none, xAx, plain, x, 1, Ax).values));
-    cudaGraphExecDestroy(replay);
-    cudaGraphDestroy(graph);
   }
 }
 

@@ -1,41 +1,17 @@
-"""Runs the benchmark and the examples as a user would. Usage: test_programs.py BUILD_FOLDER"""
+"""lamina_spmv and the examples of sparse products."""
 
-import json
 import math
 import shutil
-import subprocess
-import sys
-import tempfile
-import unittest
-from pathlib import Path
 
-BUILD = Path(sys.argv.pop(1))
-LAPLACE = Path(__file__).with_name("laplace.mtx")
+from running import LAPLACE, ProgramTest, run
+
 KEYS = {"matrix", "rows", "cols", "nnz", "backend", "format", "kernel", "norm2_Ax", "time_us", "peers", "speedup",
         "roof_share", "bytes_per_entry", "setup_spmvs"}
 
 
-def run(program, *arguments):
-    return subprocess.run([BUILD / program, *arguments], capture_output=True, text=True, check=False)
-
-
-class Programs(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def json_lines(self, program, *arguments):
-        done = run(program, "--json", *arguments)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return [json.loads(line) for line in done.stdout.splitlines()]
-
+class Products(ProgramTest):
     def spmv(self, *arguments):
         return self.json_lines("perf_test/lamina_spmv", *arguments)
-
-    def write(self, kind, body):
-        path = self.folder / "a.mtx"
-        path.write_text(f"%%MatrixMarket matrix coordinate {kind}\n{body}\n")
-        return path
 
     def test_a_file_keeps_its_name_and_gives_its_norm(self):
         odd = shutil.copy(LAPLACE, self.folder / 'a "b",\\ é.mtx')
@@ -93,7 +69,3 @@ class Programs(unittest.TestCase):
 
     def test_the_move_from_kokkos_kernels_changes_nothing(self):
         self.assertIn("\n0 elements differ", run("example/from_kokkos_kernels").stdout)
-
-
-if __name__ == "__main__":
-    unittest.main()

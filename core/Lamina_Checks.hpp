@@ -1,0 +1,48 @@
+#pragma once
+
+#include "Lamina_Overlap.hpp"
+
+namespace Lamina::Impl {
+
+// The checks of one call on dense operands. No output may share an element with any other operand, so each is
+// checked against those named before it.
+class Checks {
+ public:
+  explicit Checks(const char* operation) : operation_(operation) {}
+
+  template <class T>
+  Checks& input(const char* name, const Strided<T>& operand) {
+    return add({name, footprint(operand), operand.rows, operand.cols, false});
+  }
+
+  template <class T>
+  Checks& output(const char* name, const Strided<T>& operand) {
+    check_distinct_elements(operation_, name, operand);
+    return add({name, footprint(operand), operand.rows, operand.cols, true});
+  }
+
+  // An input that is known only by its bytes.
+  Checks& input(const char* name, const Footprint& bytes) {
+    return add({name, bytes, bytes.length, bytes.lines, false});
+  }
+
+  // Of the operand named last. `why` says where the numbers come from.
+  Checks& shape(Index rows, Index cols, const char* why);
+
+ private:
+  struct Operand {
+    const char* name;
+    Footprint footprint;
+    Index rows;
+    Index cols;
+    bool is_output;
+  };
+
+  Checks& add(const Operand& operand);
+
+  const char* operation_;
+  Operand operands_[6] = {};
+  int count_ = 0;
+};
+
+}  // namespace Lamina::Impl

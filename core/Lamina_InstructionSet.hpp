@@ -1,0 +1,45 @@
+// Host kernels are compiled from one source for several instruction sets, and chosen at run time.
+#pragma once
+
+#include "Lamina_Macros.hpp"
+
+namespace Lamina::Impl {
+
+enum class InstructionSet { baseline, avx2, avx512 };
+
+// Lowered by tests, so that the narrower kernels run too.
+inline InstructionSet widest_allowed = InstructionSet::avx512;
+
+#if defined(__x86_64__) && !defined(__CUDACC__)
+
+inline InstructionSet instruction_set() {
+  static const InstructionSet supported = [] {
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return InstructionSet::baseline;
+    return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
+  }();
+  return widest_allowed < supported ? widest_allowed : supported;
+}
+
+template <class Kernel, class... Arguments>
+__attribute__((target("avx2,fma"))) void run_with_avx2(const Arguments&... arguments) {
+  Kernel::template run<32>(arguments...);
+}
+
+template <class Kernel, class... Arguments>
+__attribute__((target("avx512f,fma"))) void run_with_avx512(const Arguments&... arguments) {
+  Kernel::template run<64>(arguments...);
+}
+
+#endif
+
+// Calls Kernel::run<bytes in a vector register>, which must be LAMINA_INLINE, as must all that it calls.
+template <class Kernel, class... Arguments>
+void run_with_simd(const Arguments&... arguments) {
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  if (instruction_set() == InstructionSet::avx512) return run_with_avx512<Kernel>(arguments...);
+  if (instruction_set() == InstructionSet::avx2) return run_with_avx2<Kernel>(arguments...);
+#endif
+  Kernel::template run<16>(arguments...);
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,110 @@
+// Small operands, which may lie in host memory that the execution space cannot reach.
+#pragma once
+
+#include <vector>
+
+#include "Lamina_Views.hpp"
+
+namespace Lamina::Impl {
+
+// Set by tests, so that a machine with no GPU copies small operands as a GPU would.
+inline bool force_staging = false;
+
+template <class T>
+struct Small : Strided<T> {
+  bool is_staged = false;
+  bool is_variable = false;  // the caller reads it as soon as the call returns
+};
+
+template <class Exec, class Memory, class T>
+Small<T> small_in(const Strided<T>& place) {
+  if constexpr (!reaches<Exec, Memory>) require_reach<Kokkos::DefaultHostExecutionSpace, Memory>();
+  return {place, !reaches<Exec, Memory> || (force_staging && on_host<Exec>)};
+}
+
+template <class Exec, class View>
+auto small_input(const View& view) {
+  return small_in<Exec, typename View::memory_space>(strided(view).as_const());
+}
+
+template <class Exec, class View>
+auto small_output(const View& view) {
+  static_assert(!std::is_const_v<typename View::value_type>, "Lamina: an output must not be const.");
+  return small_in<Exec, typename View::memory_space>(strided(view));
+}
+
+template <class Exec, class T, class Result>
+Small<T> small_result(const char* operation, Result& result) {
+  Small<T> small = small_in<Exec, ResultMemory<std::remove_const_t<Result>>>(result_place<T>(operation, result));
+  small.is_variable = !is_view<std::remove_const_t<Result>>;
+  return small;
+}
+
+// Kokkos copies only contiguous arrays between spaces, so staged operands pass through this.
+struct HostBuffer {
+  std::vector<std::max_align_t> words;
+
+  explicit HostBuffer(Arena& /*arena*/) {}
+
+  template <class T>
+  Strided<T> hold(Index rows, Index cols) {
+    words.resize(larger<Index>(words.size(), divide_up(rows * cols * sizeof(T), sizeof(std::max_align_t))));
+    return Strided<T>::column_major(reinterpret_cast<T*>(words.data()), rows, cols);
+  }
+};
+
+template <class T>
+void copy_on_host(const Strided<const T>& from, const Strided<T>& to) {
+  for (Index j = 0; j < to.cols; ++j) {
+    for (Index i = 0; i < to.rows; ++i) to(i, j) = from(i, j);
+  }
+}
+
+template <class T>
+Strided<T> scratch_matrix(Scratch& scratch, Scratch::Use use, Index rows, Index cols) {
+  return Strided<T>::column_major(scratch.get<T>(use, rows * cols), rows, cols);
+}
+
+// Where kernels read a small input.
+template <class Exec, class T>
+Strided<const T> bring_in(const Exec& exec, Scratch& scratch, Scratch::Use use, const Small<const T>& input) {
+  if (!input.is_staged || input.size() == 0) return input;
+  const auto packed = scratch.keep<HostBuffer>().template hold<T>(input.rows, input.cols);
+  const auto copy = scratch_matrix<T>(scratch, use, input.rows, input.cols);
+  copy_on_host<T>(input, packed);
+  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, copy.data, packed.data, input.size() * sizeof(T));
+#if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+  fence(exec);  // only CUDA promises to have read pageable memory when the call returns
+#endif
+  return copy.as_const();
+}
+
+// Where kernels write a small output; hand_over then puts it in its place.
+template <class T>
+Strided<T> place_for(Scratch& scratch, Scratch::Use use, const Small<T>& output) {
+  return output.is_staged ? scratch_matrix<T>(scratch, use, output.rows, output.cols) : Strided<T>(output);
+}
+
+template <class Exec, class T>
+void hand_over(const Exec& exec, Scratch& scratch, const Strided<T>& written, const Small<T>& output) {
+  if (output.is_staged && output.size() > 0) {
+    const auto packed = scratch.keep<HostBuffer>().template hold<T>(output.rows, output.cols);
+    copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, packed.data, written.data,
+                                                               output.size() * sizeof(T));
+    fence(exec);
+    copy_on_host<T>(packed.as_const(), output);
+  } else if (output.is_variable) {
+    fence(exec);
+  }
+}
+
+// Waits for one object in the execution space's memory.
+template <class Exec, class T>
+T read_back(const Exec& exec, const T* object) {
+  T copy;
+  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, &copy, object, sizeof(T));
+  fence(exec);
+  return copy;
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,130 @@
+// Loads, reductions and launches that the tuned kernels share.
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <tuple>
+
+#include "Lamina_CudaQueue.hpp"
+#include "Lamina_Scalar.hpp"
+
+namespace Lamina::Impl::Cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = 0xffffffffU;
+
+// The second argument of __launch_bounds__ that holds a thread to this many registers, where the multiprocessors
+// take 2048 threads; the others have registers to spare.
+constexpr int blocks_with_registers([[maybe_unused]] int threads, [[maybe_unused]] int registers) {
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ <= 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+  return 65536 / (threads * registers);
+#else
+  return 1;
+#endif
+}
+
+template <int Bytes>
+using Word = std::conditional_t<
+    Bytes == 2, unsigned short,
+    std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, unsigned long long, ulonglong2>>>;
+
+// By value: copied straight from global memory, the bits would come a byte at a time.
+template <class To, class From>
+LAMINA_INLINE To same_bits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+// One instruction for any aligned value, a complex one too.
+struct WholeLoads {
+  template <class T>
+  static LAMINA_INLINE T vector(const T* data) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return *data;
+    } else {
+      return same_bits<T>(*reinterpret_cast<const Word<sizeof(T)>*>(data));
+    }
+  }
+  template <class T>
+  static LAMINA_INLINE T matrix(const T* data) {
+    return vector(data);
+  }
+};
+
+// The matrix is read once, so its lines are the first to be evicted and x stays in the caches.
+struct StreamingLoads : WholeLoads {
+  template <class T>
+  static LAMINA_INLINE T matrix(const T* data) {
+#ifdef __CUDA_ARCH__
+    return same_bits<T>(__ldcs(reinterpret_cast<const Word<sizeof(T)>*>(data)));
+#else
+    return *data;
+#endif
+  }
+};
+
+// Lane l < spacing gets the sum over the lanes l, l + spacing, ... of its warp, among the first `width`.
+template <class V>
+__device__ __forceinline__ V warp_sum(V sum, int spacing = 1, int width = warp_size) {
+  for (int distance = width / 2; distance >= spacing; distance /= 2) {
+    sum += from_parts<V>(__shfl_down_sync(all_lanes, real_part(sum), distance),
+                         is_complex<V> ? __shfl_down_sync(all_lanes, imag_part(sum), distance) : Real<V>{});
+  }
+  return sum;
+}
+
+// Thread 0 gets the sum over the block.
+template <class V>
+__device__ __forceinline__ V block_sum(V sum) {
+  __shared__ V of_warp[warp_size];
+  sum = warp_sum(sum);
+  if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = sum;
+  __syncthreads();
+  if (threadIdx.x < warp_size) sum = warp_sum(threadIdx.x < blockDim.x / warp_size ? of_warp[threadIdx.x] : V{});
+  return sum;
+}
+
+// From Hopper on, a kernel can be set up while the one before it drains, which hides most of a launch. Every kernel
+// here must then call await_predecessor before it touches memory.
+#if defined(__CUDA_ARCH_LIST__) && CUDART_VERSION >= 12030
+inline constexpr int compiled_architectures[] = {__CUDA_ARCH_LIST__};
+inline constexpr bool launches_early = compiled_architectures[0] >= 900;
+#else
+inline constexpr bool launches_early = false;
+#endif
+
+__device__ __forceinline__ void await_predecessor() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+template <class... Parameters, class... Arguments>
+void launch(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int threads, std::size_t shared_bytes,
+            const Arguments&... arguments) {
+  if (blocks == 0) return;
+  if (blocks > max_narrow) throw Error(text(queue.label, ": a grid of ", blocks, " blocks is past CUDA's limit"));
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{
+      dim3(static_cast<unsigned>(blocks)), dim3(threads), shared_bytes, queue.stream, &early, launches_early ? 1U : 0U};
+  check(queue.label, cudaLaunchKernelEx(&config, kernel, arguments...), "a kernel launch");
+}
+
+// The blocks of a kernel that the device holds at once. A kernel that loops over its work launches no more.
+template <class Kernel>
+Index resident_blocks(const Queue& queue, Kernel kernel, int threads, std::size_t shared_bytes) {
+  static thread_local std::map<std::tuple<int, Kernel, int, std::size_t>, int> known;
+  int& count = known[{queue.device, kernel, threads, shared_bytes}];
+  if (count == 0) {
+    check(queue.label, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, kernel, threads, shared_bytes),
+          "a query of occupancy");
+  }
+  return Index{larger(count, 1)} * queue.multiprocessors;
+}
+
+}  // namespace Lamina::Impl::Cuda

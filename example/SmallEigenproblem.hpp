@@ -1,0 +1,49 @@
+// All eigenpairs of a small Hermitian matrix, from LAPACK.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <stdexcept>
+#include <vector>
+
+// The last two arguments are the lengths of Fortran's strings.
+extern "C" {
+void dsyev_(const char* job, const char* triangle, const int* n, void* a, const int* stride, double* values, void* work,
+            const int* work_size, int* info, std::size_t, std::size_t);
+void zheev_(const char* job, const char* triangle, const int* n, void* a, const int* stride, double* values, void* work,
+            const int* work_size, double* real_work, int* info, std::size_t, std::size_t);
+}
+
+inline double magnitude(double a) { return std::abs(a); }
+inline double magnitude(const Kokkos::complex<double>& a) { return std::hypot(a.real(), a.imag()); }
+
+template <class Scalar>
+struct SmallEigenproblem {
+  std::vector<double> values;  // largest first
+  Kokkos::View<Scalar**, Kokkos::LayoutLeft, Kokkos::HostSpace> vectors;
+
+  // Reads the upper triangle.
+  template <class HostView>
+  explicit SmallEigenproblem(const HostView& A)
+      : values(A.extent(0)), vectors("Ritz vectors", A.extent(0), A.extent(0)) {
+    const auto n = static_cast<int>(A.extent(0));
+    // LAPACK puts the least first, so it gets -A.
+    for (int j = 0; j < n; ++j) {
+      for (int i = 0; i <= j; ++i) {
+        if (!std::isfinite(magnitude(A(i, j)))) throw std::runtime_error("the iteration met Inf or NaN");
+        vectors(i, j) = -A(i, j);
+      }
+    }
+    const int work_size = 3 * n;
+    std::vector<Scalar> work(work_size);
+    int info = 0;
+    if constexpr (std::is_same_v<Scalar, double>) {
+      dsyev_("V", "U", &n, vectors.data(), &n, values.data(), work.data(), &work_size, &info, 1, 1);
+    } else {
+      std::vector<double> real_work(work_size);
+      zheev_("V", "U", &n, vectors.data(), &n, values.data(), work.data(), &work_size, real_work.data(), &info, 1, 1);
+    }
+    if (info != 0) throw std::runtime_error("LAPACK's eigensolver failed with status " + std::to_string(info));
+    for (double& value : values) value = 0 - value;
+  }
+};

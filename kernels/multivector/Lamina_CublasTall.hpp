@@ -1,0 +1,71 @@
+// Products of wide blocks on CUDA, for which cuBLAS is at the roof.
+#pragma once
+
+#include "Lamina_CudaTall.hpp"
+#include "Lamina_OnCuda.hpp"
+#include "Lamina_PortableTall.hpp"
+
+namespace Lamina::Impl {
+
+template <class T>
+struct SumOfParts {
+  Strided<const T> parts;  // side by side
+  Index cols;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j) const {
+    T sum{};
+    for (; j < parts.cols; j += cols) sum += parts(i, j);
+    return sum;
+  }
+};
+
+template <class T>
+void gram_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Gram<T>& g) {
+  const auto gemm = [&](Index first, Index rows, T beta, const Strided<T>& H, Index count) {
+    on_cuda("Lamina::dot::cublas", exec, scratch, [&](const Cuda::Queue& queue) {
+      Cuda::Cublas::of(queue).gemm(queue.label, Op::adjoint, Op::none, convert<T>(1),
+                                   g.V.block(first, 0, rows, g.V.cols), g.W.block(first, 0, rows, g.W.cols), beta, H,
+                                   {static_cast<int>(count), {rows, rows, H.size()}});
+    });
+  };
+  // One gemm adds tens of thousands of terms in a chain; a batch of them, on short stretches of rows, does not.
+  constexpr Index stretch = 1024;
+  const Index most_parts =
+      smaller(Index{2} * exec.cuda_device_prop().multiProcessorCount, (Index{1} << 23) / g.H.size());
+  const Index count = g.needs_short_sums || Cuda::tune("SHORT", 0) ? smaller(most_parts, g.V.rows / stretch) : 0;
+  if (count <= 1 && Cuda::cublas_takes(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
+  const auto parts = scratch_matrix<T>(scratch, Scratch::dot_terms, g.H.rows, g.H.cols * larger<Index>(1, count));
+  const auto first_part = parts.columns(0, g.H.cols);
+  Index done = 0;
+  while (count > 1 && g.V.rows - done >= stretch) {
+    const Index now = smaller(count, (g.V.rows - done) / stretch);
+    gemm(done, stretch, convert<T>(done == 0 ? 0 : 1), first_part, now);
+    done += now * stretch;
+  }
+  if (done < g.V.rows) gemm(done, g.V.rows - done, convert<T>(done == 0 ? 0 : 1), first_part, 1);
+  assign("Lamina::dot::sum", exec, g.H, SumOfParts<T>{parts.as_const(), g.H.cols});
+}
+
+template <class T>
+void combine_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Combination<T>& c) {
+  Strided<const T> Q = c.Q;
+  if (c.conjugates || !Cuda::cublas_takes(Q)) {
+    const auto packed = scratch_matrix<T>(scratch, Scratch::packed, Q.rows, Q.cols);
+    copy_elements(exec, Q, packed, c.conjugates);
+    Q = packed.as_const();
+  }
+  const auto gemm = [&](T alpha, const Strided<const T>& V, T beta, const Strided<T>& W) {
+    on_cuda("Lamina::mult::cublas", exec, scratch, [&](const Cuda::Queue& queue) {
+      Cuda::Cublas::of(queue).gemm(queue.label, Op::none, Op::none, alpha, V, Q, beta, W);
+    });
+  };
+  // cuBLAS cannot be told that a coefficient on the device may be zero, or real.
+  const bool has_plain_coefficients = c.alpha.parts == nullptr && c.beta.parts == nullptr;
+  if (has_plain_coefficients && !c.is_in_place() && Cuda::cublas_takes(c.W))
+    return gemm(c.alpha.value, c.V, c.beta.value, c.W);
+  combine_in_chunks(exec, scratch, c, [&](const Strided<const T>& V, const Strided<T>& product) {
+    gemm(convert<T>(1), V, T{}, product);
+  });
+}
+
+}  // namespace Lamina::Impl

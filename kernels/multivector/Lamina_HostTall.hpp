@@ -1,0 +1,113 @@
+// Shares the rows of the tall and skinny products among the threads of a host space.
+#pragma once
+
+#include <algorithm>
+
+#include "Lamina_PortableTall.hpp"
+#include "Lamina_SimdTall.hpp"
+
+namespace Lamina::Impl {
+
+template <class... Operands>
+bool simd_takes(const Operands&... operands) {
+  return (operands.has_contiguous_columns() && ...);
+}
+
+struct RowParts {
+  Index rows;
+  Index part_rows;
+
+  static RowParts of(Index rows, Index most) { return {rows, round_up(divide_up(rows, most), 256)}; }
+
+  Index count() const { return divide_up(rows, part_rows); }
+
+  template <class T>
+  Strided<T> part(const Strided<T>& a, Index number) const {
+    return a.block(number * part_rows, 0, smaller(part_rows, rows - number * part_rows), a.cols);
+  }
+};
+
+// Several parts for a thread keep the chains of additions short, as far as scratch for their sums is cheap.
+template <class Exec>
+RowParts parts_for_sums(const Exec& exec, Index rows, Index sums) {
+  const Index threads = exec.concurrency();
+  const Index rounds = larger<Index>(1, smaller(rows / 8192, Index{128}) / threads);
+  return RowParts::of(rows, smaller(threads * rounds, larger<Index>(1, (Index{1} << 23) / larger<Index>(1, sums))));
+}
+
+template <class T>
+void add_up_parts(const T* partial_sums, Index parts, const Strided<T>& H, Index column) {
+  for (Index i = 0; i < H.rows; ++i) {
+    T sum{};
+    for (Index part = 0; part < parts; ++part) sum += partial_sums[part * H.size() + column * H.rows + i];
+    H(i, column) = sum;
+  }
+}
+
+template <class Exec, class T>
+void host_gram(const Exec& exec, Scratch& scratch, const Gram<T>& gram) {
+  const RowParts parts = parts_for_sums(exec, gram.V.rows, gram.H.size());
+  T* partial_sums = scratch.get<T>(Scratch::dot_terms, parts.count() * gram.H.size());
+  for_each_index("Lamina::dot::simd", exec, parts.count(), [=](Index part) {
+    T* sums = partial_sums + part * gram.H.size();
+    std::fill_n(sums, gram.H.size(), T{});
+    if (gram.is_wanted()) Simd::add_gram(parts.part(gram.V, part), parts.part(gram.W, part), sums);
+  });
+  for_each_index("Lamina::dot::sum", exec, gram.H.cols,
+                 [=](Index column) { add_up_parts(partial_sums, parts.count(), gram.H, column); });
+}
+
+template <class Exec, class T>
+void host_combine(const Exec& exec, Scratch& scratch, const Combination<T>& whole) {
+  const RowParts parts = RowParts::of(whole.W.rows, exec.concurrency());
+  const Index room = Simd::combine_rows<T>(whole.W.cols) * whole.W.cols;
+  T* sums = scratch.get<T>(Scratch::row_chunk, parts.count() * room);
+  for_each_index("Lamina::mult::simd", exec, parts.count(), [=](Index part) {
+    Combination<T> own = whole;
+    own.V = parts.part(whole.V, part);
+    own.W = parts.part(whole.W, part);
+    Simd::combine(own, sums + part * room);
+  });
+}
+
+// The update and the dot products take turns on blocks of rows that stay in the second-level cache.
+template <class T>
+Squares<Real<T>> sweep_rows(const Sweep<T>& s, Index first, Index last, T* dots) {
+  constexpr Index cache_bytes = 256 << 10;
+  const Index k = s.V.cols;
+  const Index block_rows = round_up(divide_up(cache_bytes / static_cast<Index>(sizeof(T)), k + 1), 128);
+  T room[8192 / sizeof(T)];
+  Squares<Real<T>> squares{};
+  for (; first < last; first += block_rows) {
+    const Index rows = smaller(block_rows, last - first);
+    const auto V = s.V.block(first, 0, rows, k);
+    const auto image = s.W.block(first, 0, rows, 1);
+    const auto w = s.w.block(first, 0, rows, 1);
+    if (s.subtract != nullptr) {
+      Simd::combine<T>({{convert<T>(-1)}, V, Strided<const T>::contiguous(s.subtract, k), {convert<T>(1)}, w}, room);
+    }
+    if (s.is_wanted()) Simd::add_gram(V, image, dots);
+    squares.add(Simd::squares(w.as_const(), image));
+  }
+  return squares;
+}
+
+template <class Exec, class T>
+void host_sweep(const Exec& exec, Scratch& scratch, const Sweep<T>& s) {
+  const Index k = s.V.cols;
+  const RowParts parts = parts_for_sums(exec, s.V.rows, k);
+  T* dots = scratch.get<T>(Scratch::dot_terms, parts.count() * k);
+  auto* squares = scratch.get<Squares<Real<T>>>(Scratch::row_parts, parts.count());
+  for_each_index("Lamina::orthogonalize::simd", exec, parts.count(), [=](Index part) {
+    std::fill_n(dots + part * k, k, T{});
+    const Index first = part * parts.part_rows;
+    squares[part] = sweep_rows(s, first, smaller(parts.rows, first + parts.part_rows), dots + part * k);
+  });
+  for_each_index("Lamina::orthogonalize::sum", exec, 1, [=](Index) {
+    add_up_parts(dots, parts.count(), s.H, 0);
+    for (Index part = 1; part < parts.count(); ++part) squares[0].add(squares[part]);
+  });
+  judge_sums(exec, s.judge, s.H.data, squares);
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,164 @@
+#pragma once
+
+#include "Lamina_Basis.hpp"
+#include "Lamina_Spmv.hpp"
+
+namespace Lamina {
+
+/// A tall and skinny block of column vectors, with an optional inner product. It is a handle, like a View: copies
+/// and windows share its elements.
+///
+/// It is column-major. With Kokkos::LayoutStride as its Layout it wraps a View of any layout instead, and
+/// `Lamina::MultiVector V(view)` picks that where it is needed.
+template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int,
+          class Layout = Kokkos::LayoutLeft>
+class MultiVector {
+  static_assert(std::is_same_v<Layout, Kokkos::LayoutLeft> || std::is_same_v<Layout, Kokkos::LayoutStride>,
+                "Lamina: the Layout of a MultiVector is Kokkos::LayoutLeft or Kokkos::LayoutStride.");
+  using T = Impl::Plain<std::remove_const_t<Scalar>>;
+  static_assert(std::is_floating_point_v<Impl::Real<T>>,
+                "Lamina: a MultiVector holds real or complex floating-point numbers.");
+
+ public:
+  using value_type = Scalar;
+  using non_const_value_type = std::remove_const_t<Scalar>;
+  using ordinal_type = Ordinal;
+  using execution_space = typename Device::execution_space;
+  using memory_space = typename Device::memory_space;
+  using device_type = Kokkos::Device<execution_space, memory_space>;
+  using view_type = Kokkos::View<Scalar**, Layout, Device>;
+  static constexpr int rank = 2;
+
+  /// A 0 x 0 MultiVector.
+  MultiVector() = default;
+
+  /// Allocates rows x cols zeros, with no gap between the columns.
+  template <class Exec>
+  MultiVector(const Exec& exec, const std::string& label, std::int64_t rows, std::int64_t cols) {
+    Impl::require_reach<Exec, memory_space>();
+    Impl::check_extents<Ordinal>("MultiVector", rows, cols);
+    if (cols > 0 && rows > INT64_MAX / 32 / cols)
+      Impl::fail("MultiVector", "cannot allocate ", rows, " x ", cols, " numbers");
+    using Owned = Kokkos::View<non_const_value_type**, Kokkos::LayoutLeft, Device>;
+    Owned owned;
+    try {
+      owned = Owned(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), rows, cols);
+    } catch (const std::exception& error) {
+      Impl::fail("MultiVector", "cannot allocate ", rows, " x ", cols, " numbers for ", label, ": ", error.what());
+    }
+    Impl::fill_zero(exec, Impl::plain_pointer(owned.data()), rows * cols);
+    Impl::fence(exec);  // as with a View, any instance may use it next
+    view_ = owned;
+  }
+
+  /// Wraps a rank-2 View, whose columns may have gaps between them.
+  template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
+  explicit MultiVector(const View& view) {
+    static_assert(Impl::rank_of<View> == 2, "Lamina: a MultiVector wraps a View of rank 2.");
+    static_assert(std::is_same_v<typename View::non_const_value_type, non_const_value_type> &&
+                      (std::is_const_v<Scalar> || !std::is_const_v<typename View::value_type>),
+                  "Lamina: a MultiVector wraps a View of its Scalar type, which must be const for a const View.");
+    static_assert(std::is_same_v<typename View::array_layout, Layout> || std::is_same_v<Layout, Kokkos::LayoutStride>,
+                  "Lamina: this MultiVector is column-major; to wrap a View that is not LayoutLeft, leave out the "
+                  "template arguments, as in `Lamina::MultiVector V(view)`.");
+    Impl::check_extents<Ordinal>("MultiVector", static_cast<Impl::Index>(view.extent(0)),
+                                 static_cast<Impl::Index>(view.extent(1)));
+    view_ = view;
+  }
+
+  /// Shares a MultiVector as a const one, or under another name for its Device.
+  template <class OtherScalar, class OtherDevice, class OtherLayout,
+            std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device> &&
+                                 (std::is_same_v<OtherLayout, Layout> || std::is_same_v<Layout, Kokkos::LayoutStride>),
+                             int> = 0>
+  MultiVector(const MultiVector<OtherScalar, OtherDevice, Ordinal, OtherLayout>& other)
+      : view_(other.view_), inner_product_(other.inner_product_) {}
+
+  /// The length of the vectors.
+  Ordinal rows() const { return static_cast<Ordinal>(view_.extent(0)); }
+  /// The number of vectors.
+  Ordinal cols() const { return static_cast<Ordinal>(view_.extent(1)); }
+
+  /// All elements, as a rank-2 View.
+  view_type view() const { return view_; }
+
+  /// One column, as a rank-1 View.
+  Kokkos::View<Scalar*, Layout, Device> column(std::int64_t j) const {
+    if (j < 0 || j >= cols()) Impl::fail("MultiVector::column", "there is no column ", j, " among ", cols());
+    return Kokkos::subview(view_, Kokkos::ALL, static_cast<std::size_t>(j));
+  }
+
+  /// The columns from `first` up to but not including `last`, with the same inner product.
+  MultiVector columns(std::int64_t first, std::int64_t last) const {
+    MultiVector window = *this;
+    window.view_ =
+        Kokkos::subview(view_, range("", 0, rows(), rows()), range("MultiVector::columns", first, last, cols()));
+    return window;
+  }
+
+  /// The rows from `first` up to but not including `last`. Throws if there is an inner product.
+  MultiVector row_range(std::int64_t first, std::int64_t last) const {
+    if (inner_product_ != nullptr) {
+      Impl::fail("MultiVector::row_range", "an inner product needs all ", rows(),
+                 " rows; use without_inner_product() first");
+    }
+    MultiVector window = *this;
+    window.view_ =
+        Kokkos::subview(view_, range("MultiVector::row_range", first, last, rows()), range("", 0, cols(), cols()));
+    return window;
+  }
+
+  /// The same elements, with the inner product v^H B w. B is any Lamina matrix or a KokkosSparse::CrsMatrix, and
+  /// must be Hermitian and positive definite. The result shares B, and sees updates of its values.
+  template <class Matrix>
+  MultiVector with_inner_product(const Matrix& B) const {
+    using namespace Impl;
+    using Vectors = Kokkos::View<non_const_value_type**, Layout, Device>;
+    require_product_types<execution_space, Matrix, Vectors, Vectors, Vectors>();
+    Footprint values;
+    visit_matrix("MultiVector::with_inner_product", B, [&](const auto& form) {
+      if (form.layout.rows != rows() || form.layout.cols != rows()) {
+        fail("MultiVector::with_inner_product", "the matrix is ", form.layout.rows, " x ", form.layout.cols,
+             ", but the vectors have ", rows(), " rows");
+      }
+      values = footprint(form.all_values());
+    });
+    const auto apply = [B](const void* exec, Scratch& scratch, const Strided<const T>& x, const Strided<T>& y) {
+      const Product<T> product{{convert<T>(1)}, {}, x, y.as_const(), y};
+      visit_matrix("spmv", B, [&](const auto& form) {
+        multiply(*static_cast<const execution_space*>(exec), Op::none, form, product, scratch);
+      });
+    };
+    MultiVector result = *this;
+    result.inner_product_ = std::make_shared<InnerProduct<T>>(InnerProduct<T>{typeid(execution_space), apply, values});
+    return result;
+  }
+
+  /// The same elements, with the inner product v^H w.
+  MultiVector without_inner_product() const { return MultiVector(view_); }
+
+  Impl::Basis<T> impl_basis() const { return {Impl::strided(view_).as_const(), inner_product_.get()}; }
+
+ private:
+  template <class, class, class, class>
+  friend class MultiVector;
+
+  static Kokkos::pair<std::size_t, std::size_t> range(const char* operation, std::int64_t first, std::int64_t last,
+                                                      std::int64_t extent) {
+    if (first < 0 || first > last || last > extent) {
+      Impl::fail(operation, "the range [", first, ", ", last, ") does not lie within [0, ", extent, ")");
+    }
+    return {static_cast<std::size_t>(first), static_cast<std::size_t>(last)};
+  }
+
+  view_type view_;
+  std::shared_ptr<const Impl::InnerProduct<T>> inner_product_;
+};
+
+template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
+MultiVector(const View&)
+    -> MultiVector<typename View::value_type, Impl::DeviceOf<View>, int,
+                   std::conditional_t<std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>,
+                                      Kokkos::LayoutLeft, Kokkos::LayoutStride>>;
+
+}  // namespace Lamina

@@ -1,0 +1,72 @@
+// Orthogonalisation in the inner product B of the first operand. The columns of a basis V must be orthonormal in it,
+// or zero. Coefficients may lie in host or device memory.
+#pragma once
+
+#include "Lamina_CholeskyQr.hpp"
+
+namespace Lamina {
+namespace Impl {
+
+template <class Exec, class T, class Given>
+Strided<T> single_vector(const Given& w) {
+  static_assert(rank_of<Given> == 1, "Lamina: orthogonalize takes a vector w of rank 1; orthonormalize takes a block.");
+  return tall_output<Exec, T>(w);
+}
+
+template <class Exec, class T, class Given>
+Small<T> factor_output(const Given& given) {
+  static_assert(rank_of<Given> == 2, "Lamina: orthonormalize takes C and R of rank 2.");
+  return coefficients_output<Exec, T>(given);
+}
+
+}  // namespace Impl
+
+/// Takes the span of V out of w, so that w_old = V h + w, and waits for the length of what is left and for whether w
+/// was dependent on V. w is not normalised.
+template <class Exec, class Vectors, class Vector, class Coefficients>
+auto orthogonalize(const Exec& exec, const Vectors& V, const Vector& w, const Coefficients& h,
+                   const OrthogonalizeOptions& options = {}) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  return GramSchmidtSteps<Exec, T>::orthogonalize(exec, basis_of<Exec>(V), single_vector<Exec, T>(w),
+                                                  list_output<Exec, T>(h), options);
+}
+
+/// w_old = V h + length w, with a w of length one that is orthogonal to V. A dependent w gives zeros in w and in
+/// `length`, which is a variable or a rank-0 View of the real type. With h and length where exec can reach them, the
+/// call never waits.
+template <class Exec, class Vectors, class Vector, class Coefficients, class Length>
+void orthogonalize_and_normalize(const Exec& exec, const Vectors& V, const Vector& w, const Coefficients& h,
+                                 Length&& length, const OrthogonalizeOptions& options = {}) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(
+      exec, basis_of<Exec>(V), single_vector<Exec, T>(w), list_output<Exec, T>(h),
+      small_result<Exec, Real<T>>("orthogonalize_and_normalize", length), options);
+}
+
+/// Makes W orthonormal and orthogonal to V, so that W_old = V C + W R, and waits for the rank. W then holds `rank`
+/// orthonormal columns, followed by zeros. R is upper triangular: at full rank with a positive diagonal, and otherwise
+/// in echelon form. Throws, with W unchanged, if an operand holds Inf or NaN.
+template <class Exec, class Vectors, class Block, class Projection, class Triangle>
+int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Projection& C, const Triangle& R) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  static_assert(rank_of<Block> == 2, "Lamina: orthonormalize takes a block W of rank 2.");
+  return BlockSteps<Exec, T>::orthonormalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(W),
+                                             factor_output<Exec, T>(C), factor_output<Exec, T>(R));
+}
+
+/// The same with no earlier basis: W_old = W R.
+template <class Exec, class Block, class Triangle>
+int orthonormalize(const Exec& exec, const Block& W, const Triangle& R) {
+  using namespace Impl;
+  using T = PlainValue<Block>;
+  Basis<T> none = basis_of<Exec>(W);
+  const Small<T> no_projection{{nullptr, 0, none.V.cols}};
+  none.V.cols = 0;
+  return BlockSteps<Exec, T>::orthonormalize(exec, none, tall_output<Exec, T>(W), no_projection,
+                                             factor_output<Exec, T>(R));
+}
+
+}  // namespace Lamina

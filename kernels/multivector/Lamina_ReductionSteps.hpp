@@ -1,0 +1,188 @@
+// The operations of Lamina_Reductions.hpp, on plain operands.
+#pragma once
+
+#include <limits>
+
+#include "Lamina_VectorArguments.hpp"
+
+namespace Lamina::Impl {
+
+// The column that forms a complex vector with column j: j - 1, j + 1, or j itself if there is none.
+template <class R>
+KOKKOS_FUNCTION Index partner_of(const Strided<const R>& imag, Index j) {
+  if (imag.rows == 0) return j;
+  Index start = j;  // of a run of pairs
+  while (start > 0 && imag(start - 1) != 0) --start;
+  if ((j - start) % 2 == 1) return j - 1;
+  return imag(j) != 0 ? j + 1 : j;
+}
+
+template <class R>
+struct ColumnLength {
+  const Squares<R>* squares;
+  Index cols;
+  Strided<const R> imag = {};
+
+  KOKKOS_FUNCTION R operator()(Index j, Index /*column*/) const {
+    Squares<R> sum = squares[j];
+    const Index partner = partner_of(imag, j);
+    if (partner != j && partner < cols) sum.add(squares[partner]);
+    return sum.root();
+  }
+};
+
+template <class R>
+struct TotalLength {
+  const Squares<R>* squares;
+  Index cols;
+  R* result;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Squares<R> sum{};
+    for (int bin = 0; bin < Squares<R>::bin_count; ++bin) {
+      sum.bins[bin] = team_sum<typename Squares<R>::Wide>(team, cols, [&](Index j) { return squares[j].bins[bin]; });
+    }
+    if (team.team_rank() == 0) *result = sum.root();
+  }
+};
+
+template <class T>
+struct DividedByLength {
+  Strided<const T> V;
+  const Real<T>* lengths;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j) const { return lengths[j] == 0 ? V(i, j) : V(i, j) / lengths[j]; }
+};
+
+template <class Exec, class T>
+struct ReductionSteps {
+  using R = Real<T>;
+
+  static void dot(const Exec& exec, const Basis<T>& basis, const Strided<const T>& w, const Small<T>& h);
+  static void column_dots(const Exec& exec, const Basis<T>& basis, const Strided<const T>& W, const Small<T>& d);
+  static void column_norms(const Exec& exec, const Basis<T>& basis, const Small<R>& d);
+  static void norm(const Exec& exec, const Basis<T>& basis, Norm kind, const Small<R>& result);
+  static void normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& V, const Small<const R>* imag,
+                        bool imag_on_host);
+
+  // For callers that hold the scratch and have made the checks.
+  static void find_dots(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<const T>& W,
+                        const Strided<T>& H);
+  static void find_norm(const Exec& exec, Scratch& scratch, const Basis<T>& basis, Norm kind, R* result);
+
+ private:
+  static const Squares<R>* squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis);
+};
+
+template <class Exec, class T>
+const Squares<Real<T>>* ReductionSteps<Exec, T>::squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis) {
+  auto* squares = scratch.get<Squares<R>>(Scratch::packed, basis.V.cols);
+  basis.for_images(exec, scratch, basis.V, [&](Index first, const Strided<const T>& image) {
+    Tall<Exec, T>::squares(exec, scratch, basis.V.columns(first, image.cols), image, squares + first);
+  });
+  return squares;
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::find_dots(const Exec& exec, Scratch& scratch, const Basis<T>& basis,
+                                        const Strided<const T>& W, const Strided<T>& H) {
+  if (H.size() == 0) return;
+  basis.for_images(exec, scratch, W, [&](Index first, const Strided<const T>& image) {
+    Tall<Exec, T>::gram(exec, scratch, {basis.V, image, H.columns(first, image.cols)});
+  });
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::dot(const Exec& exec, const Basis<T>& basis, const Strided<const T>& w,
+                                  const Small<T>& h) {
+  Checks checks = basis.template checks<Exec>("dot");
+  checks.input("V", basis.V).input("w", w).shape(basis.V.rows, w.cols, "as long as the columns of V");
+  checks.output("h", h).shape(basis.V.cols, w.cols, "the columns of V and of w");
+  Scratch scratch = scratch_of(exec);
+  const auto place = place_for(scratch, Scratch::first_small, h);
+  find_dots(exec, scratch, basis, w, place);
+  hand_over(exec, scratch, place, h);
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::column_dots(const Exec& exec, const Basis<T>& basis, const Strided<const T>& W,
+                                          const Small<T>& d) {
+  Checks checks = basis.template checks<Exec>("column_dots");
+  checks.input("V", basis.V).input("W", W).shape(basis.V.rows, basis.V.cols, "like V");
+  checks.output("d", d).shape(W.cols, 1, "one for each column");
+  Scratch scratch = scratch_of(exec);
+  const auto place = place_for(scratch, Scratch::first_small, d);
+  basis.for_images(exec, scratch, W, [&](Index first, const Strided<const T>& image) {
+    sum_rows("Lamina::column_dots", exec, scratch, W.rows, image.cols,
+             ColumnDotTerms<T>{{{}, basis.V.columns(first, image.cols), image}, place.block(first, 0, image.cols, 1)});
+  });
+  hand_over(exec, scratch, place, d);
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::column_norms(const Exec& exec, const Basis<T>& basis, const Small<R>& d) {
+  basis.template checks<Exec>("column_norms")
+      .input("V", basis.V)
+      .output("d", d)
+      .shape(basis.V.cols, 1, "one for each column");
+  Scratch scratch = scratch_of(exec);
+  const auto place = place_for(scratch, Scratch::first_small, d);
+  assign("Lamina::norm::roots", exec, place, ColumnLength<R>{squares_of(exec, scratch, basis), basis.V.cols});
+  hand_over(exec, scratch, place, d);
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::find_norm(const Exec& exec, Scratch& scratch, const Basis<T>& basis, Norm kind,
+                                        R* result) {
+  constexpr R not_a_number = std::numeric_limits<R>::quiet_NaN();
+  const Strided<const T>& V = basis.V;
+  if (kind == Norm::infinity) {
+    sum_rows("Lamina::norm::infinity", exec, scratch, V.rows, 1, LargestRowTerms<T>{{}, V, result, not_a_number});
+  } else if (kind == Norm::one) {
+    const auto sums = scratch_matrix<R>(scratch, Scratch::packed, V.cols, 1);
+    sum_rows("Lamina::norm::one", exec, scratch, V.rows, V.cols, MagnitudeTerms<T>{{}, V, sums.data});
+    sum_rows("Lamina::norm::one", exec, scratch, V.cols, 1,
+             LargestRowTerms<R>{{}, sums.as_const(), result, not_a_number});
+  } else {
+    for_each_team("Lamina::norm::root", exec, 1, 0, TotalLength<R>{squares_of(exec, scratch, basis), V.cols, result});
+  }
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::norm(const Exec& exec, const Basis<T>& basis, Norm kind, const Small<R>& result) {
+  if (kind != Norm::one && kind != Norm::two && kind != Norm::frobenius && kind != Norm::infinity) {
+    fail("norm", "the kind is ", static_cast<int>(kind), ", which is no Lamina::Norm");
+  }
+  if (kind == Norm::two && basis.V.cols != 1) {
+    fail("norm", "Norm::two is for a single column, but V has ", basis.V.cols,
+         "; see Norm::frobenius and column_norms");
+  }
+  basis.template checks<Exec>("norm").input("V", basis.V).output("result", result);
+  Scratch scratch = scratch_of(exec);
+  const auto place = place_for(scratch, Scratch::result, result);
+  find_norm(exec, scratch, basis, kind, place.data);
+  hand_over(exec, scratch, place, result);
+}
+
+template <class Exec, class T>
+void ReductionSteps<Exec, T>::normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& V,
+                                        const Small<const R>* imag, bool imag_on_host) {
+  Checks checks = basis.template checks<Exec>("normalize");
+  checks.output("V", V);
+  if (imag != nullptr) checks.input("imag", *imag).shape(V.cols, 1, "one for each column");
+  if (imag_on_host && V.cols > 0 && partner_of<R>(*imag, V.cols - 1) == V.cols) {
+    fail("normalize", "imag(", V.cols - 1, ") begins a complex pair, but that is the last column of V");
+  }
+  Scratch scratch = scratch_of(exec);
+  const auto parts = imag == nullptr ? Strided<const R>{} : bring_in(exec, scratch, Scratch::first_small, *imag);
+  const auto lengths = scratch_matrix<R>(scratch, Scratch::factors, V.cols, 1);
+  assign("Lamina::norm::roots", exec, lengths, ColumnLength<R>{squares_of(exec, scratch, basis), V.cols, parts});
+  assign("Lamina::normalize", exec, V, DividedByLength<T>{V.as_const(), lengths.data});
+}
+
+#define LAMINA_DECLARE(T) extern template struct ReductionSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

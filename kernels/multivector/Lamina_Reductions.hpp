@@ -1,0 +1,84 @@
+// Sums over the rows of a MultiVector, in its inner product B (or the identity). Small results may lie in host or
+// device memory; a call waits only if exec cannot reach them, or if they are variables.
+#pragma once
+
+#include "Lamina_ReductionSteps.hpp"
+
+namespace Lamina {
+
+/// h = V^H B w. w and h both have rank 1, or both have rank 2.
+template <class Exec, class Vectors, class Input, class Output>
+void dot(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  static_assert(rank_of<Input> == rank_of<Output>, "Lamina: dot takes w and h both of rank 1 or both of rank 2.");
+  ReductionSteps<Exec, T>::dot(exec, basis_of<Exec>(V), tall_input<Exec, T>(w), coefficients_output<Exec, T>(h));
+}
+
+/// dot over this process's rows alone. A MultiVector has no others, so the two are the same.
+template <class Exec, class Vectors, class Input, class Output>
+void dot_local(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
+  Lamina::dot(exec, V, w, h);
+}
+
+/// d(j) = V(:, j)^H B W(:, j).
+template <class Exec, class Vectors, class Input, class Output>
+void column_dots(const Exec& exec, const Vectors& V, const Input& W, const Output& d) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  ReductionSteps<Exec, T>::column_dots(exec, basis_of<Exec>(V), tall_input<Exec, T>(W), list_output<Exec, T>(d));
+}
+
+/// d(j) = the length of column j, in a View of the real type. Like all norms it is safe from overflow and underflow,
+/// and passes NaN on.
+template <class Exec, class Vectors, class Output>
+void column_norms(const Exec& exec, const Vectors& V, const Output& d) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  ReductionSteps<Exec, T>::column_norms(exec, basis_of<Exec>(V), list_output<Exec, Real<T>>(d));
+}
+
+/// A norm of V, into a variable or a rank-0 View of the real type. Norm::one and Norm::infinity ignore B.
+template <class Exec, class Vectors, class Result>
+void norm(const Exec& exec, const Vectors& V, Norm kind, Result&& result) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  ReductionSteps<Exec, T>::norm(exec, basis_of<Exec>(V), kind, small_result<Exec, Real<T>>("norm", result));
+}
+
+/// Waits for a norm of V, and returns it.
+template <class Exec, class Vectors>
+auto norm(const Exec& exec, const Vectors& V, Norm kind) {
+  Impl::Real<Impl::PlainValue<Vectors>> result = 0;
+  Lamina::norm(exec, V, kind, result);
+  return result;
+}
+
+/// norm over this process's rows alone, with or without a result. A MultiVector has no others, so the two are the same.
+template <class Exec, class Vectors, class... Result>
+auto norm_local(const Exec& exec, const Vectors& V, Norm kind, Result&&... result) {
+  return Lamina::norm(exec, V, kind, result...);
+}
+
+/// Divides each column by its length. A column of zeros stays.
+template <class Exec, class Vectors>
+void normalize(const Exec& exec, const Vectors& V) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), nullptr, false);
+}
+
+/// For the eigenvectors of a real problem. Going from the left, a nonzero imag(j) makes columns j and j + 1 the real
+/// and imaginary part of one vector, and both are divided by its length. A pair that the last column begins throws if
+/// `imag` lies in host memory; otherwise that column is scaled alone, as the call does not wait to look.
+template <class Exec, class Vectors, class Parts>
+void normalize(const Exec& exec, const Vectors& V, const Parts& imag) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  static_assert(rank_of<Parts> == 1, "Lamina: the imaginary parts of the eigenvalues are a View of rank 1.");
+  const auto parts = coefficients_input<Exec, Real<T>>(imag);
+  ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), &parts,
+                                     std::is_same_v<typename Parts::memory_space, Kokkos::HostSpace>);
+}
+
+}  // namespace Lamina

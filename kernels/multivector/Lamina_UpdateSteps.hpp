@@ -1,0 +1,104 @@
+// The operations of Lamina_Updates.hpp, on plain operands.
+#pragma once
+
+#include "Lamina_VectorArguments.hpp"
+
+namespace Lamina::Impl {
+
+template <class T>
+struct RandomValue {
+  std::uint64_t seed;
+
+  // The output function of SplitMix64, applied to element `count` of the sequence that starts at `key`.
+  KOKKOS_FUNCTION static std::uint64_t draw(std::uint64_t key, std::uint64_t count) {
+    std::uint64_t bits = key + (count + 1) * 0x9e3779b97f4a7c15ULL;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
+    return bits ^ bits >> 31;
+  }
+
+  // Exact in every arithmetic, so that all back ends agree.
+  KOKKOS_FUNCTION static Real<T> uniform(std::uint64_t bits) {
+    constexpr int digits = sizeof(Real<T>) == 4 ? 24 : 53;
+    constexpr Index half = Index{1} << (digits - 1);
+    return static_cast<Real<T>>(static_cast<Index>(bits >> (64 - digits)) - half) / static_cast<Real<T>>(half);
+  }
+
+  KOKKOS_FUNCTION T operator()(Index row, Index column) const {
+    const std::uint64_t key = draw(draw(seed, 0), column);
+    return from_parts<T>(uniform(draw(key, 2 * row)), uniform(draw(key, 2 * row + 1)));
+  }
+};
+
+template <class Exec, class T>
+struct UpdateSteps {
+  static void mult(const Exec& exec, const Coefficient<T>& alpha, const Strided<const T>& V, const Small<const T>& q,
+                   const Coefficient<T>& beta, const Strided<T>& w);
+  static void mult_in_place(const Exec& exec, Op op, const Strided<T>& V, const Small<const T>& Q);
+  static void axpby(const Exec& exec, const ColumnFactors<T>& alpha, const Strided<const T>& V,
+                    const ColumnFactors<T>& beta, const Strided<T>& W);
+  static void copy(const Exec& exec, const Strided<const T>& V, const Strided<T>& W);
+  static void set_random(const Exec& exec, const Strided<T>& V, std::uint64_t seed);
+};
+
+template <class Exec, class T>
+void UpdateSteps<Exec, T>::mult(const Exec& exec, const Coefficient<T>& alpha, const Strided<const T>& V,
+                                const Small<const T>& q, const Coefficient<T>& beta, const Strided<T>& w) {
+  Checks checks("mult");
+  checks.input("V", V).input("q", q).shape(V.cols, q.cols, "a row for each column of V");
+  checks.output("w", w).shape(V.rows, q.cols, "the rows of V and the columns of q");
+  Scratch scratch = scratch_of(exec);
+  Tall<Exec, T>::combine(exec, scratch, {alpha, V, bring_in(exec, scratch, Scratch::first_small, q), beta, w});
+}
+
+template <class Exec, class T>
+void UpdateSteps<Exec, T>::mult_in_place(const Exec& exec, Op op, const Strided<T>& V, const Small<const T>& Q) {
+  check_op("mult_in_place", op);
+  Checks("mult_in_place").output("V", V).input("Q", Q);
+  const auto applied = [&](const Strided<const T>& given) { return op == Op::none ? given : given.transposed(); };
+  const Index cols = applied(Q).cols;
+  if (applied(Q).rows != V.cols || cols > V.cols) {
+    fail("mult_in_place", op == Op::none ? "Q is " : "the transpose of Q is ", applied(Q).rows, " x ", cols,
+         ", but needs ", V.cols, " rows and at most as many columns, as V has ", V.cols, " columns");
+  }
+  Scratch scratch = scratch_of(exec);
+  const auto factors = applied(bring_in(exec, scratch, Scratch::first_small, Q));
+  Tall<Exec, T>::combine(exec, scratch,
+                         {{convert<T>(1)}, V.as_const(), factors, {}, V.columns(0, cols), op == Op::adjoint});
+}
+
+template <class Exec, class T>
+void UpdateSteps<Exec, T>::axpby(const Exec& exec, const ColumnFactors<T>& alpha, const Strided<const T>& V,
+                                 const ColumnFactors<T>& beta, const Strided<T>& W) {
+  Scratch scratch = scratch_of(exec);
+  const auto on_device = [&](const ColumnFactors<T>& given, Scratch::Use use) -> ColumnCoefficient<T> {
+    if (!given.is_list) return {given.single};
+    if (given.real_list.size() > 0) {
+      const auto list = bring_in(exec, scratch, use, given.real_list);
+      return {{T{}, list.data}, list.row_stride};
+    }
+    const auto list = bring_in(exec, scratch, use, given.list);
+    return {{T{}, reinterpret_cast<const Real<T>*>(list.data), is_complex<T>},
+            list.row_stride * (is_complex<T> ? 2 : 1)};
+  };
+  Tall<Exec, T>::axpby(
+      exec, {on_device(alpha, Scratch::first_small), V, on_device(beta, Scratch::second_small), W.as_const()}, W);
+}
+
+template <class Exec, class T>
+void UpdateSteps<Exec, T>::copy(const Exec& exec, const Strided<const T>& V, const Strided<T>& W) {
+  Checks("copy").input("V", V).output("W", W).shape(V.rows, V.cols, "like V");
+  copy_elements(exec, V, W);
+}
+
+template <class Exec, class T>
+void UpdateSteps<Exec, T>::set_random(const Exec& exec, const Strided<T>& V, std::uint64_t seed) {
+  Checks("set_random").output("V", V);
+  assign("Lamina::set_random", exec, V, RandomValue<T>{seed});
+}
+
+#define LAMINA_DECLARE(T) extern template struct UpdateSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

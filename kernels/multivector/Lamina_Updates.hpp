@@ -1,0 +1,78 @@
+// Operations that write vectors. Each takes MultiVectors or Views, and ignores inner products.
+#pragma once
+
+#include "Lamina_UpdateSteps.hpp"
+
+namespace Lamina {
+
+/// w = beta w + alpha V q. q and w both have rank 1, or both have rank 2; q may lie in host memory. alpha and beta
+/// are numbers or rank-0 Views. With beta == 0, w is not read; with alpha == 0, V and q do not count.
+template <class Exec, class Alpha, class Vectors, class Coefficients, class Beta, class Output>
+void mult(const Exec& exec, const Alpha& alpha, const Vectors& V, const Coefficients& q, const Beta& beta,
+          const Output& w) {
+  using namespace Impl;
+  using T = PlainValue<Output>;
+  static_assert(rank_of<Vectors> == 2 && rank_of<Coefficients> == rank_of<Output>,
+                "Lamina: mult takes a V of rank 2, with q and w both of rank 1 or both of rank 2.");
+  const auto out = tall_output<Exec, T>(w);
+  UpdateSteps<Exec, T>::mult(exec, coefficient<Exec>("mult", "alpha", alpha, out), tall_input<Exec, T>(V),
+                             coefficients_input<Exec, T>(q), coefficient<Exec>("mult", "beta", beta, out), out);
+}
+
+/// For an op(Q) of k x m with m <= k, the first m of V's k columns become V op(Q); the others stay. Q may lie in
+/// host memory. The scratch does not grow with the length of the vectors.
+template <class Exec, class Vectors, class Coefficients>
+void mult_in_place(const Exec& exec, Op op, const Vectors& V, const Coefficients& Q) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  static_assert(rank_of<Vectors> == 2 && rank_of<Coefficients> == 2, "Lamina: mult_in_place takes V and Q of rank 2.");
+  UpdateSteps<Exec, T>::mult_in_place(exec, op, tall_output<Exec, T>(V), coefficients_input<Exec, T>(Q));
+}
+
+/// The first columns of V become V Q.
+template <class Exec, class Vectors, class Coefficients>
+void mult_in_place(const Exec& exec, const Vectors& V, const Coefficients& Q) {
+  Lamina::mult_in_place(exec, Op::none, V, Q);
+}
+
+/// W = beta W + alpha V, for rank 1 or 2. alpha and beta are numbers, rank-0 Views, or rank-1 Views with one for each
+/// column. Where beta is zero, W is not read; where alpha is, V is not.
+template <class Exec, class Alpha, class Input, class Beta, class Output>
+void axpby(const Exec& exec, const Alpha& alpha, const Input& V, const Beta& beta, const Output& W) {
+  using namespace Impl;
+  using T = PlainValue<Output>;
+  const auto out = tall_output<Exec, T>(W);
+  const auto in = tall_input<Exec, T>(V);
+  Checks("axpby").input("V", in).output("W", out).shape(in.rows, in.cols, "like V");
+  UpdateSteps<Exec, T>::axpby(exec, column_factors<Exec>("axpby", "alpha", alpha, out), in,
+                              column_factors<Exec>("axpby", "beta", beta, out), out);
+}
+
+/// V = alpha V, with alpha as in axpby. Zero gives zeros, whatever V held.
+template <class Exec, class Alpha, class Vectors>
+void scale(const Exec& exec, const Alpha& alpha, const Vectors& V) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  const auto out = tall_output<Exec, T>(V);
+  Checks("scale").output("V", out);
+  UpdateSteps<Exec, T>::axpby(exec, {}, {}, column_factors<Exec>("scale", "alpha", alpha, out), out);
+}
+
+/// W = V, for rank 1 or 2 and any layouts.
+template <class Exec, class Input, class Output, std::enable_if_t<Kokkos::is_execution_space<Exec>::value, int> = 0>
+void copy(const Exec& exec, const Input& V, const Output& W) {
+  using namespace Impl;
+  using T = PlainValue<Output>;
+  UpdateSteps<Exec, T>::copy(exec, tall_input<Exec, T>(V), tall_output<Exec, T>(W));
+}
+
+/// Fills V with numbers whose real and imaginary parts are uniform in [-1, 1). An element depends only on the seed
+/// and on its row and column within V, so two windows need two seeds to differ.
+template <class Exec, class Vectors>
+void set_random(const Exec& exec, const Vectors& V, std::uint64_t seed) {
+  using namespace Impl;
+  using T = PlainValue<Vectors>;
+  UpdateSteps<Exec, T>::set_random(exec, tall_output<Exec, T>(V), seed);
+}
+
+}  // namespace Lamina

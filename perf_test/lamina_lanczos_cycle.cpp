@@ -1,0 +1,111 @@
+// Times a cycle of example/lamina_eigs beside the same cycle on cuSPARSE and cuBLAS.
+#include "../example/Lanczos.hpp"
+#include "CommandLine.hpp"
+#include "DensePeers.hpp"
+#include "Generators.hpp"
+#include "Measure.hpp"
+
+using Bench::Block;
+using Vector = Kokkos::View<double*>;
+
+// Works on the arrays of a Lanczos, which also gives it the small eigenproblem.
+struct PeerCycle {
+  const Lanczos<double>& lanczos;
+  std::vector<Bench::Peer> products;  // from each column of V to the next
+  Bench::DensePeer<double> blas;
+  Block<double> buffer;
+  Block<double> work{"work", lanczos.H.extent(0) + 1, 1};
+  Block<double> Q{"Q", lanczos.H.extent(0) - 1, buffer.extent(1)};
+
+  void run(int first, int size, int kept, double& largest) const {
+    const auto& V = lanczos.V;
+    for (int j = first; j < size; ++j) {
+      products[j].multiply();
+      blas.orthogonalize(V.columns(0, j + 1).view(), V.columns(j + 1, j + 2).view(),
+                         Kokkos::subview(lanczos.H, std::pair(0, j + 1), std::pair(j, j + 1)),
+                         lanczos.lengths.data() + j, work);
+    }
+    const auto ritz = lanczos.ritz_pairs(first, size);
+    Kokkos::deep_copy(lanczos.exec, Q, Kokkos::subview(ritz.vectors, Kokkos::ALL, std::pair(0, kept)));
+    blas.multiply_in_place(V.columns(0, size).view(), Q, buffer);
+    Kokkos::deep_copy(lanczos.exec, V.column(kept), V.column(size));
+    lanczos.restart_projection(ritz, kept);
+    largest = ritz.values[0];
+  }
+};
+
+void compare(const std::string& name) {
+  const Bench::Exec exec;
+  const int size = EigenSettings().basis_size();
+  const int kept = (EigenSettings().count + size) / 2;
+  const Lamina::CsrMatrix<double, Bench::Exec, int, int> csr(exec, Support::generate(name));
+  const auto A = Lamina::optimize(exec, csr);
+  const Lanczos<double> lanczos{exec, [&](const Vector& x, const Vector& y) { Lamina::spmv(exec, 1, A, x, 0, y); },
+                                Lamina::MultiVector<double>(exec, "V", A.rows(), size + 1)};
+  // The first cycle builds a whole basis, and is the warm-up.
+  const auto measure = [&](const std::function<void(int)>& cycle) {
+    lanczos.start(0);
+    cycle(0);
+    std::vector<double> times(7);
+    for (double& time : times) {
+      exec.fence();
+      const Kokkos::Timer timer;
+      cycle(kept);
+      exec.fence();
+      time = timer.seconds() * 1e6;
+    }
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+  };
+  double largest = 0;
+  const double time = measure([&](int first) {
+    lanczos.extend(first, size);
+    const auto ritz = lanczos.ritz_pairs(first, size);
+    lanczos.restart(ritz, kept);
+    largest = ritz.values[0];
+  });
+
+  std::vector<std::vector<Bench::Peer>> products;
+  for (int j = 0; j < size; ++j) {
+    const auto variants =
+        Bench::cusparse_peers(Bench::problem_of(csr, Vector(lanczos.V.column(j)), Vector(lanczos.V.column(j + 1))));
+    products.resize(variants.size());
+    for (std::size_t i = 0; i < variants.size(); ++i) products[i].push_back(variants[i]);
+  }
+  const auto blas = Bench::cublas_peers<double>().front();
+  const Block<double> buffer("buffer", A.rows(), kept);
+  nlohmann::ordered_json peers;
+  double fastest = HUGE_VAL;
+  for (const auto& product : products) {
+    for (const int buffer_rows : {A.rows(), 1 << 17}) {
+      if (buffer_rows > A.rows()) continue;
+      const std::string variant = product[0].name + (buffer_rows < A.rows() ? "+chunks" : "");
+      const PeerCycle peer{lanczos, product, blas, Block<double>(buffer.data(), buffer_rows, kept)};
+      double peer_largest = 0;
+      peers[variant] = measure([&](int first) { peer.run(first, size, kept, peer_largest); });
+      if (!(std::abs(peer_largest - largest) <= 1e-9 * largest))
+        throw std::runtime_error("the Ritz values of Lamina and " + variant + " differ");
+      fastest = std::min(fastest, peers[variant].get<double>());
+    }
+  }
+  Support::print_json({{"matrix", name},
+                       {"device", exec.cuda_device_prop().name},
+                       {"basis", size},
+                       {"kept", kept},
+                       {"time_us", time},
+                       {"peers", peers},
+                       {"speedup", fastest / time}});
+}
+
+int main(int argc, char** argv) {
+  CLI::App app("Times a cycle of thick-restart Lanczos beside cuSPARSE with cuBLAS, and prints JSON.",
+               "lamina_lanczos_cycle");
+  std::vector<std::string> names{"stencil7", "small"};
+  app.add_option("NAME", names, "Generated matrices")
+      ->check(CLI::IsMember({"stencil7", "stencil27", "elasticity", "small"}))
+      ->capture_default_str();
+  return Support::run_program(app, argc, argv, [&] {
+    for (const std::string& name : names) compare(name);
+    return 0;
+  });
+}

@@ -1,0 +1,45 @@
+// What Kokkos Tools sees of a call.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <functional>
+#include <map>
+
+namespace Testing {
+
+namespace Tools = Kokkos::Tools::Experimental;
+
+struct Events {
+  std::vector<std::string> kernels;
+  std::vector<std::string> allocations;
+  std::map<const void*, std::string> alive;
+  std::vector<std::string> fences;
+};
+
+inline Events events;
+
+inline Events record(const std::function<void()>& call) {
+  events = {};
+  const auto before = Tools::get_callbacks();
+  const auto kernel = [](const char* label, std::uint32_t, std::uint64_t*) { events.kernels.emplace_back(label); };
+  Tools::set_begin_parallel_for_callback(kernel);
+  Tools::set_begin_parallel_reduce_callback(kernel);
+  Tools::set_begin_parallel_scan_callback(kernel);
+  Tools::set_begin_fence_callback([](const char* label, std::uint32_t, std::uint64_t*) {
+    // Kokkos fences around each call of a tool.
+    if (std::string(label).find("Tool Fence") == std::string::npos) events.fences.emplace_back(label);
+  });
+  Tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void* data, std::uint64_t size) {
+        if (size == 0) return;  // as Kokkos reports at each launch of teams on CUDA
+        events.allocations.emplace_back(label);
+        events.alive[data] = label;
+      });
+  Tools::set_deallocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char*, const void* data, std::uint64_t) { events.alive.erase(data); });
+  call();
+  Tools::set_callbacks(before);
+  return events;
+}
+
+}  // namespace Testing
