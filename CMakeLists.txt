@@ -3,6 +3,7 @@ project(Lamina VERSION 0.1.0 DESCRIPTION "Fast sparse formats and kernels for Ko
 
 option(LAMINA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LAMINA_BUILD_PROGRAMS "Build the benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(LAMINA_USE_LAPACK "Do block arithmetic on the host with BLAS and LAPACK, where they are found" ON)
 option(LAMINA_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(LAMINA_CHECK_CUDA "Compile the CUDA kernels with nvcc although Kokkos has no CUDA" OFF)
 
@@ -28,6 +29,7 @@ add_library(lamina
   formats/io/Lamina_MarketReader.cpp
   formats/io/Lamina_MarketWriter.cpp
   formats/io/Lamina_TextFiles.cpp
+  kernels/bta/Lamina_BtaSteps.cpp
   kernels/multivector/Lamina_Tall.cpp
   kernels/multivector/Lamina_VectorSteps.cpp
   kernels/optimize/Lamina_Choice.cpp
@@ -42,7 +44,7 @@ target_link_libraries(lamina PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
 lamina_add_warnings(lamina)
 
 set(lamina_header_folders core core/cuda formats formats/io kernels kernels/spmv kernels/spmv/cuda kernels/optimize
-  kernels/multivector kernels/multivector/cuda kernels/multivector/simd)
+  kernels/multivector kernels/multivector/cuda kernels/multivector/simd kernels/dense kernels/dense/cuda kernels/bta)
 list(TRANSFORM lamina_header_folders PREPEND "${PROJECT_SOURCE_DIR}/")
 target_include_directories(lamina PUBLIC
   "$<BUILD_INTERFACE:${lamina_header_folders}>"
@@ -55,6 +57,17 @@ target_compile_features(lamina_simd PRIVATE cxx_std_17)
 target_include_directories(lamina_simd PRIVATE ${lamina_header_folders})
 lamina_add_warnings(lamina_simd)
 target_sources(lamina PRIVATE $<TARGET_OBJECTS:lamina_simd>)
+
+set(LAMINA_HAS_LAPACK OFF)
+if(LAMINA_USE_LAPACK)
+  find_package(LAPACK)
+  set(LAMINA_HAS_LAPACK ${LAPACK_FOUND})
+endif()
+if(LAMINA_HAS_LAPACK)
+  target_sources(lamina PRIVATE kernels/dense/Lamina_Lapack.cpp)
+  target_compile_definitions(lamina PUBLIC LAMINA_HAS_LAPACK)
+  target_link_libraries(lamina PRIVATE LAPACK::LAPACK)
+endif()
 
 include(cmake/LaminaCuda.cmake)
 include(cmake/LaminaInstall.cmake)

@@ -1,8 +1,12 @@
 set(lamina_cuda_sources
   core/cuda/Lamina_Cublas.cu
+  kernels/dense/cuda/Lamina_CudaBlocks.cu
+  kernels/dense/cuda/Lamina_CudaPanel.cu
   kernels/multivector/cuda/Lamina_CudaCombine.cu
   kernels/multivector/cuda/Lamina_CudaGram.cu
+  kernels/multivector/cuda/Lamina_CudaResident.cu
   kernels/multivector/cuda/Lamina_CudaSweep.cu
+  kernels/multivector/cuda/Lamina_CudaTensor.cu
   kernels/spmv/cuda/Lamina_CudaDia.cu
   kernels/spmv/cuda/Lamina_CudaPacked.cu
   kernels/spmv/cuda/Lamina_CudaProduct.cu
@@ -15,7 +19,7 @@ if(LAMINA_HAS_CUDA)
   target_sources(lamina PRIVATE ${lamina_cuda_sources})
   # Kokkos' package points this search at its own toolkit.
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(lamina PRIVATE CUDA::cublas)
+  target_link_libraries(lamina PRIVATE CUDA::cublas CUDA::cusolver)
 elseif(LAMINA_CHECK_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 90-real)

@@ -2,6 +2,7 @@
 /// internal and may change.
 #pragma once
 
+#include "Lamina_Cholesky.hpp"
 #include "Lamina_Conversions.hpp"
 #include "Lamina_CooMatrix.hpp"
 #include "Lamina_CsrMatrix.hpp"

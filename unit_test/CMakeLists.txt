@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # These need no Kokkos, and compile many times faster without it.
-add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainDense.cpp)
+add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainBta.cpp harness/PlainDense.cpp)
 target_include_directories(lamina_reference PUBLIC harness ${lamina_header_folders})
 target_compile_features(lamina_reference PUBLIC cxx_std_17)
 target_link_libraries(lamina_reference PUBLIC GTest::gtest)
@@ -10,6 +10,8 @@ add_library(lamina_plain_tests OBJECT
   core/OverlapTest.cpp
   formats/ConversionTest.cpp
   harness/Variants.cpp
+  kernels/bta/BtaTest.cpp
+  kernels/bta/RealDeterminantsTest.cpp
   kernels/multivector/NormTest.cpp
   kernels/multivector/OrthogonalizeTest.cpp
   kernels/multivector/OrthonormalizeTest.cpp
@@ -27,8 +29,11 @@ target_link_libraries(lamina_test_main PUBLIC lamina_reference Lamina::lamina)
 add_executable(lamina_tests
   formats/ConstructionTest.cpp
   formats/io/MarketTest.cpp
+  harness/BtaSubjects.cpp
   harness/SubjectsInDouble.cpp
   harness/SubjectsInFloat.cpp
+  kernels/bta/BtaHandlesTest.cpp
+  kernels/dense/DenseTest.cpp
   kernels/multivector/HandleTest.cpp
   kernels/multivector/VectorPromisesTest.cpp
   kernels/optimize/ChoiceTest.cpp

@@ -1,26 +1,13 @@
 // The cuBLAS calls that Lamina makes, on column-major operands.
 #pragma once
 
+#include "Lamina_BlasArguments.hpp"
 #include "Lamina_CudaQueue.hpp"
 #include "Lamina_Op.hpp"
-#include "Lamina_Scalar.hpp"
-#include "Lamina_Strided.hpp"
 
 struct cublasContext;
 
 namespace Lamina::Impl::Cuda {
-
-// Tuned kernels and libraries load a complex number in one piece, and need columns to be contiguous.
-template <class T>
-bool has_whole_columns(const Strided<T>& a) {
-  return a.has_contiguous_columns() && reinterpret_cast<std::uintptr_t>(a.data) % sizeof(T) == 0;
-}
-
-template <class T>
-bool cublas_takes(const Strided<T>& a) {
-  return has_whole_columns(a) && larger(a.rows, a.cols) <= max_narrow &&
-         (a.cols <= 1 || (a.col_stride >= a.rows && a.col_stride <= max_narrow));
-}
 
 // Operands of one shape, each this many elements after the one before.
 struct Batch {
@@ -34,6 +21,8 @@ class Cublas {
   Cublas(Arena& arena, const char* label, cudaStream_t stream);
 
   static const Cublas& of(const Queue& queue) { return queue.scratch.keep<Cublas>(queue.label, queue.stream); }
+
+  cublasContext* handle() const { return handle_.get(); }
 
   // C = beta C + alpha op(A) op(B), for each member of the batch.
   template <class T>

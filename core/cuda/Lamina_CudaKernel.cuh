@@ -53,6 +53,17 @@ struct WholeLoads {
   }
 };
 
+template <class T>
+__device__ __forceinline__ void store_whole(T* to, T value) {
+  *reinterpret_cast<Word<sizeof(T)>*>(to) = same_bits<Word<sizeof(T)>>(value);
+}
+
+// Other blocks wrote it during this launch, so it must not come from this multiprocessor's cache.
+template <class T>
+__device__ __forceinline__ T fresh(const T* data) {
+  return same_bits<T>(__ldcg(reinterpret_cast<const Word<sizeof(T)>*>(data)));
+}
+
 // The matrix is read once, so its lines are the first to be evicted and x stays in the caches.
 struct StreamingLoads : WholeLoads {
   template <class T>
@@ -86,14 +97,49 @@ __device__ __forceinline__ V block_sum(V sum) {
   return sum;
 }
 
-// From Hopper on, a kernel can be set up while the one before it drains, which hides most of a launch. Every kernel
-// here must then call await_predecessor before it touches memory.
-#if defined(__CUDA_ARCH_LIST__) && CUDART_VERSION >= 12030
-inline constexpr int compiled_architectures[] = {__CUDA_ARCH_LIST__};
-inline constexpr bool launches_early = compiled_architectures[0] >= 900;
+// Counts up to `period`, where the counter is zero again, and returns the count before. What this block wrote before
+// its last barrier is visible to whoever sees the count, and what the earlier ones wrote is visible here.
+__device__ __forceinline__ unsigned arrive(unsigned* counter, unsigned period) {
+  unsigned before = 0;
+#if __CUDA_ARCH__ >= 700
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(period - 1)
+               : "memory");
 #else
-inline constexpr bool launches_early = false;
+  __threadfence();
+  before = atomicInc(counter, period - 1);
+  __threadfence();
 #endif
+  return before;
+}
+
+// For the whole block.
+__device__ __forceinline__ void wait_for(const unsigned* counter, unsigned count) {
+  for (unsigned seen = 0; threadIdx.x == 0 && seen < count;) {
+#if __CUDA_ARCH__ >= 700
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+#else
+    seen = *static_cast<const volatile unsigned*>(counter);
+    __threadfence();
+#endif
+  }
+  __syncthreads();
+}
+
+#ifdef __CUDA_ARCH_LIST__
+inline constexpr int compiled_architectures[] = {__CUDA_ARCH_LIST__};
+inline constexpr int lowest_architecture = compiled_architectures[0];
+#else
+inline constexpr int lowest_architecture = 0;
+#endif
+
+// From Hopper on, a kernel can be set up while the one before it drains, which hides most of a launch. Every kernel
+// that `launch` starts must then call await_predecessor before it touches memory.
+inline constexpr bool launches_early = lowest_architecture >= 900 && CUDART_VERSION >= 12030;
+
+// Into the L2 cache, which is coherent: so this may come before await_predecessor.
+__device__ __forceinline__ void prefetch(const void* data) { asm volatile("prefetch.global.L2 [%0];" ::"l"(data)); }
 
 __device__ __forceinline__ void await_predecessor() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
@@ -102,29 +148,66 @@ __device__ __forceinline__ void await_predecessor() {
 #endif
 }
 
-template <class... Parameters, class... Arguments>
-void launch(const Queue& queue, void (*kernel)(Parameters...), Index blocks, int threads, std::size_t shared_bytes,
-            const Arguments&... arguments) {
+// `together` is for blocks that wait for each other, and so must all run at once.
+enum class LaunchMode { early, together };
+
+template <class Kernel, class... Arguments>
+void launch_with(const Queue& queue, LaunchMode mode, Kernel kernel, Index blocks, int threads,
+                 std::size_t shared_bytes, const Arguments&... arguments) {
   if (blocks == 0) return;
   if (blocks > max_narrow) throw Error(text(queue.label, ": a grid of ", blocks, " blocks is past CUDA's limit"));
-  cudaLaunchAttribute early{};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{
-      dim3(static_cast<unsigned>(blocks)), dim3(threads), shared_bytes, queue.stream, &early, launches_early ? 1U : 0U};
+  cudaLaunchAttribute attribute{};
+  if (mode == LaunchMode::together) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+  } else {
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+  }
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)),
+                                  dim3(threads),
+                                  shared_bytes,
+                                  queue.stream,
+                                  &attribute,
+                                  mode == LaunchMode::together || launches_early ? 1U : 0U};
   check(queue.label, cudaLaunchKernelEx(&config, kernel, arguments...), "a kernel launch");
 }
+
+// Takes the kernel, the blocks, their threads and their shared bytes, and then the kernel's arguments.
+template <class... Arguments>
+void launch(const Queue& queue, const Arguments&... arguments) {
+  launch_with(queue, LaunchMode::early, arguments...);
+}
+
+// Lifts the limit of 48 KiB, and returns the bytes of dynamic shared memory that a block of the kernel can have.
+template <class Kernel>
+Index allow_all_shared_memory(const Queue& queue, Kernel kernel) {
+  static thread_local std::map<std::pair<int, Kernel>, int> known;
+  int& bytes = known[{queue.device_number, kernel}];
+  if (bytes == 0) {
+    cudaFuncAttributes attributes{};
+    check(queue.label, cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
+    const auto most = static_cast<int>(queue.device.sharedMemPerBlockOptin - attributes.sharedSizeBytes);
+    check(queue.label, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+          "cudaFuncSetAttribute");
+    bytes = most;
+  }
+  return bytes;
+}
+
+// At most this many blocks, with as many tiles each, so that all end together.
+inline Index equal_shares(Index tiles, Index most_blocks) { return divide_up(tiles, divide_up(tiles, most_blocks)); }
 
 // The blocks of a kernel that the device holds at once. A kernel that loops over its work launches no more.
 template <class Kernel>
 Index resident_blocks(const Queue& queue, Kernel kernel, int threads, std::size_t shared_bytes) {
   static thread_local std::map<std::tuple<int, Kernel, int, std::size_t>, int> known;
-  int& count = known[{queue.device, kernel, threads, shared_bytes}];
+  int& count = known[{queue.device_number, kernel, threads, shared_bytes}];
   if (count == 0) {
     check(queue.label, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, kernel, threads, shared_bytes),
           "a query of occupancy");
   }
-  return Index{larger(count, 1)} * queue.multiprocessors;
+  return Index{larger(count, 1)} * queue.device.multiProcessorCount;
 }
 
 }  // namespace Lamina::Impl::Cuda

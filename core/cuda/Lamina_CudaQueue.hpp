@@ -10,9 +10,9 @@ namespace Lamina::Impl::Cuda {
 
 struct Queue {
   const char* label;  // begins with "Lamina::", and names the operation in messages
-  int device;
+  int device_number;
+  const cudaDeviceProp& device;
   cudaStream_t stream;
-  int multiprocessors;
   Scratch& scratch;
 };
 

@@ -32,8 +32,8 @@ void gram_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Gram<T>&
   constexpr Index stretch = 1024;
   const Index most_parts =
       smaller(Index{2} * exec.cuda_device_prop().multiProcessorCount, (Index{1} << 23) / g.H.size());
-  const Index count = g.needs_short_sums || Cuda::tune("SHORT", 0) ? smaller(most_parts, g.V.rows / stretch) : 0;
-  if (count <= 1 && Cuda::cublas_takes(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
+  const Index count = g.needs_short_sums ? smaller(most_parts, g.V.rows / stretch) : 0;
+  if (count <= 1 && blas_takes(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
   const auto parts = scratch_matrix<T>(scratch, Scratch::dot_terms, g.H.rows, g.H.cols * larger<Index>(1, count));
   const auto first_part = parts.columns(0, g.H.cols);
   Index done = 0;
@@ -49,7 +49,7 @@ void gram_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Gram<T>&
 template <class T>
 void combine_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Combination<T>& c) {
   Strided<const T> Q = c.Q;
-  if (c.conjugates || !Cuda::cublas_takes(Q)) {
+  if (c.conjugates || !blas_takes(Q)) {
     const auto packed = scratch_matrix<T>(scratch, Scratch::packed, Q.rows, Q.cols);
     copy_elements(exec, Q, packed, c.conjugates);
     Q = packed.as_const();
@@ -59,10 +59,7 @@ void combine_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Combi
       Cuda::Cublas::of(queue).gemm(queue.label, Op::none, Op::none, alpha, V, Q, beta, W);
     });
   };
-  // cuBLAS cannot be told that a coefficient on the device may be zero, or real.
-  const bool has_plain_coefficients = c.alpha.parts == nullptr && c.beta.parts == nullptr;
-  if (has_plain_coefficients && !c.is_in_place() && Cuda::cublas_takes(c.W))
-    return gemm(c.alpha.value, c.V, c.beta.value, c.W);
+  if (Cuda::cublas_takes(c)) return gemm(c.alpha.value, c.V, c.beta.value, c.W);
   combine_in_chunks(exec, scratch, c, [&](const Strided<const T>& V, const Strided<T>& product) {
     gemm(convert<T>(1), V, T{}, product);
   });

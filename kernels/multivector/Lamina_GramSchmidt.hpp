@@ -47,6 +47,9 @@ class GramSchmidtPasses {
     T* const second = room_ + k;
     Coefficient<T> last_alpha;
     if (options.method == GramSchmidt::classical) {
+      const Sweep<T> whole{{blocks_[0], w.as_const(), {}}, w, nullptr, judge};
+      if (blocks_[1].cols == 0 && basis_.B == nullptr && tuned_gram_schmidt(exec_, scratch_, whole))
+        return &verdict->remainder;
       project(w, nullptr, first, judge);
       judge.is_second_pass = true;
       project(w, first, second, judge);

@@ -123,7 +123,7 @@ struct AxpbyValue {
 // For a `multiply` that can only overwrite an array apart from V: it gets chunks of rows, with room in scratch.
 template <class Exec, class T, class Multiply>
 void combine_in_chunks(const Exec& exec, Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
-  constexpr Index chunk_bytes = Index{on_host<Exec> ? 1 : 32} << 20;
+  constexpr Index chunk_bytes = Index{on_host<Exec> ? 1 : 128} << 20;
   const Index chunk_rows = round_up(divide_up(chunk_bytes / static_cast<Index>(sizeof(T)), c.W.cols), lanes_per_team);
   for (Index first = 0; first < c.W.rows; first += chunk_rows) {
     const Index rows = smaller(chunk_rows, c.W.rows - first);

@@ -22,7 +22,9 @@ struct TermsOf {
 template <class Terms, bool OnHost>
 struct SumRows {
   using Number = typename Terms::Number;
-  static constexpr int batch = Terms::count > 8 ? 1 : 4;  // rows whose loads are in flight together
+  static constexpr int batch = Terms::count > 8   ? 1
+                               : Terms::count > 3 ? 4
+                                                  : 8;  // rows whose loads are in flight together
 
   Terms terms;
   Index rows;

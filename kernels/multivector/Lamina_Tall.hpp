@@ -27,7 +27,7 @@ bool tuned_gram([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scr
       on_cuda("Lamina::dot::cuda", exec, scratch, [&](const Cuda::Queue& queue) { Cuda::gram(queue, g); });
       return true;
     }
-    if (!Cuda::cublas_takes(g.V) || !Cuda::cublas_takes(g.W)) return false;
+    if (!blas_takes(g.V) || !blas_takes(g.W)) return false;
     gram_with_cublas(exec, scratch, g);
     return true;
   }
@@ -45,11 +45,11 @@ bool tuned_combine([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& 
   }
 #ifdef KOKKOS_ENABLE_CUDA
   else if constexpr (is_cuda<Exec>) {
-    if (Cuda::takes(c)) {
+    if (Cuda::takes(exec.cuda_device_prop(), c)) {
       on_cuda("Lamina::mult::cuda", exec, scratch, [&](const Cuda::Queue& queue) { Cuda::combine(queue, c); });
       return true;
     }
-    if (!Cuda::cublas_takes(c.V)) return false;
+    if (!blas_takes(c.V)) return false;
     combine_with_cublas(exec, scratch, c);
     return true;
   }
@@ -75,6 +75,22 @@ bool tuned_sweep([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& sc
     }
 #endif
   }
+  return false;
+}
+
+// All of classical Gram-Schmidt, given its first sweep.
+template <class Exec, class T>
+bool tuned_gram_schmidt([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scratch,
+                        [[maybe_unused]] const Sweep<T>& s) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (is_compiled_scalar<T> && is_cuda<Exec>) {
+    if (force_portable || s.V.size() == 0 || !Cuda::takes(s) || !Cuda::fits_on_chip(exec.cuda_device_prop(), s))
+      return false;
+    on_cuda("Lamina::orthogonalize::cuda_on_chip", exec, scratch,
+            [&](const Cuda::Queue& queue) { Cuda::gram_schmidt(queue, s); });
+    return true;
+  }
+#endif
   return false;
 }
 

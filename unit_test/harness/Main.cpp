@@ -8,7 +8,7 @@ bool default_space_is_host() { return Lamina::Impl::on_host<Exec>; }
 
 const std::vector<Path>& paths() {
   static const std::vector<Path> on_host{Path::tuned, Path::avx2, Path::baseline, Path::portable, Path::gpu_schedule};
-  static const std::vector<Path> on_device{Path::tuned, Path::portable};
+  static const std::vector<Path> on_device{Path::tuned, Path::baseline, Path::portable};
   return default_space_is_host() ? on_host : on_device;
 }
 
@@ -19,6 +19,9 @@ void take_path(Path path) {
                                             : InstructionSet::avx512;
   force_portable = path == Path::portable || path == Path::gpu_schedule;
   force_gpu_schedule = path == Path::gpu_schedule;
+#ifdef KOKKOS_ENABLE_CUDA
+  Cuda::force_basic_kernels = path == Path::baseline;
+#endif
 }
 
 Sparse read_sparse(const std::string& path) { return sparse_of(Lamina::read_matrix<Kokkos::complex<double>>(path)); }

@@ -31,8 +31,8 @@ Dense block_of(const Dense& A, Index first_row, Index first_col, Index rows, Ind
 
 Dense columns_of(const Dense& A, Index first, Index last) { return block_of(A, 0, first, A.rows, last - first); }
 
-Dense side_by_side(const Dense& A, const Dense& B) {
-  Dense both = A;
+Dense side_by_side(Dense A, const Dense& B) {
+  Dense both = std::move(A);
   both.cols += B.cols;
   both.values.insert(both.values.end(), B.values.begin(), B.values.end());
   return both;
@@ -90,11 +90,17 @@ Dense random_fractions(Random& random, Index rows, Index cols, bool complex) {
 }
 
 Dense random_orthonormal(Random& random, Index rows, Index cols, bool complex, const Sparse* B) {
-  Dense Q(rows, 0);
+  Dense Q(rows, 0), images(rows, 0);
   for (Index j = 0; j < cols; ++j) {
     Dense w = random_fractions(random, rows, 1, complex);
-    for (int pass = 0; pass < 2; ++pass) w = w - Q * inner(Q, B, w);
-    Q = side_by_side(Q, 1 / std::sqrt(inner(w, B, w)(0).real()) * w);
+    for (Index step = 0; step < 2 * j; ++step) {
+      Number projection = 0;
+      for (Index i = 0; i < rows; ++i) projection += std::conj(images(i, step % j)) * w(i);
+      for (Index i = 0; i < rows; ++i) w(i) -= projection * Q(i, step % j);
+    }
+    w = 1 / std::sqrt(inner(w, B, w)(0).real()) * w;
+    Q = side_by_side(std::move(Q), w);
+    images = side_by_side(std::move(images), B == nullptr ? w : product(Lamina::Op::none, 1, *B, w, 0, w));
   }
   return Q;
 }

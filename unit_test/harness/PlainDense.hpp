@@ -10,7 +10,7 @@ Dense applied(Lamina::Op op, const Dense& A);
 Dense adjoint(const Dense& A);
 Dense block_of(const Dense& A, Index first_row, Index first_col, Index rows, Index cols);
 Dense columns_of(const Dense& A, Index first, Index last);
-Dense side_by_side(const Dense& A, const Dense& B);
+Dense side_by_side(Dense A, const Dense& B);
 
 // Sums are kept in long double.
 Dense operator*(const Dense& A, const Dense& B);

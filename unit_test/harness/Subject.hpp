@@ -86,7 +86,7 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A);
 
 bool default_space_is_host();
 
-// The kernels of the dense families: the best tuned ones, those for narrower instruction sets, or the portable ones.
+// The kernels of the dense families: the best tuned ones, those for lesser hardware, or the portable ones.
 enum class Path { tuned, avx2, baseline, portable, gpu_schedule };
 
 // Those that differ on the default execution space.

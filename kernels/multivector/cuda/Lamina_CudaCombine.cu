@@ -7,11 +7,6 @@ namespace {
 
 constexpr int threads = 128;
 
-template <class T>
-__device__ __forceinline__ void store_whole(T* to, T value) {
-  *reinterpret_cast<Word<sizeof(T)>*>(to) = same_bits<Word<sizeof(T)>>(value);
-}
-
 // One column of W: the columns of V pass by in batches.
 template <class T, int Batch, int Rows>
 __global__ void __launch_bounds__(threads) combine_into_vector(const Combination<T> c) {
@@ -85,7 +80,7 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, Regist
     for (int j = 0; j < m; ++j) {
 #pragma unroll
       for (int r = 0; r < Rows; ++r) {
-        if (r * threads < left) asm volatile("prefetch.global.L2 [%0];" ::"l"(out + j * c.W.col_stride + r * threads));
+        if (r * threads < left) prefetch(out + j * c.W.col_stride + r * threads);
       }
     }
   }
@@ -125,12 +120,6 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, Regist
   }
 }
 
-// Row counts are given for eight-byte numbers.
-template <class T>
-constexpr int rows_for(int rows) {
-  return larger<int>(1, rows * 8 / sizeof(T));
-}
-
 template <int Batch, int Rows, class T>
 void launch_vector(const Queue& queue, const Combination<T>& c) {
   constexpr int rows = rows_for<T>(Rows);
@@ -140,7 +129,7 @@ void launch_vector(const Queue& queue, const Combination<T>& c) {
 template <int Terms, int Rows, int Registers, class T>
 void launch_block(const Queue& queue, const Combination<T>& c) {
   constexpr int rows = rows_for<T>(Rows);
-  constexpr int cols = sizeof(T) == 4 || Rows <= 2 ? 4 : 2;
+  constexpr int cols = 4;
   launch(queue, combine_into_block<T, Terms, rows, cols, Registers>, divide_up(c.W.rows, threads * rows), threads,
          round_up(c.W.cols, cols) * Terms * sizeof(T), c);
 }
@@ -150,28 +139,15 @@ void launch_block(const Queue& queue, const Combination<T>& c) {
 template <class T>
 void combine(const Queue& queue, const Combination<T>& c) {
   const Index k = c.V.cols;
-  if constexpr (std::is_same_v<T, double>) {  // TUNE
-    const int v = tune("COMBINE", 0);
-    if (c.W.cols == 1) {
-      if (v == 1) return launch_vector<4, 2>(queue, c);
-      if (v == 2) return launch_vector<8, 2>(queue, c);
-      if (v == 3) return launch_vector<16, 1>(queue, c);
-      if (v == 4) return launch_vector<4, 4>(queue, c);
-    } else if (v == 1) {
-      if (k <= 4) return launch_block<4, 2, 64>(queue, c);
-      if (k <= 8) return launch_block<8, 1, 64>(queue, c);
-      if (k <= 16) return launch_block<16, 1, 64>(queue, c);
-      return launch_block<32, 1, 102>(queue, c);
-    } else if (v == 2) {
-      if (k <= 4) return launch_block<4, 8, 128>(queue, c);
-      if (k <= 8) return launch_block<8, 4, 128>(queue, c);
-      if (k <= 16) return launch_block<16, 4, 168>(queue, c);
-      if (k <= 24) return launch_block<24, 2, 168>(queue, c);
-      return launch_block<32, 2, 255>(queue, c);
-    }
+  if (c.W.cols == 1) {
+    if (k <= 4) return launch_vector<4, 2>(queue, c);
+    // Short vectors need more loads in flight from each thread.
+    return c.W.rows < 1 << 19 && k >= 16 ? launch_vector<16, 1>(queue, c) : launch_vector<8, 1>(queue, c);
   }
-  if (c.W.cols == 1) return k <= 2 ? launch_vector<2, 4>(queue, c) : launch_vector<8, 1>(queue, c);
-  if (k <= 4) return launch_block<4, 4, 80>(queue, c);
+  if constexpr (std::is_same_v<T, double>) {
+    if (k > most_block_columns<T>) return combine_on_tensor_cores(queue, c);
+  }
+  if (k <= 4) return launch_block<4, 2, 64>(queue, c);
   if (k <= 8) return launch_block<8, 2, 80>(queue, c);
   if (k <= 16) return launch_block<16, 2, 128>(queue, c);
   if constexpr (most_block_columns < T >> 16) launch_block<32, 2, 168>(queue, c);

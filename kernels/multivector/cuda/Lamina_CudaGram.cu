@@ -9,6 +9,7 @@ namespace Lamina::Impl::Cuda {
 namespace {
 
 constexpr int threads = 256;
+constexpr int tile_bytes = 32 << 10;  // two for each block leave the L1 cache room for the loads in flight
 
 struct GramPlan {
   int down;    // threads' tiles along the rows of H
@@ -18,7 +19,6 @@ struct GramPlan {
   int pitch;
   int first_of_w;  // zero if W is V
   int columns;
-  int stages;
   Index tiles;
   int parts;  // partial sums for each element of H
 };
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
     }
     __pipeline_commit();
   };
-  for (int stage = 0; stage < plan.stages - 1; ++stage) fetch(blockIdx.x + Index{stage} * gridDim.x, stage);
+  fetch(blockIdx.x, 0);
 
   // A thread's columns are interleaved with its neighbours', so that a warp reads from different banks. Past the
   // edge of H it repeats the last column, and drops those sums.
@@ -74,16 +74,11 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
   T sums[Down][Across] = {};
   int stage = 0;
   for (Index tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
-    if (plan.stages == 2)
-      __pipeline_wait_prior(0);
-    else if (plan.stages == 3)
-      __pipeline_wait_prior(1);
-    else
-      __pipeline_wait_prior(2);
+    __pipeline_wait_prior(0);
     __syncthreads();
-    fetch(tile + Index{plan.stages - 1} * gridDim.x, stage == 0 ? plan.stages - 1 : stage - 1);
     const T* const data = stage_at(stage);
-    stage = stage + 1 == plan.stages ? 0 : stage + 1;
+    stage ^= 1;
+    fetch(tile + gridDim.x, stage);
     if (first_j >= plan.across) continue;
     T of_tile[Down][Across] = {};  // keeps the chains of additions short
 #pragma unroll 2
@@ -114,9 +109,55 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
   }
 }
 
+// For the fewest columns, a thread has all of H and reads its rows itself.
+template <class T, int Cols, int Rows>
+__global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index tiles, int early, T* partial_sums) {
+  __shared__ T of_warp[Cols * Cols][threads / warp_size];
+  const auto for_elements = [&](Index tile, const auto& visit) {
+    const Index row = tile * (threads * Rows) + threadIdx.x;
+    const int left = static_cast<int>(smaller<Index>(g.V.rows - row, threads * Rows));
+#pragma unroll
+    for (int c = 0; c < 2 * Cols; ++c) {
+      const Strided<const T>& from = c < Cols ? g.V : g.W;
+#pragma unroll
+      for (int r = 0; r < Rows; ++r) {
+        if (c % Cols < from.cols && r * threads < left)
+          visit(c, r, from.data + c % Cols * from.col_stride + row + r * threads);
+      }
+    }
+  };
+#pragma unroll 1
+  for (Index tile = blockIdx.x; tile < early; tile += gridDim.x)
+    for_elements(tile, [](int, int, const T* element) { prefetch(element); });
+  await_predecessor();
+  T sums[Cols * Cols] = {};
+#pragma unroll 1
+  for (Index tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    T data[2 * Cols][Rows] = {};
+    for_elements(tile, [&](int c, int r, const T* element) { data[c][r] = WholeLoads::vector(element); });
+#pragma unroll
+    for (int place = 0; place < Cols * Cols; ++place) {
+#pragma unroll
+      for (int r = 0; r < Rows; ++r) sums[place] += conjugate(data[place % Cols][r]) * data[Cols + place / Cols][r];
+    }
+  }
+#pragma unroll
+  for (int place = 0; place < Cols * Cols; ++place) {
+    const T sum = warp_sum(sums[place]);
+    if (threadIdx.x % warp_size == 0) of_warp[place][threadIdx.x / warp_size] = sum;
+  }
+  __syncthreads();
+  const int i = threadIdx.x % Cols;
+  const int j = threadIdx.x / Cols;
+  if (i >= g.V.cols || j >= g.W.cols) return;
+  T sum{};
+  for (const T& term : of_warp[threadIdx.x]) sum += term;
+  partial_sums[(j * g.V.cols + i) * gridDim.x + blockIdx.x] = sum;
+}
+
 // A block for each element of H.
 template <class T>
-__global__ void __launch_bounds__(threads) add_up_parts(const T* partial_sums, int parts, const Strided<T> H) {
+__global__ void __launch_bounds__(threads) sum_of_parts(const T* partial_sums, int parts, const Strided<T> H) {
   await_predecessor();
   T sum{};
 #pragma unroll 4
@@ -136,30 +177,53 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   plan.across = static_cast<int>(divide_up(m, Across));
   plan.first_of_w = same_elements(g.V, g.W) ? 0 : k;
   plan.columns = plan.first_of_w + m;
-  plan.stages = tune("STAGES", 3);
-  plan.rows = smaller(threads, power_of_two_below(tune("TILE", 32768) / (plan.columns * static_cast<int>(sizeof(T)))));
+  plan.rows = smaller(threads, power_of_two_below(tile_bytes / (plan.columns * static_cast<int>(sizeof(T)))));
   plan.slices = smaller(plan.rows, power_of_two_below(threads / (plan.down * plan.across)));
   plan.pitch = plan.rows + plan.slices % warp_size;
   plan.tiles = divide_up(g.V.rows, plan.rows);
-  const std::size_t shared_bytes = plan.stages * plan.columns * plan.pitch * sizeof(T);
+  const std::size_t shared_bytes = 2 * plan.columns * plan.pitch * sizeof(T);
   const auto kernel = gram_tiles<T, Down, Across>;
-  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 200000);  // TUNE
-  const Index blocks =
-      divide_up(plan.tiles, divide_up(plan.tiles, resident_blocks(queue, kernel, threads, shared_bytes)));
+  allow_all_shared_memory(queue, kernel);
+  const Index blocks = equal_shares(plan.tiles, resident_blocks(queue, kernel, threads, shared_bytes));
   plan.parts = static_cast<int>(blocks * divide_up(plan.slices, warp_size));
   T* partial_sums = queue.scratch.get<T>(Scratch::dot_terms, Index{k} * m * plan.parts);
   launch(queue, kernel, blocks, threads, shared_bytes, g, plan, partial_sums);
-  launch(queue, add_up_parts<T>, k * m, threads, 0, partial_sums, plan.parts, g.H);
+  add_up_parts(queue, partial_sums, plan.parts, g.H);
+}
+
+template <int Cols, int Rows, class T>
+void launch_gram_rows(const Queue& queue, const Gram<T>& g) {
+  constexpr int rows = rows_for<T>(Rows);
+  const auto kernel = gram_rows<T, Cols, rows>;
+  const Index tiles = divide_up(g.V.rows, threads * rows);
+  const Index blocks = equal_shares(tiles, resident_blocks(queue, kernel, threads, 0));
+  T* partial_sums = queue.scratch.get<T>(Scratch::dot_terms, g.H.size() * blocks);
+  launch(queue, kernel, blocks, threads, 0, g, tiles, early_tiles<T>(tiles, threads * rows * (g.V.cols + g.W.cols)),
+         partial_sums);
+  add_up_parts(queue, partial_sums, blocks, g.H);
+}
+
+template <class T>
+void gram_of_blocks(const Queue& queue, const Gram<T>& g) {
+  const Index widest = larger(g.V.cols, g.W.cols);
+  if (widest <= 2) return launch_gram_rows<2, 4>(queue, g);
+  if (widest <= 4) return launch_gram_rows<4, 2>(queue, g);
+  if constexpr (std::is_same_v<T, double>) {
+    if (has_double_tensor_cores(queue.device)) return gram_on_tensor_cores(queue, g);
+  }
+  launch_gram<4, sizeof(T) == 16 ? 2 : 4>(queue, g);
 }
 
 }  // namespace
 
 template <class T>
+void add_up_parts(const Queue& queue, const T* partial_sums, Index parts, const Strided<T>& H) {
+  launch(queue, sum_of_parts<T>, H.size(), threads, 0, partial_sums, static_cast<int>(parts), H);
+}
+
+template <class T>
 void gram(const Queue& queue, const Gram<T>& g) {
-  if constexpr (std::is_same_v<T, double>) {
-    if (g.W.cols > 1 && tune("GRAM", 0) == 1) return launch_gram<6, 4>(queue, g);
-  }  // TUNE
-  if (g.W.cols > 1) return launch_gram < 4, sizeof(T) == 16 ? 2 : 4 > (queue, g);
+  if (g.W.cols > 1) return gram_of_blocks(queue, g);
   const Index batch = divide_up(g.V.cols, divide_up(g.V.cols, most_sweep_columns));
   for (Index first = 0; first < g.V.cols; first += batch) {
     const Index count = smaller(batch, g.V.cols - first);
@@ -167,7 +231,9 @@ void gram(const Queue& queue, const Gram<T>& g) {
   }
 }
 
-#define LAMINA_CUDA_GRAM(T) template void gram(const Queue&, const Gram<T>&);
+#define LAMINA_CUDA_GRAM(T)                                                     \
+  template void add_up_parts(const Queue&, const T*, Index, const Strided<T>&); \
+  template void gram(const Queue&, const Gram<T>&);
 LAMINA_FOR_SCALAR_TYPES(LAMINA_CUDA_GRAM)
 
 }  // namespace Lamina::Impl::Cuda

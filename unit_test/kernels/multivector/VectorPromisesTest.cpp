@@ -47,7 +47,7 @@ TEST(VectorPromises, OrthonormalizeDoesNotAllocateAgainAndIsFastWhereItCanBe) {
 
 // Long enough for several chunks of rows, and for every block of threads to take several tiles.
 TEST(VectorPromises, MultInPlaceNeedsNoMoreScratchForLongerVectors) {
-  const Index rows = default_space_is_host() ? 8000 : 300000;
+  const Index rows = default_space_is_host() ? 8000 : 500000;
   const Lamina::MultiVector<double> V(Exec(), "V", 2 * rows + 77, 40), W(Exec(), "W", V.rows(), 40);
   const Kokkos::View<double**> Q("Q", 40, 40);
   Lamina::set_random(Exec(), Q, 2);

@@ -1,0 +1,8 @@
+#include "Lamina_BtaSteps.hpp"
+
+namespace Lamina::Impl {
+
+#define LAMINA_COMPILE(T) template struct BtaSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
+
+}  // namespace Lamina::Impl

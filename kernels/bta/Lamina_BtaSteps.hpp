@@ -1,0 +1,186 @@
+// The operations on block tridiagonal matrices, on plain operands.
+#pragma once
+
+#include "Lamina_BtaAlgorithms.hpp"
+#include "Lamina_BtaDiagonal.hpp"
+#include "Lamina_BtaEntries.hpp"
+#include "Lamina_BtaStorage.hpp"
+#include "Lamina_Checks.hpp"
+#include "Lamina_Source.hpp"
+#include "Lamina_Tall.hpp"
+
+namespace Lamina::Impl {
+
+template <class Exec, class T>
+struct BtaSteps {
+  using Storage = BtaStorage<T>;
+  using R = Real<T>;
+
+  // Throws unless the source is Hermitian, and fits the shape.
+  static void check_source(const char* operation, const Exec& exec, const Source<T>& source, const BtaShape& shape);
+
+  static void scatter(const Exec& exec, const HermitianEntries<T>& entries, Storage& Q);
+  static void zero(const Exec& exec, Storage& Q);
+  static void gather(const Exec& exec, const Storage& S, const CsrLayout& pattern, const Strided<T>& values);
+  static void diagonal(const Exec& exec, const Storage& S, const Strided<R>& real_parts,
+                       const Strided<R>& imaginary_parts);
+
+  // Throws on a failure if there is no `info`. L may be Q.
+  static void cholesky(const Exec& exec, const Storage& Q, Storage& L, const Small<int>* info);
+  static void log_determinant(const Exec& exec, const Storage& L, const Small<R>& result);
+  static R streaming_log_determinant(const Exec& exec, const Source<T>& source, const BtaShape& shape);
+  static void solve(const Exec& exec, const Storage& L, bool with_factor, const Strided<const T>& b,
+                    const Strided<T>& x);
+  static void invert(const Exec& exec, const Storage& L, Storage& S);
+};
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::check_source(const char* operation, const Exec& exec, const Source<T>& source,
+                                     const BtaShape& shape) {
+  const CsrLayout& csr = source.pattern.csr;
+  check_shape(operation, shape, csr.rows, csr.cols);
+  check_structure(operation, exec, csr, shape);
+  check_hermitian(operation, exec, HermitianEntries<T>{csr, source.pattern.map, source.values});
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::scatter(const Exec& exec, const HermitianEntries<T>& entries, Storage& Q) {
+  scatter_panels(exec, entries, Q.blocks, 0, 0, Q.blocks.count);
+  scatter_tip(exec, entries, Q.blocks);
+  Q.content = Content::matrix;
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::zero(const Exec& exec, Storage& Q) {
+  zero_elements(exec, Q.all());
+  Q.content = Content::matrix;
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::gather(const Exec& exec, const Storage& S, const CsrLayout& pattern, const Strided<T>& values) {
+  S.require("gather_values", Content::matrix);
+  check_shape("gather_values", S.shape, pattern.rows, pattern.cols);
+  Checks("gather_values").output("values", values).shape(pattern.nnz, 1, "one for each entry of the pattern");
+  check_csr("gather_values", exec, pattern);
+  check_structure("gather_values", exec, pattern, S.shape);
+  for_each_entry("Lamina::gather_values", exec, pattern, GatherEntry<T>{S.blocks, values});
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::diagonal(const Exec& exec, const Storage& S, const Strided<R>& real_parts,
+                                 const Strided<R>& imaginary_parts) {
+  S.require("diagonal", Content::matrix);
+  Checks("diagonal").output("d", real_parts).shape(S.blocks.rows(), 1, "one for each row");
+  assign("Lamina::diagonal", exec, real_parts, DiagonalValue<T>{S.blocks});
+  zero_elements(exec, imaginary_parts);
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, Storage& L, const Small<int>* info) {
+  Q.require("cholesky", Content::matrix);
+  L.require_shape("cholesky", "L", Q.shape);
+  Scratch scratch = scratch_of(exec);
+  const bool in_place = &Q == &L;
+  L.content = Content::nothing;
+  if (!in_place) copy_elements(exec, Q.blocks.tip().as_const(), L.blocks.tip());
+  // Panel by panel, so that each is still in the cache when it is used.
+  factor_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, [&](const Blocks<Exec, T>& arithmetic, Index block) {
+    if (!in_place) copy_elements<Exec, T>(arithmetic.exec, Q.blocks.panel(block).as_const(), L.blocks.panel(block));
+  });
+  int status = 0;
+  const Small<int> target = info != nullptr ? *info : small_result<Exec, int>("cholesky", status);
+  const auto place = place_for(scratch, Scratch::result, target);
+  sum_rows("Lamina::cholesky::info", exec, scratch, L.blocks.rows(), 1, FailureTerms<T>{{}, L.blocks, place.data});
+  hand_over(exec, scratch, place, target);
+  if (status != 0) throw NotPositiveDefinite("cholesky", Q.shape, L.block_in_shape(status - 1));
+  L.content = Content::factor;
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::log_determinant(const Exec& exec, const Storage& L, const Small<R>& result) {
+  L.require("log_determinant", Content::factor);
+  Scratch scratch = scratch_of(exec);
+  const auto place = place_for(scratch, Scratch::result, result);
+  sum_rows("Lamina::log_determinant", exec, scratch, L.blocks.rows(), 1, LogTerms<T>{{}, L.blocks, place.data});
+  hand_over(exec, scratch, place, result);
+}
+
+template <class Exec, class T>
+Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Source<T>& source, const BtaShape& shape) {
+  check_source("log_determinant", exec, source, shape);
+  const HermitianEntries<T> entries{source.pattern.csr, source.pattern.map, source.values};
+  // Each end has the panel that it factors, and the next one.
+  const Storage few("log_determinant", arena_in<typename Exec::memory_space>(), shape, 4);
+  const BtaBlocks<T>& L = few.blocks;
+  const auto slot = [&](Index block) {
+    return block <= L.middle() ? block % 2 : L.panels - 1 - (L.count - 1 - block) % 2;
+  };
+  Arena arrays = few.arena.sibling();
+  const Strided<T> tips[] = {
+      L.tip(), Strided<T>::column_major(arrays.allocate<T>("Lamina::bta::tip", L.arrow * L.arrow), L.arrow, L.arrow)};
+  auto* sums = arrays.allocate<RunningSum<T>>("Lamina::bta::sums", 3);  // for each end, and for what follows both
+  fill_zero(exec, sums, 3);
+  scatter_tip(exec, entries, L);
+  zero_elements(exec, tips[1]);
+
+  Scratch scratch = scratch_of(exec);
+  const Blocks<Exec, T> caller{exec, scratch};
+  const auto factor = [&](const Blocks<Exec, T>& arithmetic, const Strided<T>& panel, Index block, RunningSum<T>* sum) {
+    arithmetic.factor(panel);
+    for_each_team("Lamina::log_determinant", arithmetic.exec, 1, 0,
+                  AddToRunningSum<T>{panel, static_cast<int>(block), sum});
+  };
+  const auto prepare = [&](const Blocks<Exec, T>& arithmetic, Index block) {
+    scatter_panels(arithmetic.exec, entries, L, block, slot(block), 1);
+  };
+  towards_the_middle(
+      caller, L,
+      [&](const Blocks<Exec, T>& arithmetic, int side, Index block) {
+        if (L.is_an_end(block)) prepare(arithmetic, block);
+        factor(arithmetic, L.panel(slot(block)), block, sums + (block == L.middle() ? 2 : side));
+        arithmetic.herk(-1, L.panel(slot(block)).arrow().as_const(), 1, tips[side]);
+      },
+      [&](const Blocks<Exec, T>& arithmetic, int /*side*/, Index block) {
+        if (block != L.middle() + 1) prepare(arithmetic, L.next(block));
+        update_next(arithmetic, L.panel(slot(block)), L.panel(slot(L.next(block))));
+      });
+  const Coefficient<T> one{convert<T>(1)};
+  Tall<Exec, T>::axpby(exec, {{one}, tips[1].as_const(), {one}, tips[0].as_const()}, tips[0]);
+  factor(caller, tips[0], L.count, sums + 2);
+
+  LogSum<T> total = 0;
+  for (int part = 0; part < 3; ++part) {
+    const RunningSum<T> sum = read_back(exec, sums + part);
+    if (sum.info != 0) throw NotPositiveDefinite("log_determinant", shape, few.block_in_shape(sum.info - 1));
+    total += sum.sum;
+  }
+  return static_cast<R>(total);
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::solve(const Exec& exec, const Storage& L, bool with_factor, const Strided<const T>& b,
+                              const Strided<T>& x) {
+  Scratch scratch = scratch_of(exec);
+  const auto work = blas_takes(x) ? x : scratch_matrix<T>(scratch, Scratch::image, x.rows, x.cols);
+  if (!same_elements(b, work)) copy_elements(exec, b, work);
+  const Blocks<Exec, T> caller{exec, scratch};
+  if (with_factor) solve_forwards(caller, L.blocks, {L.blocks, work});
+  solve_backwards(caller, L.blocks, {L.blocks, work});
+  if (work.data != x.data) copy_elements(exec, work.as_const(), x);
+}
+
+template <class Exec, class T>
+void BtaSteps<Exec, T>::invert(const Exec& exec, const Storage& L, Storage& S) {
+  L.require("selected_inverse", Content::factor);
+  S.require_shape("selected_inverse", "S", L.shape);
+  Scratch scratch = scratch_of(exec);
+  S.content = Content::nothing;
+  invert_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, S.blocks);
+  S.content = Content::matrix;
+}
+
+#define LAMINA_DECLARE(T) extern template struct BtaSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "Lamina_Arena.hpp"
+#include "Lamina_BtaLayout.hpp"
+
+namespace Lamina {
+
+/// What a Cholesky factorisation throws for a matrix that is not positive definite, or that holds or leads to Inf or
+/// NaN. Nothing else is harmed: the next call may succeed.
+class NotPositiveDefinite : public Error {
+ public:
+  NotPositiveDefinite(const char* operation, const BtaShape& shape, std::int64_t block)
+      : Error(Impl::text(
+            "Lamina::", operation,
+            ": the matrix is not positive definite, or holds Inf or NaN: the factorisation fails in block ", block,
+            block == shape.num_blocks ? ", the arrow's tip" : "", " (of ", Impl::describe(shape), ")")),
+        block_(block) {}
+
+  /// The block where it showed, counted from zero; num_blocks for the arrow's tip.
+  std::int64_t block() const { return block_; }
+
+ private:
+  std::int64_t block_;
+};
+
+namespace Impl {
+
+// Operations in place turn one into the other, under the hands of every handle.
+enum class Content { nothing, matrix, factor };
+
+template <class T>
+struct BtaStorage {
+  BtaShape shape;
+  Arena arena;
+  BtaBlocks<T> blocks;
+  Content content = Content::nothing;
+
+  BtaStorage() = default;
+
+  BtaStorage(const char* operation, Arena memory, const BtaShape& given, Index most_panels = max_narrow)
+      : shape(given), arena(std::move(memory)) {
+    check_shape(operation, shape);
+    blocks = {BtaLayout::of(shape)};
+    blocks.panels = smaller(blocks.count, most_panels);
+    if (blocks.pitch() > 1 << 28) fail(operation, describe(shape), " are too large to store");
+    blocks.data = arena.allocate<T>("Lamina::bta::blocks", blocks.elements());
+  }
+
+  Strided<T> all() const { return Strided<T>::contiguous(blocks.data, blocks.elements()); }
+
+  Index block_in_shape(Index block) const { return block == blocks.count ? shape.num_blocks : block; }
+
+  void require(const char* operation, Content wanted) const {
+    if (content == wanted || blocks.rows() == 0) return;
+    fail(operation, wanted == Content::factor
+                        ? "L holds no factor: none has been computed, the last factorisation failed, or its memory has "
+                          "been reused in place"
+                        : "the matrix has been overwritten by a factorisation in place; give it new values first");
+  }
+
+  void require_shape(const char* operation, const char* name, const BtaShape& wanted) const {
+    if (shape.block_size != wanted.block_size || shape.num_blocks != wanted.num_blocks ||
+        shape.arrow_size != wanted.arrow_size) {
+      fail(operation, name, " has ", describe(shape), ", but needs ", describe(wanted));
+    }
+  }
+};
+
+}  // namespace Impl
+}  // namespace Lamina

@@ -1,0 +1,154 @@
+// Arithmetic on column-major blocks: by BLAS and LAPACK on the host, by cuBLAS, cuSOLVER and a tuned kernel on CUDA,
+// or portably.
+#pragma once
+
+#include <limits>
+
+#include "Lamina_DenseValues.hpp"
+#include "Lamina_Lapack.hpp"
+#include "Lamina_OnCuda.hpp"
+#include "Lamina_PortableBlocks.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "Lamina_CudaBlocks.hpp"
+#endif
+
+namespace Lamina::Impl {
+
+#ifdef LAMINA_HAS_LAPACK
+inline constexpr bool has_lapack = true;
+#else
+inline constexpr bool has_lapack = false;
+#endif
+
+template <class Exec, class T>
+struct Blocks {
+  using Input = Strided<const T>;
+  using R = Real<T>;
+
+  const Exec& exec;
+  Scratch& scratch;
+
+  // C = beta C + alpha op(A) op(B).
+  void gemm(Op op_a, Op op_b, R alpha, const Input& A, const Input& B, R beta, const Strided<T>& C) const {
+    if (C.size() == 0 || (A.size() == 0 && beta == 1)) return;
+    const auto call = [&](const auto& library) { library.gemm(op_a, op_b, alpha, A, B, beta, C); };
+    if (A.size() > 0 && with_library("Lamina::block::gemm", call)) return;
+    const MultiplyTiles<T> body{applied(op_a, A), applied(op_b, B), alpha, beta, C};
+    for_each_index("Lamina::block::gemm::portable", exec, body.items(), body);
+  }
+
+  // The lower triangle of C = beta C + alpha A A^H. The upper one may be overwritten.
+  void herk(R alpha, const Input& A, R beta, const Strided<T>& C) const {
+    if (A.size() > 0 &&
+        with_library("Lamina::block::herk", [&](const auto& library) { library.herk(alpha, A, beta, C); }))
+      return;
+    gemm(Op::none, Op::adjoint, alpha, A, A, beta, C);
+  }
+
+  // B = op(L)^-1 B, for the lower triangle L.
+  void solve(Op op, const Input& L, const Strided<T>& B) const {
+    if (B.size() == 0 || with_library("Lamina::block::solve", [&](const auto& library) { library.solve(op, L, B); }))
+      return;
+    if (L.rows <= portable_width) return substitute({applied(op, L), op != Op::none, B});
+    const Index half = first_half(L.rows, portable_width);
+    const Index starts[] = {0, half};
+    const Index sizes[] = {half, L.rows - half};
+    const auto rows = [&](int part) { return B.block(starts[part], 0, sizes[part], B.cols); };
+    const auto solve_part = [&](int part) {
+      solve(op, L.block(starts[part], starts[part], sizes[part], sizes[part]), rows(part));
+    };
+    const int first = op == Op::none ? 0 : 1;
+    solve_part(first);
+    gemm(op, Op::none, -1, L.block(half, 0, sizes[1], half), rows(first).as_const(), 1, rows(1 - first));
+    solve_part(1 - first);
+  }
+
+  // The square at the top of the panel becomes its Cholesky factor L, of which only the lower triangle counts; the
+  // rows below are multiplied by L^-H. A failure leaves NaN or Inf on the diagonal.
+  void factor(const Strided<T>& panel) const {
+    const Index n = panel.cols;
+    if (n == 0) return;
+    const Index width = widest(on_host<Exec> || panel.rows == n);
+    if (n > width) {
+      const Index half = first_half(n, width);
+      factor(panel.columns(0, half));
+      const auto left = panel.block(half, 0, panel.rows - half, half).as_const();
+      const auto right = panel.block(half, half, panel.rows - half, n - half);
+      // For a narrow half, a second call costs more than the work above the diagonal.
+      const Index square = right.cols > 512 ? right.cols : 0;
+      herk(-1, left.block(0, 0, square, half), 1, right.block(0, 0, square, square));
+      gemm(Op::none, Op::adjoint, -1, left.block(square, 0, left.rows - square, half),
+           left.block(0, 0, right.cols, half), 1, right.block(square, 0, right.rows - square, right.cols));
+      factor(right);
+    } else if (!with_library("Lamina::block::factor", [&](const auto& library) { library.factor(panel); })) {
+      const auto L = panel.block(0, 0, n, n);
+      for_each_team("Lamina::block::factor::portable", exec, 1, 0,
+                    FactorSquare<T>{L, std::numeric_limits<R>::quiet_NaN()});
+      substitute({{L.as_const(), true}, false, panel.block(n, 0, panel.rows - n, n).transposed()});
+    }
+  }
+
+  // Y = L^-H, for the lower triangle L. Halving spares the work on Y's zeros.
+  void invert_adjoint(const Input& L, const Strided<T>& Y) const {
+    const Index width = widest(false);
+    if (L.rows > width) {
+      const Index half = first_half(L.rows, width), rest = L.rows - half;
+      const auto first = Y.block(0, 0, half, half), second = Y.block(half, half, rest, rest),
+                 below = Y.block(half, 0, rest, half);
+      invert_adjoint(L.block(0, 0, half, half), first);
+      invert_adjoint(L.block(half, half, rest, rest), second);
+      gemm(Op::adjoint, Op::none, 1, second.as_const(), L.block(half, 0, rest, half), 0, below);
+      gemm(Op::none, Op::adjoint, -1, first.as_const(), below.as_const(), 0, Y.block(0, half, half, rest));
+      zero_elements(exec, below);
+    } else if (L.rows > 0 &&
+               !with_library("Lamina::block::invert", [&](const auto& library) { library.invert_adjoint(L, Y); })) {
+      assign("Lamina::set_identity", exec, Y, IdentityValue<T>{});
+      solve(Op::adjoint, L, Y);
+    }
+  }
+
+ private:
+  static constexpr Index portable_width = 32;
+
+  static Index first_half(Index size, Index width) { return round_up(size / 2, width); }
+
+  static ElementOf<T> applied(Op op, const Input& A) {
+    return {op == Op::none ? A : A.transposed(), op == Op::adjoint};
+  }
+
+  // The columns that are not halved: any number where a library is asked to take all, or else a narrow panel's.
+  static Index widest([[maybe_unused]] bool all_at_once) {
+    Index width = portable_width;
+    if constexpr (is_compiled_scalar<T> && on_host<Exec> && has_lapack) width = all_at_once ? max_narrow : 128;
+#ifdef KOKKOS_ENABLE_CUDA
+    if constexpr (is_compiled_scalar<T> && is_cuda<Exec>) width = all_at_once ? max_narrow : Cuda::most_panel_columns;
+#endif
+    return force_portable ? portable_width : width;
+  }
+
+  void substitute(const Substitute<T>& body) const {
+    for_each_index("Lamina::block::solve::portable", exec, body.B.cols, body);
+  }
+
+  // Returns false, with nothing done, where there is no library.
+  template <class Call>
+  bool with_library([[maybe_unused]] const char* label, [[maybe_unused]] const Call& call) const {
+    if constexpr (is_compiled_scalar<T> && on_host<Exec> && has_lapack) {
+      if (force_portable) return false;
+      const ToolsKernel announce(label, exec);
+      call(Lapack<T>());
+      return true;
+    }
+#ifdef KOKKOS_ENABLE_CUDA
+    else if constexpr (is_compiled_scalar<T> && is_cuda<Exec>) {
+      if (force_portable) return false;
+      on_cuda(label, exec, scratch, [&](const Cuda::Queue& queue) { call(Cuda::Libraries<T>{queue}); });
+      return true;
+    }
+#endif
+    return false;
+  }
+};
+
+}  // namespace Lamina::Impl

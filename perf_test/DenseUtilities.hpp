@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace Bench {
+
+struct UtilityTime {
+  std::string name;
+  double microseconds;
+  double copy_share;  // its bytes a second over those of the fastest plain copy
+};
+
+// Times the utilities of Lamina_Dense.hpp on square matrices of doubles or, where they must be, complex doubles.
+std::vector<UtilityTime> time_dense_utilities(int size);
+
+}  // namespace Bench

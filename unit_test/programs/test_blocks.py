@@ -1,0 +1,41 @@
+"""lamina_inla and lamina_bta."""
+
+import shutil
+
+from running import MATRICES, ProgramTest, needs_matrices, run
+
+
+class Blocks(ProgramTest):
+    @needs_matrices
+    def test_the_public_model_gives_its_reference_values(self):
+        (result,) = self.json_lines("example/lamina_inla", MATRICES / "inla")
+        expected = dict(line.split() for line in (MATRICES / "inla" / "reference.tsv").read_text().splitlines())
+        self.assertEqual(list(result), list(expected))
+        for name, value in expected.items():
+            self.assertAlmostEqual(result[name] / float(value), 1, 10, name)
+
+    @needs_matrices
+    def test_a_model_that_does_not_fit_together_is_refused(self):
+        folder = shutil.copytree(MATRICES / "inla", self.folder / "model", copy_function=shutil.copyfile)
+        shutil.copyfile(folder / "M0.mtx", folder / "g2.mtx")
+        done = run("example/lamina_inla", folder)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("g2.mtx is 3 x 3, but must be 42 x 42", done.stderr)
+
+    def test_a_generated_model_recovers_its_fixed_effects(self):
+        (result,) = self.json_lines("example/lamina_inla")
+        for effect in 1, 2, 3:
+            deviation = result[f"fixed_effect_{effect}_variance"] ** 0.5
+            self.assertLess(abs(result[f"fixed_effect_{effect}_mean"] - effect), 3 * deviation)
+            self.assertLess(deviation, 0.2)
+        self.assertIn("logdet_prior\t", run("example/lamina_inla", "--nodes", 1, "--steps", 1).stdout)
+        self.assertIn("c0.mtx", run("example/lamina_inla", self.folder).stderr)
+        self.assertEqual(run("example/lamina_inla", self.folder / "nothing").returncode, 2)
+
+    def test_the_benchmark_checks_lamina_and_its_peers(self):
+        shape = "--block-sizes", 30, "--blocks", 5
+        factor, _, inverse = self.json_lines("perf_test/lamina_bta", *shape)
+        (streamed,) = self.json_lines("perf_test/lamina_bta", *shape, "--streaming")
+        self.assertEqual((factor["operation"], inverse["operation"]), ("cholesky", "selected_inverse"))
+        self.assertAlmostEqual(streamed["result"] / factor["result"], 1, 12)
+        self.assertEqual(len(self.json_lines("perf_test/lamina_bta", "--utilities", 100)), 11)
