@@ -15,7 +15,7 @@ set(lamina_cuda_sources
 
 if(LAMINA_HAS_CUDA)
   # As C++ sources they go to the compiler that Kokkos set up, and so get its toolkit and architecture.
-  set_source_files_properties(${lamina_cuda_sources} PROPERTIES LANGUAGE CXX)
+  set_source_files_properties(${lamina_cuda_sources} PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(lamina PRIVATE ${lamina_cuda_sources})
   # Kokkos' package points this search at its own toolkit.
   find_package(CUDAToolkit REQUIRED)

@@ -72,7 +72,7 @@ Strided<Plain<typename View::value_type>> strided(const View& view) {
 
 template <class Vectors, std::enable_if_t<is_multivector<Vectors>, int> = 0>
 Strided<Plain<typename Vectors::value_type>> strided(const Vectors& vectors) {
-  return strided(vectors.view());
+  return strided(vectors.impl_elements());
 }
 
 template <class Exec, class V, class Given>

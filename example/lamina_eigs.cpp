@@ -12,16 +12,21 @@ struct Arguments {
   bool json = false;
 };
 
+// A random vector tells whether A^H differs from A by more than rounding errors.
 template <class Scalar>
 Lamina::Matrix<Scalar> read_hermitian(const std::string& file) {
-  const auto csr = Lamina::read_matrix<Scalar>(file);
-  Lamina::Options options;
-  options.symmetry = Lamina::Symmetry::hermitian;  // refuses any other matrix
-  try {
-    return Lamina::optimize(Kokkos::DefaultExecutionSpace(), csr, options);
-  } catch (const Lamina::Error& error) {
-    throw std::runtime_error(file + ": " + error.what());
-  }
+  const Kokkos::DefaultExecutionSpace exec;
+  auto A = Lamina::optimize(exec, Lamina::read_matrix<Scalar>(file));
+  if (A.rows() != A.cols())
+    throw std::runtime_error(file + " is not Hermitian: it is " + std::to_string(A.rows()) + " x " +
+                             std::to_string(A.cols()));
+  const Lamina::MultiVector<Scalar> x(exec, "x", A.rows(), 1), y(exec, "y", A.rows(), 1);
+  Lamina::set_random(exec, x, 0);
+  Lamina::spmv(exec, 1, A, x, 0, y);
+  const double length = Lamina::norm(exec, y, Lamina::Norm::two);
+  Lamina::spmv(exec, Lamina::Op::adjoint, 1, A, x, -1, y);
+  if (Lamina::norm(exec, y, Lamina::Norm::two) > 1e-12 * length) throw std::runtime_error(file + " is not Hermitian");
+  return A;
 }
 
 // y = B^-1 y, to nearly the last digit, as Lanczos does not correct an inexact operator.

@@ -35,8 +35,8 @@ LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec
     if (found == nowhere) return;
     if (pass == 0) row = found;
   }
-  fail(operation, "the matrix is not ", name_of(symmetry), ": entry (", row, ", ", found, ") has no mirror image at (",
-       found, ", ", row, "), counting from 0");
+  fail(operation, "the matrix is not ", name_of(symmetry), ": entry (", row, ", ", found,
+       ") has no equal mirror image at (", found, ", ", row, "), counting from 0");
 }
 
 #define LAMINA_SYMMETRY_CHECK(Layout, Value, Scalar)                                            \

@@ -48,6 +48,8 @@ target_link_libraries(lamina_tests PRIVATE lamina_plain_tests lamina_reference l
 # The kernels are in the library and the reference is apart; optimising the calls to them would only slow the build.
 foreach(target lamina_plain_tests lamina_test_main lamina_tests)
   target_compile_options(${target} PRIVATE -O0)
+  # Most of the time goes into the headers, so several files are compiled as one.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
   lamina_add_warnings(${target})
 endforeach()
 lamina_add_warnings(lamina_reference)

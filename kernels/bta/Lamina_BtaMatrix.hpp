@@ -29,10 +29,11 @@ class BtaHandle {
   Ordinal rows() const { return static_cast<Ordinal>(storage_->blocks.rows()); }
   /// The number of columns.
   Ordinal cols() const { return rows(); }
-  /// The memory of its dense blocks.
+  /// The memory of its dense blocks. A matrix made from a sparse one also keeps a copy of that pattern.
   std::size_t bytes() const { return storage_->arena.bytes(); }
 
   const std::shared_ptr<impl_storage_type>& impl_storage() const { return storage_; }
+  auto impl_same_blocks() const { return std::make_shared<impl_storage_type>(*storage_); }
 
  protected:
   static auto allocate(const char* operation, const BtaShape& shape) {

@@ -19,19 +19,19 @@ struct BtaSteps {
   // Throws unless the source is Hermitian, and fits the shape.
   static void check_source(const char* operation, const Exec& exec, const Source<T>& source, const BtaShape& shape);
 
-  static void scatter(const Exec& exec, const HermitianEntries<T>& entries, Storage& Q);
-  static void zero(const Exec& exec, Storage& Q);
+  static void scatter(const Exec& exec, const HermitianEntries<T>& entries, const Storage& Q);
+  static void zero(const Exec& exec, const Storage& Q);
   static void gather(const Exec& exec, const Storage& S, const CsrLayout& pattern, const Strided<T>& values);
   static void diagonal(const Exec& exec, const Storage& S, const Strided<R>& real_parts,
                        const Strided<R>& imaginary_parts);
 
   // Throws on a failure if there is no `info`. L may be Q.
-  static void cholesky(const Exec& exec, const Storage& Q, Storage& L, const Small<int>* info);
+  static void cholesky(const Exec& exec, const Storage& Q, const Storage& L, const Small<int>* info);
   static void log_determinant(const Exec& exec, const Storage& L, const Small<R>& result);
   static R streaming_log_determinant(const Exec& exec, const Source<T>& source, const BtaShape& shape);
   static void solve(const Exec& exec, const Storage& L, bool with_factor, const Strided<const T>& b,
                     const Strided<T>& x);
-  static void invert(const Exec& exec, const Storage& L, Storage& S);
+  static void invert(const Exec& exec, const Storage& L, const Storage& S);
 };
 
 template <class Exec, class T>
@@ -44,16 +44,16 @@ void BtaSteps<Exec, T>::check_source(const char* operation, const Exec& exec, co
 }
 
 template <class Exec, class T>
-void BtaSteps<Exec, T>::scatter(const Exec& exec, const HermitianEntries<T>& entries, Storage& Q) {
+void BtaSteps<Exec, T>::scatter(const Exec& exec, const HermitianEntries<T>& entries, const Storage& Q) {
   scatter_panels(exec, entries, Q.blocks, 0, 0, Q.blocks.count);
   scatter_tip(exec, entries, Q.blocks);
-  Q.content = Content::matrix;
+  Q.claim();
 }
 
 template <class Exec, class T>
-void BtaSteps<Exec, T>::zero(const Exec& exec, Storage& Q) {
+void BtaSteps<Exec, T>::zero(const Exec& exec, const Storage& Q) {
   zero_elements(exec, Q.all());
-  Q.content = Content::matrix;
+  Q.claim();
 }
 
 template <class Exec, class T>
@@ -76,12 +76,12 @@ void BtaSteps<Exec, T>::diagonal(const Exec& exec, const Storage& S, const Strid
 }
 
 template <class Exec, class T>
-void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, Storage& L, const Small<int>* info) {
+void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, const Storage& L, const Small<int>* info) {
   Q.require("cholesky", Content::matrix);
   L.require_shape("cholesky", "L", Q.shape);
   Scratch scratch = scratch_of(exec);
-  const bool in_place = &Q == &L;
-  L.content = Content::nothing;
+  const bool in_place = Q.holder == L.holder;
+  L.spoil();
   if (!in_place) copy_elements(exec, Q.blocks.tip().as_const(), L.blocks.tip());
   // Panel by panel, so that each is still in the cache when it is used.
   factor_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, [&](const Blocks<Exec, T>& arithmetic, Index block) {
@@ -93,7 +93,7 @@ void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, Storage& L,
   sum_rows("Lamina::cholesky::info", exec, scratch, L.blocks.rows(), 1, FailureTerms<T>{{}, L.blocks, place.data});
   hand_over(exec, scratch, place, target);
   if (status != 0) throw NotPositiveDefinite("cholesky", Q.shape, L.block_in_shape(status - 1));
-  L.content = Content::factor;
+  L.claim();
 }
 
 template <class Exec, class T>
@@ -170,13 +170,13 @@ void BtaSteps<Exec, T>::solve(const Exec& exec, const Storage& L, bool with_fact
 }
 
 template <class Exec, class T>
-void BtaSteps<Exec, T>::invert(const Exec& exec, const Storage& L, Storage& S) {
+void BtaSteps<Exec, T>::invert(const Exec& exec, const Storage& L, const Storage& S) {
   L.require("selected_inverse", Content::factor);
   S.require_shape("selected_inverse", "S", L.shape);
   Scratch scratch = scratch_of(exec);
-  S.content = Content::nothing;
+  S.spoil();
   invert_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, S.blocks);
-  S.content = Content::matrix;
+  S.claim();
 }
 
 #define LAMINA_DECLARE(T) extern template struct BtaSteps<DefaultExec, T>;

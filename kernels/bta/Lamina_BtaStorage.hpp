@@ -25,15 +25,15 @@ class NotPositiveDefinite : public Error {
 
 namespace Impl {
 
-// Operations in place turn one into the other, under the hands of every handle.
-enum class Content { nothing, matrix, factor };
+enum class Content { matrix, factor };
 
+// What the copies of one handle share. An operation in place copies it for a new handle, on the same blocks.
 template <class T>
 struct BtaStorage {
   BtaShape shape;
   Arena arena;
   BtaBlocks<T> blocks;
-  Content content = Content::nothing;
+  std::shared_ptr<const BtaStorage*> holder = std::make_shared<const BtaStorage*>();  // whose numbers the blocks hold
 
   BtaStorage() = default;
 
@@ -50,18 +50,22 @@ struct BtaStorage {
 
   Index block_in_shape(Index block) const { return block == blocks.count ? shape.num_blocks : block; }
 
+  void claim() const { *holder = this; }
+  void spoil() const { *holder = nullptr; }
+
   void require(const char* operation, Content wanted) const {
-    if (content == wanted || blocks.rows() == 0) return;
+    if (*holder == this || blocks.rows() == 0) return;
     fail(operation, wanted == Content::factor
                         ? "L holds no factor: none has been computed, the last factorisation failed, or its memory has "
                           "been reused in place"
-                        : "the matrix has been overwritten by a factorisation in place; give it new values first");
+                        : "the matrix has been overwritten by an operation in place");
   }
 
   void require_shape(const char* operation, const char* name, const BtaShape& wanted) const {
     if (shape.block_size != wanted.block_size || shape.num_blocks != wanted.num_blocks ||
         shape.arrow_size != wanted.arrow_size) {
-      fail(operation, name, " has ", describe(shape), ", but needs ", describe(wanted));
+      fail(operation, name, " has ", describe(shape), ", but needs ", describe(wanted),
+           "; the constructor (exec, shape) makes room");
     }
   }
 };

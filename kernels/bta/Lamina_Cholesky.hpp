@@ -63,7 +63,7 @@ BtaFactor<Scalar, Device, Ordinal> cholesky(const Exec& exec, const BtaMatrix<Sc
 template <class Exec, class Scalar, class Device, class Ordinal, class... Info>
 BtaFactor<Scalar, Device, Ordinal> cholesky_in_place(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
                                                      Info&&... info) {
-  BtaFactor<Scalar, Device, Ordinal> L(Q.impl_storage());
+  BtaFactor<Scalar, Device, Ordinal> L(Q.impl_same_blocks());
   Lamina::cholesky(exec, Q, L, info...);
   return L;
 }
@@ -154,7 +154,7 @@ BtaMatrix<Scalar, Device, Ordinal> selected_inverse(const Exec& exec, const BtaF
 template <class Exec, class Scalar, class Device, class Ordinal>
 BtaMatrix<Scalar, Device, Ordinal> selected_inverse_in_place(const Exec& exec,
                                                              const BtaFactor<Scalar, Device, Ordinal>& L) {
-  BtaMatrix<Scalar, Device, Ordinal> S(L.impl_storage());
+  BtaMatrix<Scalar, Device, Ordinal> S(L.impl_same_blocks());
   Lamina::selected_inverse(exec, L, S);
   return S;
 }

@@ -181,8 +181,8 @@ void extract_block(const Exec& exec, const Csr& A, std::int64_t first_row, std::
   add_window(exec, source, first_row, first_col, out);
 }
 
-/// Copies block column j, as it is stored, into (2 block_size + arrow_size) x block_size elements: the diagonal block,
-/// the block below it (zeros, for the last), and the arrow block.
+/// Copies block column j into (2 block_size + arrow_size) x block_size elements: the diagonal block, the block below
+/// it (zeros, for the last), and the arrow block. Nothing is mirrored, so A needs its lower triangle, or both.
 template <class Exec, class Csr, class Block>
 void extract_supernode(const Exec& exec, const Csr& A, const BtaShape& shape, std::int64_t j, const Block& block) {
   using namespace Impl;

@@ -15,8 +15,10 @@ class BlockPasses {
   using Sums = ReductionSteps<Exec, T>;
 
  public:
-  BlockPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& W)
-      : exec_(exec),
+  BlockPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& W,
+              const OrthogonalizeOptions& options)
+      : options_(options),
+        exec_(exec),
         scratch_(scratch),
         basis_(basis),
         W_(W),
@@ -32,12 +34,17 @@ class BlockPasses {
   // Returns the rank.
   Index run() {
     if (!cholesky_pass(total_, false)) return column_pass(total_);
-    const Index rank = cholesky_pass(latest_, true) ? m_ : column_pass(latest_);
     const Coefficient<T> one{convert<T>(1)};
+    if (!cholesky_pass(latest_, true)) {
+      // The first pass was misled, as by a V that is not quite orthonormal. Dependence is judged on the original.
+      Kernels::combine(exec_, scratch_, {one, W_.as_const(), triangle(), {}, W_});
+      Kernels::combine(exec_, scratch_, {one, basis_.V, projection(), one, W_});
+      return column_pass(total_);
+    }
     Kernels::combine(exec_, scratch_, {one, C(latest_).as_const(), R(total_).as_const(), one, C(total_)});
     Kernels::combine(exec_, scratch_, {one, R(latest_).as_const(), R(total_).as_const(), {}, gram_});
     copy_elements(exec_, gram_.as_const(), R(total_));
-    return rank;
+    return m_;
   }
 
   Strided<const T> projection() const { return C(total_).as_const(); }
@@ -54,7 +61,9 @@ class BlockPasses {
   // Returns false, with W unchanged, if the growth of errors would be too large.
   bool cholesky_pass(const Strided<T>& factors, bool is_last) {
     // The first pass leaves a loss of orthogonality of about its growth times epsilon, which the second removes.
-    const Number most_growth = is_last ? static_cast<Number>(2 * m_) : Number(1e-3) / Limits::epsilon();
+    const double tolerance = options_.tolerance.value_or(0);
+    const double most_growth = is_last ? 2.0 * m_ : 1 / larger<double>(1e3 * Limits::epsilon(), tolerance * tolerance);
+    const Number least_square = is_last ? Number(0.5) : Limits::min() / (Limits::epsilon() * Limits::epsilon());
     const auto W = W_.as_const();
     basis_.for_images(exec_, scratch_, W, [&](Index first, const Strided<const T>& image) {
       Kernels::gram(exec_, scratch_, {basis_.V, image, C(factors).columns(first, image.cols), nullptr, is_last});
@@ -63,7 +72,7 @@ class BlockPasses {
     auto* place = scratch_.get<Number>(Scratch::result, 1);
     for_each_team("Lamina::orthonormalize::factor", exec_, 1, 0,
                   FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, place,
-                                Limits::min() / (Limits::epsilon() * Limits::epsilon()), Limits::quiet_NaN()});
+                                least_square, Limits::quiet_NaN()});
     const Number growth = read_back(exec_, place);
     if (!(growth <= most_growth)) return false;
     if (k_ > 0)
@@ -93,14 +102,12 @@ class BlockPasses {
     require_finite("W", W_.as_const());
     require_finite("V", basis_.V);
     zero_elements(exec_, factors);
-    OrthogonalizeOptions options;
-    options.refinement = Refinement::always;
     Index rank = 0;
     for (Index j = 0; j < m_; ++j) {
       const auto w = W_.columns(j, 1);
       GramSchmidtPasses<Exec, T> passes(exec_, scratch_, basis_, W_.columns(0, rank).as_const(), room_);
       auto* length = reinterpret_cast<Number*>(&factors(k_ + rank, j));
-      const auto remainder = read_back(exec_, passes.apply(w, factors.block(0, j, k_ + rank, 1), length, options));
+      const auto remainder = read_back(exec_, passes.apply(w, factors.block(0, j, k_ + rank, 1), length, options_));
       if (!is_finite(remainder.length)) {
         fail("orthonormalize", "the inner product is not positive definite, as column ", j,
              " of W shows; W has been changed");
@@ -113,6 +120,7 @@ class BlockPasses {
     return rank;
   }
 
+  OrthogonalizeOptions options_;
   const Exec& exec_;
   Scratch& scratch_;
   Basis<T> basis_;
@@ -130,19 +138,23 @@ class BlockPasses {
 template <class Exec, class T>
 struct BlockSteps {
   static int orthonormalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& W, const Small<T>& C,
-                            const Small<T>& R);
+                            const Small<T>& R, const OrthonormalizeOptions& given);
 };
 
 template <class Exec, class T>
 int BlockSteps<Exec, T>::orthonormalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& W, const Small<T>& C,
-                                        const Small<T>& R) {
+                                        const Small<T>& R, const OrthonormalizeOptions& given) {
+  OrthogonalizeOptions options;
+  options.refinement = Refinement::always;
+  options.tolerance = given.tolerance;
+  check_options("orthonormalize", options);
   Checks checks = basis.template checks<Exec>("orthonormalize");
   checks.input("V", basis.V).output("W", W).shape(basis.V.rows, W.cols, "as long as the columns of V");
   checks.output("C", C).shape(basis.V.cols, W.cols, "the columns of V and of W");
   checks.output("R", R).shape(W.cols, W.cols, "a row and a column for each column of W");
   if (W.cols == 0) return 0;
   Scratch scratch = scratch_of(exec);
-  BlockPasses<Exec, T> passes(exec, scratch, basis, W);
+  BlockPasses<Exec, T> passes(exec, scratch, basis, W, options);
   const Index rank = passes.run();
   for (const auto& [found, output] : {std::pair(passes.projection(), C), std::pair(passes.triangle(), R)}) {
     const auto place = place_for(scratch, Scratch::first_small, output);

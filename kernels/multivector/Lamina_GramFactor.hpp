@@ -7,8 +7,8 @@
 namespace Lamina::Impl {
 
 // One team factors G - C^H C = R^H R and inverts R. `growth` is the squared Frobenius norm of R^-1 for columns of
-// length one: the factor by which the pass magnifies rounding errors. It is NaN if there is no such R, or if G is
-// too close to underflow or overflow to be trusted.
+// length one: the factor by which the pass magnifies rounding errors. It is NaN if there is no such R, or if a diagonal
+// element of G is not between `least` and its reciprocal.
 template <class T>
 struct FactorGram {
   using Number = Real<T>;

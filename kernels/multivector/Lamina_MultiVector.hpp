@@ -7,14 +7,8 @@ namespace Lamina {
 
 /// A tall and skinny block of column vectors, with an optional inner product. It is a handle, like a View: copies
 /// and windows share its elements.
-///
-/// It is column-major. With Kokkos::LayoutStride as its Layout it wraps a View of any layout instead, and
-/// `Lamina::MultiVector V(view)` picks that where it is needed.
-template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int,
-          class Layout = Kokkos::LayoutLeft>
+template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class MultiVector {
-  static_assert(std::is_same_v<Layout, Kokkos::LayoutLeft> || std::is_same_v<Layout, Kokkos::LayoutStride>,
-                "Lamina: the Layout of a MultiVector is Kokkos::LayoutLeft or Kokkos::LayoutStride.");
   using T = Impl::Plain<std::remove_const_t<Scalar>>;
   static_assert(std::is_floating_point_v<Impl::Real<T>>,
                 "Lamina: a MultiVector holds real or complex floating-point numbers.");
@@ -26,7 +20,7 @@ class MultiVector {
   using execution_space = typename Device::execution_space;
   using memory_space = typename Device::memory_space;
   using device_type = Kokkos::Device<execution_space, memory_space>;
-  using view_type = Kokkos::View<Scalar**, Layout, Device>;
+  using view_type = Kokkos::View<Scalar**, Kokkos::LayoutLeft, Device>;
   static constexpr int rank = 2;
 
   /// A 0 x 0 MultiVector.
@@ -48,52 +42,54 @@ class MultiVector {
     }
     Impl::fill_zero(exec, Impl::plain_pointer(owned.data()), rows * cols);
     Impl::fence(exec);  // as with a View, any instance may use it next
-    view_ = owned;
+    elements_ = view_ = owned;
   }
 
-  /// Wraps a rank-2 View, whose columns may have gaps between them.
+  /// Wraps a rank-2 View of any layout. Column-major is fastest; the columns may have gaps between them.
   template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
   explicit MultiVector(const View& view) {
     static_assert(Impl::rank_of<View> == 2, "Lamina: a MultiVector wraps a View of rank 2.");
     static_assert(std::is_same_v<typename View::non_const_value_type, non_const_value_type> &&
                       (std::is_const_v<Scalar> || !std::is_const_v<typename View::value_type>),
                   "Lamina: a MultiVector wraps a View of its Scalar type, which must be const for a const View.");
-    static_assert(std::is_same_v<typename View::array_layout, Layout> || std::is_same_v<Layout, Kokkos::LayoutStride>,
-                  "Lamina: this MultiVector is column-major; to wrap a View that is not LayoutLeft, leave out the "
-                  "template arguments, as in `Lamina::MultiVector V(view)`.");
     Impl::check_extents<Ordinal>("MultiVector", static_cast<Impl::Index>(view.extent(0)),
                                  static_cast<Impl::Index>(view.extent(1)));
-    view_ = view;
+    elements_ = view;
+    is_left_ = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>;
+    if constexpr (std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>) view_ = view;
   }
 
   /// Shares a MultiVector as a const one, or under another name for its Device.
-  template <class OtherScalar, class OtherDevice, class OtherLayout,
-            std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device> &&
-                                 (std::is_same_v<OtherLayout, Layout> || std::is_same_v<Layout, Kokkos::LayoutStride>),
-                             int> = 0>
-  MultiVector(const MultiVector<OtherScalar, OtherDevice, Ordinal, OtherLayout>& other)
-      : view_(other.view_), inner_product_(other.inner_product_) {}
+  template <
+      class OtherScalar, class OtherDevice,
+      std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device>, int> = 0>
+  MultiVector(const MultiVector<OtherScalar, OtherDevice, Ordinal>& other)
+      : elements_(other.elements_),
+        view_(other.view_),
+        is_left_(other.is_left_),
+        inner_product_(other.inner_product_) {}
 
   /// The length of the vectors.
-  Ordinal rows() const { return static_cast<Ordinal>(view_.extent(0)); }
+  Ordinal rows() const { return static_cast<Ordinal>(elements_.extent(0)); }
   /// The number of vectors.
-  Ordinal cols() const { return static_cast<Ordinal>(view_.extent(1)); }
+  Ordinal cols() const { return static_cast<Ordinal>(elements_.extent(1)); }
 
-  /// All elements, as a rank-2 View.
-  view_type view() const { return view_; }
+  /// All elements, as a LayoutLeft View. Throws if it wraps a View of another layout.
+  view_type view() const {
+    if (!is_left_)
+      Impl::fail("MultiVector::view", "this MultiVector wraps a View that is not LayoutLeft; use that View");
+    return view_;
+  }
 
   /// One column, as a rank-1 View.
-  Kokkos::View<Scalar*, Layout, Device> column(std::int64_t j) const {
+  Kokkos::View<Scalar*, Kokkos::LayoutStride, Device> column(std::int64_t j) const {
     if (j < 0 || j >= cols()) Impl::fail("MultiVector::column", "there is no column ", j, " among ", cols());
-    return Kokkos::subview(view_, Kokkos::ALL, static_cast<std::size_t>(j));
+    return Kokkos::subview(elements_, Kokkos::ALL, static_cast<std::size_t>(j));
   }
 
   /// The columns from `first` up to but not including `last`, with the same inner product.
   MultiVector columns(std::int64_t first, std::int64_t last) const {
-    MultiVector window = *this;
-    window.view_ =
-        Kokkos::subview(view_, range("", 0, rows(), rows()), range("MultiVector::columns", first, last, cols()));
-    return window;
+    return window(range("", 0, rows(), rows()), range("MultiVector::columns", first, last, cols()));
   }
 
   /// The rows from `first` up to but not including `last`. Throws if there is an inner product.
@@ -102,10 +98,7 @@ class MultiVector {
       Impl::fail("MultiVector::row_range", "an inner product needs all ", rows(),
                  " rows; use without_inner_product() first");
     }
-    MultiVector window = *this;
-    window.view_ =
-        Kokkos::subview(view_, range("MultiVector::row_range", first, last, rows()), range("", 0, cols(), cols()));
-    return window;
+    return window(range("MultiVector::row_range", first, last, rows()), range("", 0, cols(), cols()));
   }
 
   /// The same elements, with the inner product v^H B w. B is any Lamina matrix or a KokkosSparse::CrsMatrix, and
@@ -113,7 +106,7 @@ class MultiVector {
   template <class Matrix>
   MultiVector with_inner_product(const Matrix& B) const {
     using namespace Impl;
-    using Vectors = Kokkos::View<non_const_value_type**, Layout, Device>;
+    using Vectors = Kokkos::View<non_const_value_type**, Device>;
     require_product_types<execution_space, Matrix, Vectors, Vectors, Vectors>();
     Footprint values;
     visit_matrix("MultiVector::with_inner_product", B, [&](const auto& form) {
@@ -135,30 +128,42 @@ class MultiVector {
   }
 
   /// The same elements, with the inner product v^H w.
-  MultiVector without_inner_product() const { return MultiVector(view_); }
+  MultiVector without_inner_product() const {
+    MultiVector result = *this;
+    result.inner_product_ = nullptr;
+    return result;
+  }
 
-  Impl::Basis<T> impl_basis() const { return {Impl::strided(view_).as_const(), inner_product_.get()}; }
+  const auto& impl_elements() const { return elements_; }
+  Impl::Basis<T> impl_basis() const { return {Impl::strided(elements_).as_const(), inner_product_.get()}; }
 
  private:
-  template <class, class, class, class>
+  template <class, class, class>
   friend class MultiVector;
 
-  static Kokkos::pair<std::size_t, std::size_t> range(const char* operation, std::int64_t first, std::int64_t last,
-                                                      std::int64_t extent) {
+  using Range = Kokkos::pair<std::size_t, std::size_t>;
+
+  MultiVector window(const Range& own_rows, const Range& own_cols) const {
+    MultiVector result = *this;
+    result.elements_ = Kokkos::subview(elements_, own_rows, own_cols);
+    if (is_left_) result.view_ = Kokkos::subview(view_, own_rows, own_cols);
+    return result;
+  }
+
+  static Range range(const char* operation, std::int64_t first, std::int64_t last, std::int64_t extent) {
     if (first < 0 || first > last || last > extent) {
       Impl::fail(operation, "the range [", first, ", ", last, ") does not lie within [0, ", extent, ")");
     }
     return {static_cast<std::size_t>(first), static_cast<std::size_t>(last)};
   }
 
-  view_type view_;
+  Kokkos::View<Scalar**, Kokkos::LayoutStride, Device> elements_;
+  view_type view_;  // the same, if is_left_
+  bool is_left_ = true;
   std::shared_ptr<const Impl::InnerProduct<T>> inner_product_;
 };
 
 template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
-MultiVector(const View&)
-    -> MultiVector<typename View::value_type, Impl::DeviceOf<View>, int,
-                   std::conditional_t<std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>,
-                                      Kokkos::LayoutLeft, Kokkos::LayoutStride>>;
+MultiVector(const View&) -> MultiVector<typename View::value_type, Impl::DeviceOf<View>>;
 
 }  // namespace Lamina

@@ -49,24 +49,29 @@ void orthogonalize_and_normalize(const Exec& exec, const Vectors& V, const Vecto
 /// orthonormal columns, followed by zeros. R is upper triangular: at full rank with a positive diagonal, and otherwise
 /// in echelon form. Throws, with W unchanged, if an operand holds Inf or NaN.
 template <class Exec, class Vectors, class Block, class Projection, class Triangle>
-int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Projection& C, const Triangle& R) {
+int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Projection& C, const Triangle& R,
+                   const OrthonormalizeOptions& options = {}) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
   static_assert(rank_of<Block> == 2, "Lamina: orthonormalize takes a block W of rank 2.");
+  if constexpr (is_multivector<Block>) {
+    if (W.impl_basis().B != nullptr && basis_of<Exec>(V).B == nullptr)
+      fail("orthonormalize", "W has an inner product but V, whose inner product counts, has none");
+  }
   return BlockSteps<Exec, T>::orthonormalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(W),
-                                             factor_output<Exec, T>(C), factor_output<Exec, T>(R));
+                                             factor_output<Exec, T>(C), factor_output<Exec, T>(R), options);
 }
 
 /// The same with no earlier basis: W_old = W R.
 template <class Exec, class Block, class Triangle>
-int orthonormalize(const Exec& exec, const Block& W, const Triangle& R) {
+int orthonormalize(const Exec& exec, const Block& W, const Triangle& R, const OrthonormalizeOptions& options = {}) {
   using namespace Impl;
   using T = PlainValue<Block>;
   Basis<T> none = basis_of<Exec>(W);
   const Small<T> no_projection{{nullptr, 0, none.V.cols}};
   none.V.cols = 0;
   return BlockSteps<Exec, T>::orthonormalize(exec, none, tall_output<Exec, T>(W), no_projection,
-                                             factor_output<Exec, T>(R));
+                                             factor_output<Exec, T>(R), options);
 }
 
 }  // namespace Lamina

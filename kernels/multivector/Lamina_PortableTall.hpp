@@ -124,10 +124,12 @@ struct AxpbyValue {
 template <class Exec, class T, class Multiply>
 void combine_in_chunks(const Exec& exec, Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
   constexpr Index chunk_bytes = Index{on_host<Exec> ? 1 : 128} << 20;
-  const Index chunk_rows = round_up(divide_up(chunk_bytes / static_cast<Index>(sizeof(T)), c.W.cols), lanes_per_team);
+  constexpr Index chunk_size = chunk_bytes / static_cast<Index>(sizeof(T));
+  const Index chunk_rows = larger<Index>(1, chunk_size / c.W.cols / lanes_per_team) * lanes_per_team;
+  T* const room = scratch.get<T>(Scratch::row_chunk, smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
   for (Index first = 0; first < c.W.rows; first += chunk_rows) {
     const Index rows = smaller(chunk_rows, c.W.rows - first);
-    const auto product = scratch_matrix<T>(scratch, Scratch::row_chunk, rows, c.W.cols);
+    const auto product = Strided<T>::column_major(room, rows, c.W.cols);
     const auto out = c.W.block(first, 0, rows, c.W.cols);
     multiply(c.V.block(first, 0, rows, c.V.cols), product);
     assign("Lamina::mult::store", exec, out, AxpbyValue<T>{{c.alpha}, product.as_const(), {c.beta}, out.as_const()});

@@ -17,17 +17,21 @@ KOKKOS_FUNCTION Index partner_of(const Strided<const R>& imag, Index j) {
   return imag(j) != 0 ? j + 1 : j;
 }
 
+// Finite columns can be too long for their type; scaled by this, none is.
+inline constexpr double length_shrink = 0x1p-40;
+
+// The lengths, and in a second column the same after shrinking.
 template <class R>
 struct ColumnLength {
   const Squares<R>* squares;
   Index cols;
   Strided<const R> imag = {};
 
-  KOKKOS_FUNCTION R operator()(Index j, Index /*column*/) const {
+  KOKKOS_FUNCTION R operator()(Index j, Index shrinks) const {
     Squares<R> sum = squares[j];
     const Index partner = partner_of(imag, j);
     if (partner != j && partner < cols) sum.add(squares[partner]);
-    return sum.root();
+    return sum.root(shrinks == 0 ? 1 : length_shrink);
   }
 };
 
@@ -52,7 +56,11 @@ struct DividedByLength {
   Strided<const T> V;
   const Real<T>* lengths;
 
-  KOKKOS_FUNCTION T operator()(Index i, Index j) const { return lengths[j] == 0 ? V(i, j) : V(i, j) / lengths[j]; }
+  KOKKOS_FUNCTION T operator()(Index i, Index j) const {
+    const T element = V(i, j);
+    if (!is_finite(lengths[j])) return Real<T>(length_shrink) * element / lengths[V.cols + j];
+    return lengths[j] == 0 ? element : element / lengths[j];
+  }
 };
 
 template <class Exec, class T>
@@ -176,7 +184,7 @@ void ReductionSteps<Exec, T>::normalize(const Exec& exec, const Basis<T>& basis,
   }
   Scratch scratch = scratch_of(exec);
   const auto parts = imag == nullptr ? Strided<const R>{} : bring_in(exec, scratch, Scratch::first_small, *imag);
-  const auto lengths = scratch_matrix<R>(scratch, Scratch::factors, V.cols, 1);
+  const auto lengths = scratch_matrix<R>(scratch, Scratch::factors, V.cols, 2);
   assign("Lamina::norm::roots", exec, lengths, ColumnLength<R>{squares_of(exec, scratch, basis), V.cols, parts});
   assign("Lamina::normalize", exec, V, DividedByLength<T>{V.as_const(), lengths.data});
 }

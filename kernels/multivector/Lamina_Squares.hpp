@@ -24,11 +24,12 @@ struct Squares {
     for (int bin = 0; bin < bin_count; ++bin) bins[bin] += other.bins[bin];
   }
 
-  LAMINA_INLINE R root() const {
-    if (bins[huge] != 0) return static_cast<R>(std::sqrt(bins[huge] + bins[ordinary] * down * down) / down);
+  // A factor below one brings a length that is too large for R into its range.
+  LAMINA_INLINE R root(double factor = 1) const {
+    if (bins[huge] != 0) return static_cast<R>(std::sqrt(bins[huge] + bins[ordinary] * down * down) * (factor / down));
     if (std::fabs(bins[ordinary]) < 0x1p-300)
-      return static_cast<R>(std::sqrt(bins[tiny] + bins[ordinary] * up * up) / up);
-    return static_cast<R>(std::sqrt(bins[ordinary]));
+      return static_cast<R>(std::sqrt(bins[tiny] + bins[ordinary] * up * up) * (factor / up));
+    return static_cast<R>(std::sqrt(bins[ordinary]) * factor);
   }
 
  private:

@@ -30,6 +30,12 @@ struct OrthogonalizeOptions {
   std::optional<double> tolerance = {};
 };
 
+/// For orthonormalize.
+struct OrthonormalizeOptions {
+  /// A column is dependent if at most this share of its length remains; the default is that of OrthogonalizeOptions.
+  std::optional<double> tolerance = {};
+};
+
 /// What orthogonalize left of a vector.
 template <class Real>
 struct Remainder {

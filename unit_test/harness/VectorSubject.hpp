@@ -14,6 +14,7 @@ struct Setting {
   bool small_on_host = false;  // and so staged, on any back end
   Scalars scalars = Scalars::on_host;
   const Sparse* B = nullptr;
+  Lamina::OrthonormalizeOptions block_options = {};
 };
 
 struct Orthogonalized {

@@ -192,8 +192,9 @@ class SubjectIn : public VectorSubject {
     return with_small(s, [&](auto space) -> Orthonormalized {
       const PlacedVectors<Scalar, decltype(space)> C(unset(V == nullptr ? 0 : V->cols, W.cols), s.small),
           R(unset(W.cols, W.cols), s.small);
-      const int rank = V == nullptr ? Lamina::orthonormalize(Exec(), basis(s, w), R.rank_2())
-                                    : Lamina::orthonormalize(Exec(), basis(s, v), w.rank_2(), C.rank_2(), R.rank_2());
+      const int rank = V == nullptr ? Lamina::orthonormalize(Exec(), basis(s, w), R.rank_2(), s.block_options)
+                                    : Lamina::orthonormalize(Exec(), basis(s, v), w.rank_2(), C.rank_2(), R.rank_2(),
+                                                             s.block_options);
       return {w.read(), C.read(), R.read(), rank};
     });
   }

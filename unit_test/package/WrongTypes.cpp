@@ -17,7 +17,6 @@ void wrong_calls(const Lamina::CsrMatrix<double>& A, const Lamina::CsrMatrix<Kok
 
   const Lamina::MultiVector<double> V;
   const Kokkos::View<double**, Kokkos::LayoutRight> right;
-  Lamina::MultiVector<double>{right};      // expect: to wrap a View that is not LayoutLeft
   Lamina::dot(exec, right, x, x);          // expect: the first operand of a reduction must be a MultiVector
   Lamina::dot(exec, V, V, x);              // expect: dot takes w and h both of rank 1 or both of rank 2
   Lamina::mult(exec, 1, V, single, 0, x);  // expect: vectors and their coefficients must have one scalar type

@@ -40,6 +40,10 @@ class Multivectors(ProgramTest):
             result = self.eigs(self.tridiagonal("a.mtx", 1, value, 0, copies=50), "--count", 4)
             self.assert_found(result, [value] * 4, abs(value))
 
+    def test_stored_zeros_and_rounding_errors_do_not_count_as_asymmetry(self):
+        for body in "2 2 3\n1 1 1\n1 2 0\n2 2 3", "2 2 4\n1 1 2\n1 2 1\n2 1 1.0000000000000002\n2 2 2":
+            self.assert_found(self.eigs(self.write("real general", body)), [3, 1], 3)
+
     def test_a_mass_matrix_gives_the_finite_element_spectrum(self):
         cosines = [math.cos(j * math.pi / 81) for j in (1, 2, 3)]
         expected = [(2 + 2 * cosine) / (4 - 2 * cosine) for cosine in cosines]
@@ -51,7 +55,7 @@ class Multivectors(ProgramTest):
 
     def test_eigs_says_why_it_failed(self):
         good = self.tridiagonal("good.mtx", 300, 2, -1)
-        for arguments, words in [([self.write("real general", "2 2 1\n2 1 1")], "not hermitian"),
+        for arguments, words in [([self.write("real general", "2 2 1\n2 1 1")], "not Hermitian"),
                                  ([self.write("real general", "2 3 1\n1 1 1", "wide.mtx")], "2 x 3"),
                                  ([self.tridiagonal("nan.mtx", 3, "nan", 1)], "Inf or NaN"),
                                  ([good, "--mass", self.tridiagonal("short.mtx", 3, 2, 1)], "has 3 rows"),

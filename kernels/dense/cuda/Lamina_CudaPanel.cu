@@ -1,6 +1,7 @@
 // Cholesky factorisation of a narrow panel, and the inverse of its triangle, in tiles of 32 x 32. A block of threads
 // has one row of tiles, and goes through it from the left. The blocks that hold the diagonal publish their progress,
-// for which the later ones wait: as blocks start in order, none waits for one that cannot run.
+// for which the later ones wait: as rows go to blocks in the order that those start, none waits for one that cannot
+// run.
 #include "Lamina_CudaBlocks.hpp"
 #include "Lamina_CudaKernel.cuh"
 
@@ -107,7 +108,10 @@ __global__ void __launch_bounds__(threads) factor_tile_rows(const Strided<T> pan
   await_predecessor();
   const int width = static_cast<int>(panel.cols);
   const int tiles = (width + tile - 1) / tile;
-  const int own = blockIdx.x;
+  __shared__ int ticket;
+  if (threadIdx.x == 0) ticket = static_cast<int>(atomicInc(progress + most_tiles + 1, gridDim.x - 1));
+  __syncthreads();
+  const int own = ticket;
   const int warp = threadIdx.x / warp_size;
   const int lane = threadIdx.x % warp_size;
   const auto tile_at = [&](int row, int col) {
@@ -214,7 +218,7 @@ void invert_narrow_triangle(const Queue& queue, const Strided<const T>& L, const
 template <class T>
 void factor_narrow_panel(const Queue& queue, const Strided<T>& panel) {
   launch(queue, factor_tile_rows<T>, divide_up(panel.cols, tile) + divide_up(panel.rows - panel.cols, tile), threads, 0,
-         panel, queue.scratch.get<unsigned>(Scratch::counters, most_tiles + 1));
+         panel, queue.scratch.get<unsigned>(Scratch::counters, most_tiles + 2));
 }
 
 #define LAMINA_COMPILE(T)                                                                         \

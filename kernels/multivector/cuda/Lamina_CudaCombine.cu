@@ -150,7 +150,7 @@ void combine(const Queue& queue, const Combination<T>& c) {
   if (k <= 4) return launch_block<4, 2, 64>(queue, c);
   if (k <= 8) return launch_block<8, 2, 80>(queue, c);
   if (k <= 16) return launch_block<16, 2, 128>(queue, c);
-  if constexpr (most_block_columns < T >> 16) launch_block<32, 2, 168>(queue, c);
+  if constexpr (16 < most_block_columns<T>) launch_block<32, 2, 168>(queue, c);
 }
 
 #define LAMINA_CUDA_COMBINE(T) template void combine(const Queue&, const Combination<T>&);

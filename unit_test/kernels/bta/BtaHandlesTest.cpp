@@ -81,8 +81,8 @@ TEST(BtaHandles, KnowWhatTheirMemoryHolds) {
   EXPECT_TRUE(throws([&] { Lamina::solve(exec, Lamina::BtaFactor<double>(exec, shape), x, x); }, "L holds no factor"));
   const auto L = Lamina::cholesky_in_place(exec, Q);
   EXPECT_EQ(L.bytes(), Q.bytes());
-  EXPECT_TRUE(throws([&] { Lamina::diagonal(exec, Q, x); }, "overwritten by a factorisation in place"));
-  EXPECT_TRUE(throws([&] { Lamina::cholesky(exec, Q); }, "overwritten by a factorisation in place"));
+  EXPECT_TRUE(throws([&] { Lamina::diagonal(exec, Q, x); }, "overwritten by an operation in place"));
+  EXPECT_TRUE(throws([&] { Lamina::cholesky(exec, Q); }, "overwritten by an operation in place"));
   EXPECT_TRUE(throws([&] { Lamina::selected_inverse(exec, L, other); },
                      "S has 3 blocks of 4 and an arrow of 1, but needs 4 blocks of 3"));
   EXPECT_TRUE(throws([&] { Lamina::cholesky(exec, other, L); }, "L has 4 blocks of 3"));
@@ -96,6 +96,12 @@ TEST(BtaHandles, KnowWhatTheirMemoryHolds) {
   EXPECT_GT(Lamina::log_determinant(exec, L), 0);
   Q.update_values(exec, csr.values());
   EXPECT_TRUE(throws([&] { Lamina::selected_inverse(exec, L); }, "L holds no factor"));
+  const auto S = Lamina::selected_inverse_in_place(exec, Lamina::cholesky_in_place(exec, Q));
+  EXPECT_TRUE(throws([&] { Lamina::cholesky(exec, Q); }, "overwritten"));
+  Q.update_values(exec, csr.values());
+  EXPECT_TRUE(throws([&] { Lamina::diagonal(exec, S, x); }, "overwritten"));
+  Lamina::cholesky_in_place(exec, Q);
+  EXPECT_TRUE(throws([&] { Lamina::log_determinant(exec, L); }, "L holds no factor"));
   Q.zero_values(exec);
   EXPECT_THROW(Lamina::cholesky(exec, Q), Lamina::NotPositiveDefinite);
   EXPECT_EQ(Lamina::log_determinant(exec, Lamina::cholesky(exec, Lamina::BtaMatrix<double>())), 0);

@@ -188,7 +188,7 @@ TEST_P(Bta, RefusesWhatDoesNotFit) {
   refuses(Q, {-3, -4, 1}, "is negative");
   refuses(Q, {Index{1} << 32, Index{1} << 32, 13}, "more than 2147483647 rows");
   Sparse unlike = Q;
-  unlike.values[2] += 1;
+  unlike.values[2] += 7;
   refuses(unlike, shape, "not Hermitian: the entry at row 0, column 2");
   refuses(filtered(unlike, [](Index i, Index j) { return i != 2 || j != 0; }), shape, "differs from its mirror image");
   unlike = Q;

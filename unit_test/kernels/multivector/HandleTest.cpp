@@ -49,7 +49,8 @@ TEST(MultiVector, WindowsShareItsElementsAndKeepThemAlive) {
 
 TEST(MultiVector, WrapsViewsOfAnyLayout) {
   const Kokkos::View<double**, Kokkos::LayoutRight> right("right", 5, 4);
-  const Lamina::MultiVector V(right);
+  const Vectors V(right);
+  EXPECT_TRUE(throws([&] { V.view(); }, "not LayoutLeft"));
   Lamina::copy(Exec(), numbered(5, 4), V);
   const Vector copy("copy", 2);
   Lamina::copy(Exec(), V.row_range(1, 3).column(2), copy);
@@ -79,6 +80,10 @@ TEST(MultiVector, ItsInnerProductIsInheritedAndSeesUpdates) {
       throws([&] { plain.row_range(0, 2).with_inner_product(B); }, "the matrix is 3 x 3, but the vectors have 2 rows"));
   EXPECT_TRUE(throws([&] { Lamina::column_norms(Exec(), V, Kokkos::subview(B.values(), std::pair(0, 2))); },
                      "the inner product's values"));
+
+  EXPECT_TRUE(throws(
+      [&] { Lamina::orthonormalize(Exec(), plain.columns(0, 1), V.columns(1, 2), Small("C", 1, 1), Small("R", 1, 1)); },
+      "W has an inner product"));
 
   const Lamina::MultiVector<Kokkos::complex<double>> Z(Exec(), "Z", 3, 1);
   Kokkos::deep_copy(Z.view(), Kokkos::complex<double>(1, 1));

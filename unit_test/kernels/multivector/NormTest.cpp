@@ -67,6 +67,11 @@ TEST_P(Norms, JoinEntriesOfAllSizes) {
   EXPECT_NEAR(subject.normalize({}, V)(1, 3).real(), 0.8, 1e-15);
 }
 
+TEST_P(Norms, NormalizeTakesALengthThatOverflows) {
+  EXPECT_TRUE(near(subject.normalize({}, Dense(16, 1, subject.is_double() ? 1e308 : 0x1p127)), Dense(16, 1, 0.25),
+                   4 * subject.epsilon));
+}
+
 TEST_P(Norms, PassNanAndInfinityOn) {
   for (const Index row : {0, 2500, 4999}) {
     Dense V = fractions(5000, 3);

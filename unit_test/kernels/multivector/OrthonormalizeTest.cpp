@@ -84,6 +84,22 @@ TEST_P(Orthonormalize, ReportsZeroAndRepeatedColumns) {
   }
 }
 
+TEST_P(Orthonormalize, FindsTheRankAgainstAnInexactBasisAndTakesATolerance) {
+  const Dense all = random_orthonormal(random, 400, 5, subject.complex), V = columns_of(all, 0, 4);
+  for (const double error : {3e3, 1e4, 3e4}) {
+    const Dense inexact = (1 - error * subject.epsilon) * V;
+    if (subject.is_double()) {
+      EXPECT_EQ(subject.orthonormalize({}, &inexact, V * fractions(4, 2)).rank, 0);
+    }
+  }
+  const Dense W = columns_of(V, 0, 1) + 0.02 * columns_of(all, 4, 5);
+  Setting setting;
+  for (const double tolerance : {0.01, 0.03}) {
+    setting.block_options.tolerance = tolerance;
+    EXPECT_EQ(subject.orthonormalize(setting, &V, W).rank, tolerance < 0.02 ? 1 : 0);
+  }
+}
+
 TEST_P(Orthonormalize, TakesColumnsOfAnyScale) {
   const Dense V = random_orthonormal(random, 500, 2, subject.complex);
   for (const int exponent : subject.is_double() ? std::vector{100, 500, 520, 660} : std::vector{20, 55, 70, 100}) {
