@@ -89,5 +89,6 @@ void Lapack<T>::invert_adjoint(const Strided<const T>& L, const Strided<T>& Y) {
 
 #define LAMINA_COMPILE(T) template struct Lapack<T>;
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
+#undef LAMINA_COMPILE
 
 }  // namespace Lamina::Impl

@@ -9,5 +9,6 @@ namespace Lamina::Impl {
   template struct GramSchmidtSteps<DefaultExec, T>; \
   template struct BlockSteps<DefaultExec, T>;
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
+#undef LAMINA_COMPILE
 
 }  // namespace Lamina::Impl
