@@ -75,7 +75,7 @@ void launch_sweep(const Queue& queue, const Sweep<T>& s) {
       s.subtract != nullptr ? sweep_tiles<Thread, Registers, true> : sweep_tiles<Thread, Registers, false>;
   const typename Thread::Shape shape(s.V.cols);
   const Index tiles = divide_up(s.V.rows, shape.tile_rows());
-  const Index blocks = equal_shares(tiles, resident_blocks(queue, kernel, shape.threads(), 0));
+  const Index blocks = smaller(tiles, resident_blocks(queue, kernel, shape.threads(), 0));
   const BlockSums<T> sums{queue.scratch.get<T>(Scratch::dot_terms, blocks * s.V.cols),
                           queue.scratch.get<Squares<Real<T>>>(Scratch::row_parts, blocks)};
   launch(queue, kernel, blocks, shape.threads(), 0, s, shape, tiles,
