@@ -166,6 +166,60 @@ struct CombineTile {
   }
 };
 
+// w = keep w + V q for `Terms` columns, straight in w: a single column gains nothing from sums apart.
+template <class T, int Bytes, int Terms>
+struct VectorTile {
+  using R = Real<T>;
+  using L = Lanes<R, Bytes>;
+
+  static LAMINA_INLINE void add(const Strided<const T>& V, const T* factors, R keep, T* w) {
+    R q[Terms * parts<T>];
+    std::memcpy(q, factors, sizeof(q));
+    auto* out = reinterpret_cast<R*>(w);
+    const Index whole = V.rows * parts<T> / L::width * L::width;
+    for (Index at = 0; at < whole; at += L::width) {
+      typename L::Vector sum = {}, v[parts<T>];
+      if (keep != 0) L::template load<true>(sum, out + at, 0);
+      sum *= keep;
+      LAMINA_UNROLL_TILE
+      for (int i = 0; i < Terms; ++i) {
+        L::template load_parts<T, true>(v, reals(V, i) + at, 0);
+        LAMINA_UNROLL_TILE
+        for (int part = 0; part < parts<T>; ++part) sum += v[part] * q[i * parts<T> + part];
+      }
+      std::memcpy(out + at, &sum, Bytes);
+    }
+    for (Index row = whole / parts<T>; row < V.rows; ++row) {
+      T sum = keep == 0 ? T{} : keep * w[row];
+      for (int i = 0; i < Terms; ++i) sum += V(row, i) * factors[i];
+      w[row] = sum;
+    }
+  }
+};
+
+struct CombineIntoVector {
+  template <int Bytes, int Terms, class T>
+  static LAMINA_INLINE void add_terms(const Combination<T>& c, const Weights<T>& weights, Index first, Index rows,
+                                      Index term) {
+    T factors[Terms];
+    for (int i = 0; i < Terms; ++i) factors[i] = scaled(weights.alpha, c.factor(term + i, 0));
+    VectorTile<T, Bytes, Terms>::add(c.V.block(first, term, rows, Terms), factors,
+                                     term == 0 ? real_part(weights.beta) : 1, &c.W(first));
+  }
+
+  // In place, w is the first column of V, which has been read by the time that w is written.
+  template <int Bytes, class T>
+  static LAMINA_INLINE void run(const Combination<T>& c, const Weights<T>& weights) {
+    constexpr Index block_rows = (128 << 10) / sizeof(T);
+    for (Index first = 0; first < c.W.rows; first += block_rows) {
+      const Index rows = smaller(block_rows, c.W.rows - first);
+      Index term = 0;
+      for (; term + 4 <= c.V.cols; term += 4) add_terms<Bytes, 4>(c, weights, first, rows, term);
+      for (; term < c.V.cols; ++term) add_terms<Bytes, 1>(c, weights, first, rows, term);
+    }
+  }
+};
+
 struct Combine {
   template <int Bytes, int Terms, class T>
   static LAMINA_INLINE void add_terms(const Combination<T>& c, Index term, const Strided<T>& sums) {
@@ -236,6 +290,10 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
 
 template <class T>
 void combine(const Combination<T>& combination, T* sums) {
+  const Weights<T> weights = weights_of(combination);
+  if (combination.W.cols == 1 && weights.reads_input() && imag_part(weights.beta) == 0) {
+    return run_with_simd<CombineIntoVector>(combination, weights);
+  }
   run_with_simd<Combine>(combination, sums);
 }
 
