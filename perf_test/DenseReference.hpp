@@ -8,7 +8,7 @@ namespace Bench {
 using Probe = Kokkos::View<Complex*>;
 
 inline Probe probe_of(std::size_t size) {
-  const Probe u("probe", size);
+  Probe u("probe", size);
   Kokkos::parallel_for(
       "probe", size, KOKKOS_LAMBDA(int j) { u(j) = 1 + (j % 7) / 8.0; });
   return u;
@@ -17,7 +17,7 @@ inline Probe probe_of(std::size_t size) {
 // A u, plus `start` if there is one.
 template <class Scalar>
 Probe times(const Block<Scalar>& A, const Probe& u, const Probe& start = {}) {
-  const Probe result("A u", A.extent(0));
+  Probe result("A u", A.extent(0));
   Kokkos::parallel_for(
       "reference::times", A.extent(0), KOKKOS_LAMBDA(int i) {
         Complex sum = start.size() > 0 ? start(i) : Complex(0);
@@ -29,7 +29,7 @@ Probe times(const Block<Scalar>& A, const Probe& u, const Probe& start = {}) {
 
 template <class Scalar>
 Probe adjoint_times(const Block<Scalar>& A, const Probe& x) {
-  const Probe result("A^H x", A.extent(1));
+  Probe result("A^H x", A.extent(1));
   const auto host = Kokkos::create_mirror_view(result);
   for (int j = 0; j < A.extent_int(1); ++j) {
     Kokkos::parallel_reduce(

@@ -19,7 +19,7 @@ struct Arguments {
   bool json = false;
 };
 
-void report(const Arguments& arguments, nlohmann::ordered_json result, Contest contest, double column_bytes) {
+void report(const Arguments& arguments, nlohmann::ordered_json result, const Contest& contest, double column_bytes) {
   const double allowed = arguments.scalar == "float" ? 1e-3 : 1e-11;
   std::vector<Call> calls;
   std::vector<std::string> names, wrong_peers;

@@ -83,7 +83,7 @@ class SubjectIn : public VectorSubject {
     return with_small(s, [&](auto space) -> double {
       if (local) return Lamina::norm_local(Exec(), basis(s, v), kind);
       if (s.scalars == Scalars::on_host) return Lamina::norm(Exec(), basis(s, v), kind);
-      const auto result = view_of<Real, decltype(space)>(Numbers{-1});
+      const auto result = view_of<Real, decltype(space)>(Numbers(1, -1.0));
       Lamina::norm(Exec(), basis(s, v), kind, Kokkos::subview(result, 0));
       return vector_of<double>(result)[0];
     });
@@ -178,7 +178,7 @@ class SubjectIn : public VectorSubject {
       if (s.scalars == Scalars::on_host) {
         Lamina::orthogonalize_and_normalize(Exec(), basis(s, v), w.rank_1(), h.rank_1(), length, options);
       } else {
-        const auto result = view_of<Real, decltype(space)>(Numbers{-1});
+        const auto result = view_of<Real, decltype(space)>(Numbers(1, -1.0));
         Lamina::orthogonalize_and_normalize(Exec(), basis(s, v), w.rank_1(), h.rank_1(), Kokkos::subview(result, 0),
                                             options);
         length = vector_of<Real>(result)[0];

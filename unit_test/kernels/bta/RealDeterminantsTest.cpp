@@ -14,7 +14,7 @@ TEST(RealMatrices, GiveTheirLogDeterminantsInBlocksAsWideAsTheirBand) {
   for (std::string line; std::getline(table, line);) {
     const std::string file = line.substr(0, line.find('\t')), last = line.substr(line.rfind('\t') + 1);
     if (file.find(".mtx") == std::string::npos || last == "-") continue;
-    const Sparse A = with_narrow_band(read_sparse(folder + "/" + file));
+    const Sparse A = with_narrow_band(read_sparse((folder + "/").append(file)));
     const std::vector<Index> rows = A.row_indices();
     Index band = 1;
     for (Index e = 0; e < A.nnz(); ++e) band = std::max(band, rows[e] - A.columns[e]);

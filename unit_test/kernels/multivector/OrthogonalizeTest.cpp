@@ -1,3 +1,5 @@
+#include <map>
+
 #include "VectorSubject.hpp"
 
 namespace Testing {
@@ -15,6 +17,15 @@ const std::vector<OrthogonalizeOptions> single{{GramSchmidt::classical, Refineme
                                                {GramSchmidt::modified, Refinement::never}};
 
 double length_of(const Dense& w, const Sparse* B) { return std::sqrt(inner(w, B, w)(0).real()); }
+
+// The paths and precisions share these, which take longer to make than to test.
+const Dense& shared_basis(Index rows, Index cols, bool complex, const Sparse* B) {
+  static std::map<std::tuple<Index, Index, bool, bool>, Dense> known;
+  const std::tuple key(rows, cols, complex, B != nullptr);
+  Random random(rows);
+  if (known.count(key) == 0) known.emplace(key, random_orthonormal(random, rows, cols, complex, B));
+  return known.at(key);
+}
 
 LAMINA_VECTOR_SUITE(Orthogonalize);
 
@@ -34,7 +45,7 @@ TEST_P(Orthogonalize, SplitsAVector) {
     const Sparse matrix = inner_product_matrix(n, subject.complex);
     for (int repeat = 0; repeat < (k < 41 ? 2 : 1); ++repeat) {
       const Sparse* B = k < 41 && (with_b = !with_b) ? &matrix : nullptr;
-      const Dense all = random_orthonormal(random, n, k + 1, subject.complex, B);
+      const Dense& all = shared_basis(n, k + 1, subject.complex, B);
       const Dense V = columns_of(all, 0, k), direction = columns_of(all, k, k + 1), h = fractions(k, 1);
       // The first needs no refinement, and the second does.
       for (const double length : {20.0, 0.25}) {
