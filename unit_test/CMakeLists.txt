@@ -54,6 +54,13 @@ foreach(target lamina_plain_tests lamina_test_main lamina_tests)
 endforeach()
 lamina_add_warnings(lamina_reference)
 
+# For the same reason, a sanitized build leaves them as they are.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  foreach(target lamina_reference lamina_plain_tests lamina_test_main lamina_tests)
+    target_compile_options(${target} PRIVATE -fno-sanitize=all -g0)
+  endforeach()
+endif()
+
 add_test(NAME unit COMMAND lamina_tests)
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 1200)
 
