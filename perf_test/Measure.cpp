@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 
-#include "Lamina_Arena.hpp"
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace Bench {
 
@@ -51,13 +54,21 @@ struct alignas(16) Pair {
   std::uint64_t second;
 };
 
+// Lamina asks for huge pages for its matrices, so a roof without them would be too low.
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  if (std::align(page, page, memory, bytes) != nullptr) madvise(memory, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 double measure_read_roof() {
   constexpr Index pairs = Index{1} << (on_host ? 25 : 27);
   constexpr Index each = on_host ? 4096 : 4;
   constexpr Index group = on_host ? 1 : 256;  // neighbouring threads of a GPU read neighbouring pairs
   constexpr Index streams = on_host ? 4 : 1;  // one does not keep a CPU's memory busy
   const Kokkos::View<Pair*> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("roof")), pairs);
-  if (on_host) Lamina::Impl::prefer_huge_pages(data.data(), pairs * sizeof(Pair));
+  if (on_host) prefer_huge_pages(data.data(), pairs * sizeof(Pair));
   Kokkos::parallel_for(
       "roof::fill", Range(0, pairs), KOKKOS_LAMBDA(Index i) {
         data(i) = Pair{static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15ULL, 1};
