@@ -2,17 +2,16 @@ add_library(lamina_peers STATIC DensePeers.cpp KokkosKernelsPeers.cpp Measure.cp
 target_link_libraries(lamina_peers PUBLIC Lamina::lamina LAPACK::LAPACK)
 lamina_add_warnings(lamina_peers)
 
-add_executable(lamina_spmv lamina_spmv.cpp SpmvBenchmark.cpp SpmvReport.cpp)
-target_link_libraries(lamina_spmv PRIVATE lamina_support lamina_peers)
-lamina_add_warnings(lamina_spmv)
+# From NAME.cpp and any further sources.
+function(lamina_add_benchmark name)
+  add_executable(${name} ${name}.cpp ${ARGN})
+  target_link_libraries(${name} PRIVATE lamina_support lamina_peers)
+  lamina_add_warnings(${name})
+endfunction()
 
-add_executable(lamina_multivector lamina_multivector.cpp)
-target_link_libraries(lamina_multivector PRIVATE lamina_support lamina_peers)
-lamina_add_warnings(lamina_multivector)
-
-add_executable(lamina_bta lamina_bta.cpp DenseUtilities.cpp)
-target_link_libraries(lamina_bta PRIVATE lamina_support lamina_peers)
-lamina_add_warnings(lamina_bta)
+lamina_add_benchmark(lamina_spmv SpmvBenchmark.cpp SpmvReport.cpp)
+lamina_add_benchmark(lamina_multivector)
+lamina_add_benchmark(lamina_bta DenseUtilities.cpp)
 
 if(LAMINA_HAS_CUDA)
   target_sources(lamina_bta PRIVATE PlainChain.cpp)
@@ -21,11 +20,8 @@ if(LAMINA_HAS_CUDA)
   target_sources(lamina_peers PRIVATE CublasPeers.cpp CusparsePeers.cpp)
   target_link_libraries(lamina_peers PUBLIC CUDA::cusparse CUDA::cublas)
 
-  foreach(program lamina_cg_step lamina_lanczos_cycle)
-    add_executable(${program} ${program}.cpp)
-    target_link_libraries(${program} PRIVATE lamina_support lamina_peers)
-    lamina_add_warnings(${program})
-  endforeach()
+  lamina_add_benchmark(lamina_cg_step)
+  lamina_add_benchmark(lamina_lanczos_cycle)
 else()
   # Only into lamina_spmv: its BLAS would otherwise stand in for the one that the other programs name.
   set(LAMINA_MKL_ROOT "" CACHE PATH "Where MKL is installed, to make it a peer in lamina_spmv")

@@ -21,31 +21,33 @@ double median(std::vector<double> times) {
   return times[times.size() / 2];
 }
 
-std::vector<double> microseconds(const std::vector<std::function<void()>>& calls) {
+double batch_microseconds(const std::function<void()>& call, int count) {
   const Exec exec;
-  const auto batch = [&](const std::function<void()>& call, int count) {
-    exec.fence();
-    const Kokkos::Timer timer;
-    for (int i = 0; i < count; ++i) call();
-    exec.fence();
-    return timer.seconds() * 1e6 / count;
-  };
-  std::vector<double> medians;
+  exec.fence();
+  const Kokkos::Timer timer;
+  for (int i = 0; i < count; ++i) call();
+  exec.fence();
+  return timer.seconds() * 1e6 / count;
+}
+
+std::vector<double> microseconds(const std::vector<std::function<void()>>& calls) {
+  std::vector<double> estimates;
   for (const auto& call : calls) {
-    batch(call, 1);
-    medians.push_back(batch(call, 1));
+    batch_microseconds(call);
+    estimates.push_back(batch_microseconds(call));
   }
   // Batches of a few milliseconds make the fence negligible. They take turns, so that a drift of the machine's
   // speed falls on all alike. A call that is hopelessly slow gets fewer turns.
-  const double fastest = *std::min_element(medians.begin(), medians.end());
+  const double fastest = *std::min_element(estimates.begin(), estimates.end());
   std::vector<std::vector<double>> times(calls.size());
   for (int round = 0; round < 15; ++round) {
     for (std::size_t c = 0; c < calls.size(); ++c) {
-      if (round >= 3 && medians[c] > 5 * fastest) continue;
-      times[c].push_back(batch(calls[c], static_cast<int>(std::clamp(3000 / medians[c], 1.0, 500.0))));
+      if (round >= 3 && estimates[c] > 5 * fastest) continue;
+      times[c].push_back(batch_microseconds(calls[c], static_cast<int>(std::clamp(3000 / estimates[c], 1.0, 500.0))));
     }
   }
-  for (std::size_t c = 0; c < calls.size(); ++c) medians[c] = median(times[c]);
+  std::vector<double> medians(times.size());
+  std::transform(times.begin(), times.end(), medians.begin(), median);
   return medians;
 }
 

@@ -8,6 +8,9 @@ namespace Bench {
 // Of an even number of times, the upper of the middle two.
 double median(std::vector<double> times);
 
+// The mean time of `count` calls that are queued back to back, between two fences.
+double batch_microseconds(const std::function<void()>& call, int count = 1);
+
 // The median time of each call, over batches of calls that are queued back to back, after a warm-up.
 std::vector<double> microseconds(const std::vector<std::function<void()>>& calls);
 
@@ -30,6 +33,7 @@ class Reference {
   // Of the first vector of y, as it is now.
   double norm() const;
 
+  // Public only because nvcc allows no device lambda in a constructor or a private member.
   void fill();
 
  private:

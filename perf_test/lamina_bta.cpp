@@ -37,11 +37,7 @@ double milliseconds(const Timed& timed) {
   std::vector<double> times;
   for (double total = 0; times.size() < 2 || (times.size() < 8 && total < 1000); total += times.back()) {
     timed.restore();
-    Exec().fence();
-    const Kokkos::Timer timer;
-    timed.run();
-    Exec().fence();
-    times.push_back(timer.seconds() * 1000);
+    times.push_back(batch_microseconds(timed.run) / 1000);
   }
   times.erase(times.begin());
   return median(times);

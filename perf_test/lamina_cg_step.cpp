@@ -58,11 +58,7 @@ void compare(const std::string& name) {
     std::vector<double> times(9);
     for (double& time : times) {
       cg.start(b);
-      exec.fence();
-      const Kokkos::Timer timer;
-      for (int i = 0; i < steps; ++i) step();
-      exec.fence();
-      time = timer.seconds() * 1e6 / steps;
+      time = Bench::batch_microseconds(step, steps);
     }
     Kokkos::deep_copy(rho, cg.rho);
     return Bench::median(times);

@@ -46,13 +46,7 @@ void compare(const std::string& name) {
     lanczos.start(0);
     cycle(0);
     std::vector<double> times(7);
-    for (double& time : times) {
-      exec.fence();
-      const Kokkos::Timer timer;
-      cycle(kept);
-      exec.fence();
-      time = timer.seconds() * 1e6;
-    }
+    for (double& time : times) time = Bench::batch_microseconds([&] { cycle(kept); });
     return Bench::median(times);
   };
   double largest = 0;

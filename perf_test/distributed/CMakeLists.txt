@@ -2,9 +2,7 @@ if(NOT LAMINA_HAS_MPI)
   return()
 endif()
 
-add_executable(lamina_distributed lamina_distributed.cpp)
-target_link_libraries(lamina_distributed PRIVATE lamina_support)
-lamina_add_warnings(lamina_distributed)
+lamina_add_benchmark(lamina_distributed)
 
 include("${PROJECT_SOURCE_DIR}/cmake/LaminaPetsc.cmake")
 if(TARGET lamina_slepc::real AND NOT LAMINA_HAS_CUDA)

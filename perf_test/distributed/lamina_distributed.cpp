@@ -1,10 +1,11 @@
 // Times the product of a DistributedMatrix: on one rank beside the plain Matrix, and on CPUs beside PETSc's MatMult.
+#include "../Measure.hpp"
 #include "Contender.hpp"
 #include "Generators.hpp"
 #include "OnRanks.hpp"
 
 using Bench::Contender;
-using Exec = Kokkos::DefaultExecutionSpace;
+using Bench::Exec;
 using Vector = Kokkos::View<double*>;
 
 template <class View>
@@ -18,31 +19,26 @@ auto on_host(const View& view) {
 double probe(std::int64_t column) { return 1 + static_cast<double>(column % 7) / 8; }
 
 // The time of the slowest rank.
-double seconds_of(const Lamina::Communicator& ranks, const std::function<void()>& call, int repeats = 1) {
+double slowest_microseconds(const Lamina::Communicator& ranks, const std::function<void()>& call, int repeats = 1) {
   Exec().fence();
   if (ranks.size() > 1) MPI_Barrier(MPI_COMM_WORLD);
-  const Kokkos::Timer timer;
-  for (int i = 0; i < repeats; ++i) call();
-  Exec().fence();
-  double seconds = timer.seconds() / repeats;
-  if (ranks.size() > 1) MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  return seconds;
+  double time = Bench::batch_microseconds(call, repeats);
+  if (ranks.size() > 1) MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return time;
 }
 
 // Medians of batches that take turns, so that a drift of the machine's speed falls on all alike.
 std::vector<double> microseconds(const Lamina::Communicator& ranks, const std::vector<Contender>& contenders) {
   constexpr int rounds = 21;
-  const int repeats = static_cast<int>(std::clamp(0.005 / seconds_of(ranks, contenders[0].multiply), 2.0, 500.0));
+  const int repeats =
+      static_cast<int>(std::clamp(5000 / slowest_microseconds(ranks, contenders[0].multiply), 2.0, 500.0));
   std::vector<std::vector<double>> times(contenders.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c)
-      times[c].push_back(seconds_of(ranks, contenders[c].multiply, repeats));
+      times[c].push_back(slowest_microseconds(ranks, contenders[c].multiply, repeats));
   }
-  std::vector<double> medians;
-  for (std::vector<double>& own : times) {
-    std::sort(own.begin(), own.end());
-    medians.push_back(own[rounds / 2] * 1e6);
-  }
+  std::vector<double> medians(times.size());
+  std::transform(times.begin(), times.end(), medians.begin(), Bench::median);
   return medians;
 }
 
@@ -88,7 +84,7 @@ void compare(const Lamina::Communicator& ranks, const std::string& name, int shr
   const Lamina::CsrMatrix<double, Exec, int, int> csr(exec,
                                                       Support::generate(name, shrink, {ranks.rank(), ranks.size()}));
   Lamina::DistributedMatrix<double> D;
-  const double setup_seconds = seconds_of(ranks, [&] { D = {exec, ranks, csr}; });
+  const double setup_us = slowest_microseconds(ranks, [&] { D = {exec, ranks, csr}; });
 
   Bench::OwnRows rows{csr.cols(), on_host(csr.row_map()), on_host(csr.entries()), on_host(csr.values()), {}};
   for (int i = 0; i < D.cols(); ++i) rows.x.push_back(probe(D.first_col() + i));
@@ -113,7 +109,7 @@ void compare(const Lamina::Communicator& ranks, const std::string& name, int shr
       {"backend", Exec::name()},
       {"ranks", ranks.size()},
       {"time_us", times[0]},
-      {"setup_spmvs", setup_seconds * 1e6 / times[0]},
+      {"setup_spmvs", setup_us / times[0]},
       {"kept_bytes_per_entry", bytes / static_cast<double>(std::max<std::int64_t>(1, D.global_nnz()))}};
   for (std::size_t c = 1; c < contenders.size(); ++c) {
     if (contenders[c].name == "plain") {
@@ -130,8 +126,7 @@ void compare(const Lamina::Communicator& ranks, const std::string& name, int shr
 int main(int argc, char** argv) {
   CLI::App app(
       "Times the product of a DistributedMatrix, and prints JSON. On one rank it is compared with the plain Matrix; "
-      "under "
-      "mpirun on CPUs, with one thread a rank, also with PETSc's MatMult.",
+      "under mpirun on CPUs, with one thread a rank, also with PETSc's MatMult.",
       "lamina_distributed");
   std::vector<std::string> names{"stencil27", "mesh"};
   int shrink = 1;
