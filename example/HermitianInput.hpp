@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Generators.hpp"
+#include "MatrixFiles.hpp"
 #include "OnRanks.hpp"
 
 // A random vector tells whether A^H differs from A by more than rounding errors.
@@ -32,9 +33,7 @@ struct HermitianInput {
     source->add_option("FILE", file, "A matrix file, which is split among the ranks by its entries");
     CLI::Option* generate = source->add_option("--generate", generated, "A matrix of which each rank builds its rows")
                                 ->check(CLI::IsMember({"stencil7", "stencil27", "elasticity", "small"}));
-    app.add_option("--shrink", shrink, "Divides the rows of a generated matrix")
-        ->check(CLI::Range(1, 1 << 30))
-        ->needs(generate);
+    Support::add_shrink_option(app, shrink)->needs(generate);
     return generate;
   }
 

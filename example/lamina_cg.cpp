@@ -58,10 +58,10 @@ int main(int argc, char** argv) {
   Arguments arguments;
   arguments.matrix.add_options(app, "A Hermitian positive definite A");
   app.add_option("--tolerance", arguments.tolerance, "For |b - A x| / |b|")
-      ->check(CLI::PositiveNumber)
+      ->check(Support::positive_number())
       ->capture_default_str();
   app.add_option("--max-iterations", arguments.max_iterations, "Where to give up")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1, INT32_MAX))
       ->capture_default_str();
   app.add_flag("--json", arguments.json, "Print a JSON object");
   return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {

@@ -1,4 +1,5 @@
 // The largest eigenvalues of A x = lambda x, or of A x = lambda B x, for Hermitian matrices.
+#include <iomanip>
 #include <optional>
 
 #include "ConjugateGradient.hpp"
@@ -111,10 +112,10 @@ int main(int argc, char** argv) {
       ->excludes(generate);
   app.add_option("--tolerance", settings.tolerance,
                  "For the residuals, as a share of the largest eigenvalue in magnitude times |B x|")
-      ->check(CLI::PositiveNumber)
+      ->check(Support::positive_number())
       ->capture_default_str();
   app.add_option("--max-cycles", settings.max_cycles, "Where to give up")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1, INT32_MAX))
       ->capture_default_str();
   app.add_flag("--json", arguments.json, "Print a JSON object");
   return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {

@@ -1,4 +1,6 @@
 // Times the factorisation and selected inversion of space-time precision matrices, and the dense utilities.
+#include <iomanip>
+
 #include "../example/SpaceTimeModel.hpp"
 #include "BtaPeers.hpp"
 #include "CommandLine.hpp"
@@ -130,7 +132,8 @@ int main(int argc, char** argv) {
   app.add_flag("--streaming", arguments.streaming, "Time the log-determinant that keeps no factor");
   app.add_option("--utilities", arguments.utilities,
                  "Time the dense utilities instead, on square matrices of this size")
-      ->check(CLI::Range(1, 46340));
+      ->check(CLI::Range(1, 46340))  // whose square fits an int
+      ->excludes("--block-sizes", "--blocks", "--arrow", "--streaming");
   app.add_flag("--no-peers", arguments.no_peers, "Time Lamina alone");
   app.add_flag("--json", arguments.json, "Print a JSON object a line");
   return Support::run_program(app, argc, argv, [&] {

@@ -1,4 +1,6 @@
 // Times the multivector operations beside cuBLAS or the host's BLAS, and Kokkos Kernels.
+#include <cstdio>
+
 #include "CommandLine.hpp"
 #include "Measure.hpp"
 #include "VectorContests.hpp"
@@ -85,7 +87,7 @@ int main(int argc, char** argv) {
   Arguments arguments;
   app.add_option("--rows", arguments.rows, "Values of n")
       ->delimiter(',')
-      ->check(CLI::Range(2.0, 2e9))
+      ->check(Support::count_from(2))
       ->capture_default_str();
   app.add_option("--columns", arguments.columns, "Values of k")
       ->delimiter(',')
@@ -99,7 +101,7 @@ int main(int argc, char** argv) {
       ->check(CLI::IsMember({"float", "double", "complex"}))
       ->capture_default_str();
   app.add_option("--memory", arguments.most_gigabytes, "Leave out shapes that need more gigabytes")
-      ->check(CLI::PositiveNumber)
+      ->check(Support::positive_number())
       ->capture_default_str();
   app.add_flag("--no-peers", arguments.no_peers, "Time Lamina alone");
   app.add_flag("--json", arguments.json, "Print a JSON object a line");

@@ -1,6 +1,7 @@
 // Times Lamina's sparse product beside its peers. docs/performance.md gives the rules.
 #include "CommandLine.hpp"
 #include "Generators.hpp"
+#include "MatrixFiles.hpp"
 #include "SpmvReport.hpp"
 
 namespace {
@@ -39,10 +40,9 @@ void declare_inputs(CLI::App& app, Arguments& a) {
       ->check(CLI::IsMember(Support::suite_names()))
       ->allow_extra_args(false);
   app.add_flag("--suite", a.suite, "All generated matrices");
-  app.add_option("--shrink", a.settings.shrink, "Divide the rows of generated matrices by this")
-      ->check(CLI::Range(1, 1000000));
+  Support::add_shrink_option(app, a.settings.shrink);
   app.add_option("--tile-to", a.tile_to, "Repeat each matrix along the diagonal to this many entries, as in 30e6")
-      ->check(CLI::Range(1.0, 2e9));
+      ->check(Support::count_from(1));
   app.add_option("--scalar", a.settings.scalar, "double by default, and complex for a complex file")
       ->check(CLI::IsMember({"double", "float", "complex"}));
   app.add_option("--vectors", a.settings.vectors, "Multiply this many vectors at once")->check(CLI::Range(1, 1024));
@@ -71,6 +71,8 @@ void declare_options(CLI::App& app, Arguments& a) {
   app.callback([&a, &options, sell] {
     if (a.files.empty() && a.generated.empty() && !a.suite)
       throw CLI::RequiredError("FILE, --generate NAME or --suite");
+    if (a.settings.shrink > 1 && a.generated.empty() && !a.suite)
+      throw CLI::RequiresError("--shrink", "--generate or --suite");
     options.format = formats.at(a.format);
     options.portable = a.kernel == "portable";
     options.symmetry = symmetries.at(a.symmetry);

@@ -3,13 +3,38 @@
 
 #include <CLI/CLI.hpp>
 #include <Kokkos_Core.hpp>
-#include <iomanip>
+#include <cmath>
+#include <cstdlib>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "MatrixFiles.hpp"
-
 namespace Support {
+
+// For real numbers, CLI11's own checks let NaN pass, and print limits of up to 300 digits.
+template <class Accepts>
+CLI::Validator number_check(const std::string& wanted, const Accepts& accepts) {
+  const auto fault = [=](const std::string& text) {
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    return *end == '\0' && std::isfinite(value) && accepts(value) ? std::string() : text + " is not " + wanted;
+  };
+  return CLI::Validator(fault, wanted);
+}
+
+inline CLI::Validator positive_number() {
+  return number_check("a positive number", [](double value) { return value > 0; });
+}
+
+// For a count that is held in a double, so that it may be written as 30e6.
+inline CLI::Validator count_from(int least) {
+  return number_check("a whole number from " + std::to_string(least) + " to 2e9",
+                      [=](double value) { return value >= least && value <= 2e9 && value == std::floor(value); });
+}
+
+inline CLI::Option* add_shrink_option(CLI::App& app, int& shrink) {
+  return app.add_option("--shrink", shrink, "Divide the rows of a generated matrix by this")
+      ->check(CLI::Range(1, 1 << 30));
+}
 
 // Parses the arguments, and calls `body` between the start and the end of Kokkos. Returns the exit status: that of
 // `body`, 1 for an error, or 2 for bad arguments.

@@ -133,7 +133,7 @@ int main(int argc, char** argv) {
   app.add_option("NAME", names, "Generated matrices")
       ->check(CLI::IsMember({"stencil7", "stencil27", "elasticity", "small", "mesh", "circuit", "powerlaw"}))
       ->capture_default_str();
-  app.add_option("--shrink", shrink, "Divides their rows")->check(CLI::Range(1, 1 << 30));
+  Support::add_shrink_option(app, shrink);
   return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {
     // PETSc has no threads, so it is a fair peer only for one.
     const bool with_petsc = Support::has_launcher() && Exec().concurrency() == 1;

@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
   if (argc == 2 && std::string(argv[1]) == "--help") return (std::cout << usage) ? 0 : 1;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const bool with_peer = argc == 3 && std::string(argv[2]) == "--peer";
-  if (argc != 2 && !with_peer) {
+  if ((argc != 2 && !with_peer) || argv[1][0] == '-') {
     std::cerr << usage;
     return 2;
   }
