@@ -32,7 +32,7 @@ struct HermitianInput {
     CLI::App* source = app.add_option_group("Matrix", description)->require_option(1);
     source->add_option("FILE", file, "A matrix file, which is split among the ranks by its entries");
     CLI::Option* generate = source->add_option("--generate", generated, "A matrix of which each rank builds its rows")
-                                ->check(CLI::IsMember({"stencil7", "stencil27", "elasticity", "small"}));
+                                ->check(CLI::IsMember(Support::stencil_names()));
     Support::add_shrink_option(app, shrink)->needs(generate);
     return generate;
   }

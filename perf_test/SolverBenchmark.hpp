@@ -5,11 +5,12 @@
 #include <cmath>
 
 #include "CommandLine.hpp"
+#include "Generators.hpp"
 #include "Measure.hpp"
 
 namespace Bench {
 
-// Adds Lamina's time, those of the peers by their names, and the speed-up over the fastest.
+// Prints `result` with Lamina's time, those of the peers by their names, and the speed-up over the fastest.
 inline void print_comparison(nlohmann::ordered_json result, double time, const nlohmann::ordered_json& peers) {
   double fastest = HUGE_VAL;
   for (const auto& peer_time : peers) fastest = std::min(fastest, peer_time.get<double>());
@@ -22,7 +23,7 @@ inline void print_comparison(nlohmann::ordered_json result, double time, const n
 inline int compare_on_matrices(CLI::App& app, int argc, char** argv, void (*compare)(const std::string& name)) {
   std::vector<std::string> names{"stencil7", "small"};
   app.add_option("NAME", names, "Generated matrices")
-      ->check(CLI::IsMember({"stencil7", "stencil27", "elasticity", "small"}))
+      ->check(CLI::IsMember(Support::stencil_names()))
       ->capture_default_str();
   return Support::run_program(app, argc, argv, [&] {
     for (const std::string& name : names) compare(name);

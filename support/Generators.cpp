@@ -92,7 +92,7 @@ struct Wide {
   }
 };
 
-// A negative `diagonal` leaves it like the other entries.
+// A positive `diagonal` is the least value of a diagonal entry; otherwise they are drawn like the rest.
 template <class Rule>
 Lamina::CsrMatrix<double> build(const Share& share, Index all_rows, Index cols, const Rule& rule,
                                 double diagonal = -1) {
@@ -130,6 +130,11 @@ Lamina::CsrMatrix<double> build(const Share& share, Index all_rows, Index cols, 
 const std::vector<std::string>& suite_names() {
   static const std::vector<std::string> names{"stencil7", "stencil27", "elasticity", "small",
                                               "mesh",     "circuit",   "powerlaw",   "wide"};
+  return names;
+}
+
+const std::vector<std::string>& stencil_names() {
+  static const std::vector<std::string> names{"stencil7", "stencil27", "elasticity", "small"};
   return names;
 }
 

@@ -9,14 +9,16 @@ namespace Support {
 
 const std::vector<std::string>& suite_names();
 
+// Those that are symmetric and positive definite.
+const std::vector<std::string>& stencil_names();
+
 // One of `count` equal stretches of the rows.
 struct Share {
   int number = 0;
   int count = 1;
 };
 
-// Values differ from entry to entry. The stencils are symmetric and positive definite. `shrink` divides the rows. Only
-// those of `share` are built, with all the columns.
+// Values differ from entry to entry. `shrink` divides the rows. Only those of `share` are built, with all the columns.
 Lamina::CsrMatrix<double> generate(const std::string& name, int shrink = 1, const Share& share = {});
 
 // Copies of A along the diagonal, with at least `nnz` entries in all.
