@@ -32,6 +32,7 @@ void report(const Arguments& arguments, nlohmann::ordered_json result, const Con
     } else if (name == "lamina") {
       throw std::runtime_error("Lamina's result is wrong for " + result.dump());
     } else {
+      std::cerr << "lamina_multivector: " << name << " differs from the reference, and is not timed\n";
       wrong_peers.push_back(name);
     }
   }

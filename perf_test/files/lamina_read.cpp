@@ -50,8 +50,8 @@ void measure(const char* file, bool with_peer) {
   timer.reset();
   const auto crs = read_kokkos_crst_matrix<Crs>(file);
   const double peer_seconds = timer.seconds();
-  if (!same_array(csr.row_map(), crs.graph.row_map) || !same_array(csr.entries(), crs.graph.entries) ||
-      !same_array(csr.values(), crs.values))
+  if (!same_array(again.row_map(), crs.graph.row_map) || !same_array(again.entries(), crs.graph.entries) ||
+      !same_array(again.values(), crs.values))
     throw std::runtime_error("Kokkos Kernels read another matrix; it does not sum repeats");
   std::cout << "Kokkos Kernels: " << peer_seconds << " s; speed-up " << peer_seconds / seconds << '\n';
 }
