@@ -7,12 +7,13 @@
 
 namespace Bench {
 
-// A call that destroys its input, which `restore` puts back outside the time.
+// A call that may destroy its input, which `restore` puts back outside the time.
 struct Timed {
   std::string name;
   std::function<void()> restore;
   std::function<void()> run;
-  std::function<double()> result;  // the log-determinant, or the trace of the inverse
+  std::function<double()> result;  // the log-determinant, the trace of the inverse, or the residual of a solution
+  bool is_graph = false;           // captured in its second run, so it needs two to warm up
 };
 
 struct BtaPeers {

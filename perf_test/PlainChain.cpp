@@ -7,7 +7,8 @@
 
 namespace Bench {
 
-// Supernodes side by side, as extract_supernode gives them, and then one that holds the tip.
+// `panels` holds `slots` supernodes side by side, as extract_supernode gives them. With fewer slots than blocks it
+// streams.
 struct PlainChain {
   using Storage = Kokkos::View<double**, Kokkos::LayoutLeft>;
   static constexpr cublasOperation_t N = CUBLAS_OP_N, T = CUBLAS_OP_T;
@@ -179,7 +180,7 @@ BtaPeers bta_peers(const Lamina::CsrMatrix<double>& Q, const Lamina::BtaShape& s
     peers.stream.push_back(factor);
     for (const auto& [list, timed] : {std::pair(&peers.factor, factor), std::pair(&peers.invert, invert)}) {
       list->push_back(timed);
-      list->push_back({name + "_graph", timed.restore, replayed(timed.run), timed.result});
+      list->push_back({name + "_graph", timed.restore, replayed(timed.run), timed.result, true});
     }
   }
   return peers;

@@ -53,7 +53,7 @@ void compare(const Arguments& arguments, Json result, const Timed& own, const st
   result["peers"] = Json::object();
   double fastest = HUGE_VAL;
   for (const Timed& peer : peers) {
-    if (peer.name.find("graph") != std::string::npos) peer.restore(), peer.run();  // it is captured in its second run
+    if (peer.is_graph) peer.restore(), peer.run();
     result["peers"][peer.name] = milliseconds(peer);
     fastest = std::min<double>(fastest, result["peers"][peer.name]);
     if (!(std::abs(peer.result() / result["result"].get<double>() - 1) < 1e-9))
