@@ -47,7 +47,7 @@ struct Operands {
     return Kokkos::subview(A, Kokkos::ALL, std::pair<std::size_t, std::size_t>(0, m));
   }
 
-  // With a single vector, or else with each peer's one way to multiply blocks.
+  // On blocks the peer cublas calls gemm too, so cublas_gemm is timed only for a single vector.
   template <class PeerCall>
   Contest with_peers(Contest contest, const Call& lamina, bool is_vector, const PeerCall& call) const {
     contest.calls.emplace_back("lamina", lamina);

@@ -53,12 +53,14 @@ void declare_inputs(CLI::App& app, Arguments& a) {
 
 void declare_options(CLI::App& app, Arguments& a) {
   Lamina::Options& options = a.settings.options;
-  app.add_option("--format", a.format, "The layout")->check(CLI::IsMember(formats));
+  app.add_option("--format", a.format, "How Lamina stores the matrix")->check(CLI::IsMember(formats));
   app.add_option("--kernel", a.kernel, "The portable kernel, or a tuned SELL kernel, which implies --format sell")
       ->check(CLI::IsMember(kernels));
-  app.add_flag("--measure", options.measure, "Choose the layout by timing candidates");
-  app.add_flag("--compare-formats", a.settings.compare_formats, "Also time every forced format, and --measure");
-  app.add_option("--symmetry", a.symmetry, "Allow half storage")->check(CLI::IsMember(symmetries));
+  app.add_flag("--measure", options.measure, "With --format auto, choose by timing candidates");
+  app.add_flag("--compare-formats", a.settings.compare_formats,
+               "Also time every forced format, and --measure, with all other options at their defaults");
+  app.add_option("--symmetry", a.symmetry, "A claim, which is checked, that lets dia keep half of the values")
+      ->check(CLI::IsMember(symmetries));
   app.add_flag("--float-storage", options.float_storage, "Round the matrix's values to float");
   app.add_option("--max-fill", options.max_fill, "The most padding that --format dia accepts")->capture_default_str();
   auto* sell = app.add_option_group("SELL", "Tuning values; any of them implies --format sell");

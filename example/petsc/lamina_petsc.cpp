@@ -6,8 +6,8 @@
 #include "ShellMatrix.hpp"
 
 const char* const usage =
-    "Usage: lamina_petsc FILE [-copy NAME] [options of PETSc and SLEPc, such as -ksp_type cg -eps_hermitian -eps_nev "
-    "5]\n"
+    "Usage: lamina_petsc FILE [-copy NAME] [options of PETSc and SLEPc, "
+    "such as -ksp_type cg -eps_hermitian -eps_nev 5]\n"
     "Solves A x = A (1, ..., 1) and finds the eigenvalues of the largest magnitude, with Lamina's product.\n"
     "  -copy NAME  also write A in PETSc's format, have PETSc load it, and compare the two products\n";
 
