@@ -54,9 +54,9 @@ void declare_inputs(CLI::App& app, Arguments& a) {
 void declare_options(CLI::App& app, Arguments& a) {
   Lamina::Options& options = a.settings.options;
   app.add_option("--format", a.format, "How Lamina stores the matrix")->check(CLI::IsMember(formats));
-  app.add_option("--kernel", a.kernel, "The portable kernel, or a tuned SELL kernel, which implies --format sell")
+  app.add_option("--kernel", a.kernel, "The portable kernel, or a CUDA kernel for SELL, which implies --format sell")
       ->check(CLI::IsMember(kernels));
-  app.add_flag("--measure", options.measure, "With --format auto, choose by timing candidates");
+  app.add_flag("--measure", options.measure, "Choose by timing the candidates that --format allows");
   app.add_flag("--compare-formats", a.settings.compare_formats,
                "Also time every forced format, and --measure, with all other options at their defaults");
   app.add_option("--symmetry", a.symmetry, "A claim, which is checked, that lets dia keep half of the values")

@@ -122,7 +122,7 @@ Lamina::CsrMatrix<double> build(const Share& share, Index all_rows, Index cols, 
           v(t) = column == row && diagonal > 0 ? diagonal + u : -0.5 - 0.5 * u;
         }
       });
-  const Lamina::CsrMatrix<double> A(exec, Lamina::CooMatrix<double>(rows, cols, i, j, v), {true});
+  const Lamina::CsrMatrix<double> A(exec, Lamina::CooMatrix<double>(rows, cols, i, j, v), {/*skip_negative=*/true});
   // Without the map from the triplets.
   return {rows, cols, A.row_map(), A.entries(), A.values()};
 }
