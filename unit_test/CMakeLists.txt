@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 # These need no Kokkos, and compile many times faster without it.
 add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainBta.cpp harness/PlainDense.cpp)
 target_include_directories(lamina_reference PUBLIC harness ${lamina_header_folders})
+target_compile_definitions(lamina_reference PUBLIC "LAMINA_DEFAULT_MATRICES=\"${PROJECT_SOURCE_DIR}/../shared/matrices\"")
 target_compile_features(lamina_reference PUBLIC cxx_std_17)
 target_link_libraries(lamina_reference PUBLIC GTest::gtest)
 
@@ -19,7 +20,6 @@ add_library(lamina_plain_tests OBJECT
   kernels/optimize/EncodingTest.cpp
   kernels/spmv/ProductTest.cpp
   kernels/spmv/RealMatricesTest.cpp)
-target_compile_definitions(lamina_plain_tests PRIVATE "LAMINA_DEFAULT_MATRICES=\"${PROJECT_SOURCE_DIR}/../shared/matrices\"")
 target_link_libraries(lamina_plain_tests PUBLIC lamina_reference)
 
 # What the SLEPc tests share with the others.

@@ -1,6 +1,8 @@
 // The reference.tsv of a folder of public matrices, whose numbers SciPy computed.
 #pragma once
 
+#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <sstream>
@@ -9,13 +11,32 @@
 
 namespace Testing {
 
+// Empty if there is none.
+inline std::string matrices_folder() {
+  const char* named = std::getenv("LAMINA_MATRICES");
+  const std::string folder = named != nullptr ? named : LAMINA_DEFAULT_MATRICES;
+  return std::filesystem::exists(folder + "/reference.tsv") ? folder : "";
+}
+
+inline constexpr const char* no_matrices = "LAMINA_MATRICES names no folder with a reference.tsv";
+
 struct ReferenceRow {
   std::string file, field, symmetry;
   Index rows = 0, cols = 0, nnz = 0, longest_row = 0, diagonals = 0;
-  double norm_Ax = 0, norm_AHx = 0;  // for x(j) = 1 + (j mod 7) / 8
+  double norm_Ax = 0, norm_AHx = 0;  // for reference_x
   std::vector<double> eigenvalues;   // none, unless the matrix is Hermitian
   std::optional<double> log_determinant;
+
+  // Only the name of such a file says so.
+  bool is_petsc_single_precision() const { return file.find("float32") != std::string::npos; }
 };
+
+// `count` elements of the table's vector, from `first` on.
+inline Dense reference_x(Index count, Index first = 0) {
+  Dense x(count, 1);
+  for (Index j = 0; j < count; ++j) x(j) = 1 + static_cast<double>((first + j) % 7) / 8;
+  return x;
+}
 
 // The rows whose file has these letters in its name.
 inline std::vector<ReferenceRow> reference_rows(const std::string& folder, const std::string& in_name) {

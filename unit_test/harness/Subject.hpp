@@ -98,9 +98,6 @@ const std::vector<Path>& paths();
 // Holds until the end of the test.
 void take_path(Path path);
 
-// The folder of real matrices, or an empty string.
-std::string matrices_folder();
-
 Sparse read_sparse(const std::string& path);
 
 }  // namespace Testing

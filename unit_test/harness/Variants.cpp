@@ -1,6 +1,3 @@
-#include <cstdlib>
-#include <filesystem>
-
 #include "Lamina_InstructionSet.hpp"
 #include "Subject.hpp"
 
@@ -112,12 +109,6 @@ std::vector<Variant> list_variants() {
 const std::vector<Variant>& variants() {
   static const std::vector<Variant> all = list_variants();
   return all;
-}
-
-std::string matrices_folder() {
-  const char* named = std::getenv("LAMINA_MATRICES");
-  const std::string folder = named != nullptr ? named : LAMINA_DEFAULT_MATRICES;
-  return std::filesystem::exists(folder + "/reference.tsv") ? folder : "";
 }
 
 }  // namespace Testing

@@ -2,12 +2,10 @@
 #include <algorithm>
 #include <clocale>
 #include <set>
-#include <sstream>
 
 #include "InFolder.hpp"
 #include "Lamina_FileLayout.hpp"
 #include "ReferenceTable.hpp"
-#include "Subject.hpp"
 
 namespace Testing::Files {
 
@@ -161,13 +159,13 @@ TEST_F(Reading, SurvivesSeededDamage) {
 
 TEST_F(Reading, PublicFilesGiveTheirReferenceRows) {
   const std::filesystem::path matrices = matrices_folder();
-  if (matrices.empty()) GTEST_SKIP() << "LAMINA_MATRICES names no folder with a reference.tsv";
+  if (matrices.empty()) GTEST_SKIP() << no_matrices;
   const std::vector<ReferenceRow> table = reference_rows(matrices, "formats/");
   for (const ReferenceRow& listed : table) {
     const std::string& name = listed.file;
     SCOPED_TRACE(name);
     ReadRequest request = request_for(listed.field == "complex" ? complex_double : real_double, 2, 1000);
-    request.options.petsc_single_precision = name.find("float32") != std::string::npos;
+    request.options.petsc_single_precision = listed.is_petsc_single_precision();
     const Lamina::FileInfo info = Lamina::Impl::read_file_header(matrices / name, request.options);
     EXPECT_EQ(Lamina::Impl::name_of(info.field), listed.field);
     EXPECT_EQ(Lamina::Impl::name_of(info.symmetry), listed.symmetry);
@@ -182,8 +180,7 @@ TEST_F(Reading, PublicFilesGiveTheirReferenceRows) {
     EXPECT_EQ((std::vector<Index>{A.rows, A.cols, A.nnz(), longest, static_cast<Index>(diagonals.size())}),
               (std::vector<Index>{listed.rows, listed.cols, listed.nnz, listed.longest_row, listed.diagonals}));
     for (const int adjoint : {0, 1}) {
-      Dense x(adjoint ? A.rows : A.cols, 1);
-      for (Index j = 0; j < x.rows; ++j) x(j) = 1 + static_cast<double>(j % 7) / 8;
+      const Dense x = reference_x(adjoint ? A.rows : A.cols);
       const Dense y =
           product(adjoint ? Lamina::Op::adjoint : Lamina::Op::none, 1, A, x, 0, {A.rows + A.cols - x.rows, 1});
       double squares = 0;

@@ -7,7 +7,7 @@ namespace {
 
 TEST(RealMatrices, GiveTheirLogDeterminantsInBlocksAsWideAsTheirBand) {
   const std::string folder = matrices_folder();
-  if (folder.empty()) GTEST_SKIP() << "there is no folder of public matrices";
+  if (folder.empty()) GTEST_SKIP() << no_matrices;
   int count = 0;
   for (const ReferenceRow& listed : reference_rows(folder, ".mtx")) {
     if (!listed.log_determinant) continue;

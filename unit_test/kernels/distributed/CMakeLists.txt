@@ -11,8 +11,7 @@ add_executable(lamina_mpi_tests
   Traffic.cpp
   TrafficTest.cpp)
 target_link_libraries(lamina_mpi_tests PRIVATE lamina_reference Lamina::lamina)
-target_compile_definitions(lamina_mpi_tests PRIVATE ${lamina_no_mpi_bindings}
-  "LAMINA_DEFAULT_MATRICES=\"${PROJECT_SOURCE_DIR}/../shared/matrices\"")
+target_compile_definitions(lamina_mpi_tests PRIVATE ${lamina_no_mpi_bindings})
 target_compile_options(lamina_mpi_tests PRIVATE -O0)
 set_target_properties(lamina_mpi_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 lamina_add_warnings(lamina_mpi_tests)

@@ -9,11 +9,9 @@ namespace {
 template <class Scalar>
 double norm_of_product(const Lamina::DistributedMatrix<Scalar>& A, Lamina::Op op) {
   const bool is_plain = op == Lamina::Op::none;
-  const Index first = is_plain ? A.first_col() : A.first_row();
-  Numbers x(is_plain ? A.cols() : A.rows());
-  for (std::size_t j = 0; j < x.size(); ++j) x[j] = 1 + static_cast<double>((first + j) % 7) / 8;
+  const Dense x = is_plain ? reference_x(A.cols(), A.first_col()) : reference_x(A.rows(), A.first_row());
   const Lamina::MultiVector<Scalar> y(Exec(), "y", is_plain ? A.rows() : A.cols(), 1);
-  Lamina::spmv(Exec(), op, 1, A, view_of<Scalar>(x), 0, y.column(0));
+  Lamina::spmv(Exec(), op, 1, A, view_of<Scalar>(x.values), 0, y.column(0));
   return Lamina::norm(Exec(), y.with_communicator(A.communicator()), Lamina::Norm::two);
 }
 
@@ -21,7 +19,7 @@ template <class Scalar>
 void check_public_matrix(const std::string& folder, const ReferenceRow& listed) {
   const Exec exec;
   Lamina::ReadOptions options;
-  options.petsc_single_precision = listed.file.find("float32") != std::string::npos;  // which a file cannot say
+  options.petsc_single_precision = listed.is_petsc_single_precision();
   const Lamina::DistributedMatrix<Scalar> A(
       exec, world(), Lamina::read_rows<Scalar>(world(), folder + "/" + listed.file, {}, options));
   EXPECT_EQ((std::vector<Index>{A.global_rows(), A.global_cols(), A.global_nnz()}),
@@ -43,12 +41,10 @@ void check_public_matrix(const std::string& folder, const ReferenceRow& listed) 
 }
 
 TEST(PublicMatrices, GiveTheirProductsAndEigenvalues) {
-  const char* named = std::getenv("LAMINA_MATRICES");
-  const std::string folder = named != nullptr ? named : LAMINA_DEFAULT_MATRICES;
-  const std::vector<ReferenceRow> table = reference_rows(folder, ".");
-  if (table.empty()) GTEST_SKIP() << "LAMINA_MATRICES names no folder with a reference.tsv";
+  const std::string folder = matrices_folder();
+  if (folder.empty()) GTEST_SKIP() << no_matrices;
   int with_eigenvalues = 0;
-  for (const ReferenceRow& listed : table) {
+  for (const ReferenceRow& listed : reference_rows(folder, ".")) {
     SCOPED_TRACE(listed.file);
     listed.field == "complex" ? check_public_matrix<Kokkos::complex<double>>(folder, listed)
                               : check_public_matrix<double>(folder, listed);

@@ -6,8 +6,7 @@ namespace Testing {
 namespace {
 
 double norm_of_product(const Subject& subject, Lamina::Op op, Index length, Index result_length) {
-  Dense x(length, 1);
-  for (Index j = 0; j < length; ++j) x(j) = 1 + static_cast<double>(j % 7) / 8;
+  const Dense x = reference_x(length);
   long double squares = 0;
   for (const Number& value : subject.multiply({op}, x, Dense(result_length, 1)).values) squares += std::norm(value);
   return static_cast<double>(std::sqrt(squares));
@@ -30,7 +29,7 @@ void check_file(const std::string& folder, const ReferenceRow& listed) {
 
 TEST(RealMatrices, GiveTheirReferenceNormsInEveryFormat) {
   const std::string folder = matrices_folder();
-  if (folder.empty()) GTEST_SKIP() << "LAMINA_MATRICES names no folder with a reference.tsv";
+  if (folder.empty()) GTEST_SKIP() << no_matrices;
   const std::vector<ReferenceRow> table = reference_rows(folder, ".mtx");
   EXPECT_FALSE(table.empty());
   for (const ReferenceRow& listed : table) {
