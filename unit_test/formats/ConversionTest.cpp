@@ -26,12 +26,7 @@ TYPED_TEST(Conversion, KeepsEveryStoredPosition) {
       EXPECT_EQ(subject.rows_cols_nnz(),
                 (std::vector<Index>{A.rows, A.cols, variant.merges_repeats() ? expected->nnz() : A.nnz()}));
       EXPECT_TRUE(same(subject.to_csr(), *expected));
-      Numbers diagonal(std::min(A.rows, A.cols));
-      const std::vector<Index> rows = A.row_indices();
-      for (Index e = 0; e < A.nnz(); ++e) {
-        if (rows[e] == A.columns[e]) diagonal[rows[e]] += A.values[e];
-      }
-      EXPECT_TRUE(same(subject.diagonal(), diagonal));
+      EXPECT_TRUE(same(subject.diagonal(), diagonal_of(A)));
     });
   }
 }

@@ -1,5 +1,6 @@
 #include "Plain.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace Testing {
@@ -65,6 +66,15 @@ Sparse transposed(const Sparse& A, Lamina::Op op) {
         op == Lamina::Op::adjoint ? std::conj(A.values[e]) : A.values[e];
   }
   return from_entries(A.name, keeps ? A.rows : A.cols, keeps ? A.cols : A.rows, entries);
+}
+
+Numbers diagonal_of(const Sparse& A) {
+  const std::vector<Index> rows = A.row_indices();
+  Numbers diagonal(std::min(A.rows, A.cols));
+  for (Index e = 0; e < A.nnz(); ++e) {
+    if (rows[e] == A.columns[e]) diagonal[rows[e]] += A.values[e];
+  }
+  return diagonal;
 }
 
 Dense product(Lamina::Op op, Number alpha, const Sparse& A, const Dense& x, Number beta, const Dense& y) {

@@ -51,6 +51,7 @@ Dense random_dense(Random& random, Index rows, Index cols, bool complex);
 
 Sparse canonical(const Sparse& A);
 Sparse transposed(const Sparse& A, Lamina::Op op);
+Numbers diagonal_of(const Sparse& A);
 Dense product(Lamina::Op op, Number alpha, const Sparse& A, const Dense& x, Number beta, const Dense& y);
 
 testing::AssertionResult same(const Numbers& got, const Numbers& expected);

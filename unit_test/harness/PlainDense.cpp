@@ -10,6 +10,12 @@ Dense identity(Index size) {
   return I;
 }
 
+Dense column_of(const Numbers& numbers) {
+  Dense column(static_cast<Index>(numbers.size()), 1);
+  column.values = numbers;
+  return column;
+}
+
 Dense applied(Lamina::Op op, const Dense& A) {
   if (op == Lamina::Op::none) return A;
   Dense result(A.cols, A.rows);
@@ -73,6 +79,8 @@ Dense inner(const Dense& V, const Sparse* B, const Dense& W) {
   return adjoint(V) * (B == nullptr ? W : product(Lamina::Op::none, 1, *B, W, 0, W));
 }
 
+double length_of(const Dense& w, const Sparse* B) { return std::sqrt(inner(w, B, w)(0).real()); }
+
 double largest_entry(const Dense& A) {
   double largest = 0;
   for (const Number& value : A.values) {
@@ -98,7 +106,7 @@ Dense random_orthonormal(Random& random, Index rows, Index cols, bool complex, c
       for (Index i = 0; i < rows; ++i) projection += std::conj(images(i, step % j)) * w(i);
       for (Index i = 0; i < rows; ++i) w(i) -= projection * Q(i, step % j);
     }
-    w = 1 / std::sqrt(inner(w, B, w)(0).real()) * w;
+    w = 1 / length_of(w, B) * w;
     Q = side_by_side(std::move(Q), w);
     images = side_by_side(std::move(images), B == nullptr ? w : product(Lamina::Op::none, 1, *B, w, 0, w));
   }

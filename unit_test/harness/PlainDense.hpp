@@ -6,6 +6,7 @@
 namespace Testing {
 
 Dense identity(Index size);
+Dense column_of(const Numbers& numbers);
 Dense applied(Lamina::Op op, const Dense& A);
 Dense adjoint(const Dense& A);
 Dense block_of(const Dense& A, Index first_row, Index first_col, Index rows, Index cols);
@@ -20,6 +21,9 @@ Dense operator-(const Dense& A, const Dense& B);
 
 // V^H B W; B may be null.
 Dense inner(const Dense& V, const Sparse* B, const Dense& W);
+
+// Of a single column, in that inner product.
+double length_of(const Dense& w, const Sparse* B);
 
 // NaN if there is one.
 double largest_entry(const Dense& A);

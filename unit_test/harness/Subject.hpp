@@ -14,6 +14,8 @@ namespace Testing {
 // How vectors lie in memory. The gaps between their elements must stay untouched.
 enum class Placement { left, right, padded_left, padded_right, strided, misaligned };
 
+inline Placement any_placement(Random& random) { return static_cast<Placement>(uniform(random, 0, 5)); }
+
 enum class Scalars { on_host, in_views, in_real_views };
 
 struct Call {

@@ -67,6 +67,8 @@ class VectorSubject {
 // Float, double, complex float and complex double.
 const std::vector<const VectorSubject*>& vector_subjects();
 
+inline const VectorSubject& subject_in_double(bool complex) { return *vector_subjects()[complex ? 3 : 1]; }
+
 // A test for each scalar type and path.
 class OnVectors : public testing::TestWithParam<std::tuple<const VectorSubject*, Path>> {
  protected:
@@ -77,9 +79,8 @@ class OnVectors : public testing::TestWithParam<std::tuple<const VectorSubject*,
 
   // Half of them have contiguous, aligned columns, which the tuned kernels need.
   Setting any_setting(const Sparse* B = nullptr) {
-    const auto any = [&] { return static_cast<Placement>(uniform(random, 0, 5)); };
-    const Placement tall = uniform(random, 0, 2) == 0 ? Placement::padded_left : any();
-    return {tall, any(), uniform(random, 0, 1) == 1, static_cast<Scalars>(uniform(random, 0, 1)), B};
+    const Placement tall = uniform(random, 0, 2) == 0 ? Placement::padded_left : any_placement(random);
+    return {tall, any_placement(random), uniform(random, 0, 1) == 1, static_cast<Scalars>(uniform(random, 0, 1)), B};
   }
 
   const VectorSubject& subject = *std::get<0>(GetParam());

@@ -101,7 +101,7 @@ class Slepc : public testing::TestWithParam<bool> {
 
   Dense any(Index rows, Index cols) { return random_fractions(random, rows, cols, complex); }
 
-  const VectorSubject& lamina = *vector_subjects()[complex ? 3 : 1];
+  const VectorSubject& lamina = subject_in_double(complex);
   Random random{4};
   const Sparse matrix = inner_product_matrix(n, complex);
   Mat B = nullptr;

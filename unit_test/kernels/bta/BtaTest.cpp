@@ -11,8 +11,6 @@ using Lamina::BtaShape;
 
 class Bta : public OnVectors {
  protected:
-  Placement any_placement() { return static_cast<Placement>(uniform(random, 0, 5)); }
-
   // Either triangle, both, or each entry on a side of its own.
   Sparse any_storage(const Sparse& Q) {
     const Index way = uniform(random, 0, 3);
@@ -33,12 +31,6 @@ std::vector<Path> block_paths() {
 INSTANTIATE_TEST_SUITE_P(Blocks, Bta,
                          testing::Combine(testing::ValuesIn(vector_subjects()), testing::ValuesIn(block_paths())),
                          name_of_case);
-
-Dense column_of(const Numbers& numbers) {
-  Dense column(static_cast<Index>(numbers.size()), 1);
-  column.values = numbers;
-  return column;
-}
 
 struct Case {
   Sparse Q;
@@ -78,9 +70,10 @@ TEST_P(Bta, AgreesWithADenseInverse) {
     EXPECT_NEAR(bta->log_determinant(), log_determinant, tolerance * log_determinant);
     for (const Index columns : {0, 1, 5}) {
       const Dense b = fractions(Q.rows, columns);
-      EXPECT_TRUE(near(bta->solve(any_placement(), b, turn % 2 == 0), inverse * b, entries));
+      EXPECT_TRUE(near(bta->solve(any_placement(random), b, turn % 2 == 0), inverse * b, entries));
     }
-    const Dense X = bta->solve_factor_adjoint(turn % 2 == 0 ? Placement::left : any_placement(), identity(Q.rows));
+    const Dense X =
+        bta->solve_factor_adjoint(turn % 2 == 0 ? Placement::left : any_placement(random), identity(Q.rows));
     const Dense probe = Q.rows < 100 ? identity(Q.rows) : fractions(Q.rows, 3);
     EXPECT_TRUE(near(X * (adjoint(X) * probe), inverse * probe, entries));
 
@@ -194,6 +187,7 @@ TEST_P(Bta, RefusesWhatDoesNotFit) {
   unlike = Q;
   unlike.values[0] += Number(0, 1);
   if (subject.complex) refuses(unlike, shape, "row 0, column 0 is not real");
+  // A rounding error is no asymmetry, so this matrix is made, and only the gather fails.
   unlike = Q;
   unlike.values[2] += 8 * subject.epsilon;
   EXPECT_TRUE(

@@ -17,7 +17,7 @@ TEST(RealMatrices, GiveTheirLogDeterminantsInBlocksAsWideAsTheirBand) {
     Index band = 1;
     for (Index e = 0; e < A.nnz(); ++e) band = std::max(band, rows[e] - A.columns[e]);
     const Lamina::BtaShape shape{band, A.rows / band, A.rows % band};
-    const VectorSubject& like = *vector_subjects()[listed.field == "complex" ? 3 : 1];
+    const VectorSubject& like = subject_in_double(listed.field == "complex");
     const double expected = *listed.log_determinant;
     const auto bta = make_bta(like, A, shape);
     bta->factor(Room::in_place);

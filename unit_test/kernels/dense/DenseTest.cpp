@@ -26,8 +26,7 @@ void for_each_case(bool complex, bool square, const std::function<void(const Den
     for (int placement = 0; placement < 6; ++placement) {
       SCOPED_TRACE(testing::Message() << rows << " rows, placement " << placement);
       Lamina::Impl::force_gpu_schedule = uniform(random, 0, 1) == 1;
-      check(random_dense(random, rows, square ? rows : cols, complex), Placement(placement),
-            Placement(uniform(random, 0, 5)));
+      check(random_dense(random, rows, square ? rows : cols, complex), Placement(placement), any_placement(random));
     }
   }
 }

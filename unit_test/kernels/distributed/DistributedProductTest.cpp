@@ -49,7 +49,7 @@ void check_products(Random& random, const SharedCase& c, const Matrix& D) {
       const Numbers factors = random_numbers(random, 2, complex);
       const Dense x = random_dense(random, in.at.back(), k, complex);
       const Dense y = random_dense(random, out.at.back(), k, complex);
-      const auto placement = static_cast<Placement>(uniform(random, 0, 5));
+      const Placement placement = any_placement(random);
       // What a coefficient of zero hides is NaN.
       const PlacedVectors<Vector> X(in.own(factors[0] == 0.0 ? NAN * x : x), placement);
       const PlacedVectors<Vector> Y(out.own(factors[1] == 0.0 ? NAN * y : y), placement);
@@ -70,13 +70,10 @@ void check_products(Random& random, const SharedCase& c, const Matrix& D) {
 
 template <class Scalar>
 void check_diagonal_and_dot(Random& random, const SharedCase& c, const Lamina::DistributedMatrix<Scalar>& D) {
-  Dense diagonal(c.A.rows, 1);
-  const std::vector<Index> rows = c.A.row_indices();
-  for (Index e = 0; e < c.A.nnz(); ++e) diagonal(rows[e]) += rows[e] == c.A.columns[e] ? c.A.values[e] : 0;
   const Dense x = random_dense(random, c.A.rows, 1, !std::is_arithmetic_v<Scalar>);
   const PlacedVectors<Scalar> X(c.rows.own(x), Placement::left), Y(c.rows.own(NAN * x), Placement::left);
   Lamina::diagonal(Exec(), D, Y.rank_1());
-  EXPECT_TRUE(same(Y.read(), c.rows.own(diagonal)));
+  EXPECT_TRUE(same(Y.read(), c.rows.own(column_of(diagonal_of(c.A)))));
 
   Scalar in_variable = 99;
   const auto in_view = view_of<Scalar>(Numbers{99});
@@ -170,9 +167,7 @@ TEST(Distributed, ProductsQueuedBackToBackKeepTheirMessagesApartAndRepeatTheirBi
   const auto iterate = [&](const Lamina::DistributedMatrix<double>& D) {
     auto x = view_of<double>(cuts.own(start).values), y = view_of<double>(cuts.own(start).values);
     for (int step = 0; step < 12; ++step, std::swap(x, y)) Lamina::spmv(Exec(), 3, D, x, 0, y);
-    Dense result(cuts.count(), 1);
-    result.values = vector_of(x);
-    return result;
+    return column_of(vector_of(x));
   };
   Dense expected = start;
   for (int step = 0; step < 12; ++step) expected = product(Op::none, 3, A, expected, 0, expected);

@@ -32,8 +32,6 @@ struct SharedSpace {
     const Lamina::MultiVector<Scalar> own(placed.rank_2());
     return B == nullptr ? own.with_communicator(world()) : own.with_inner_product(distribute<Scalar>(matrix, cuts));
   }
-
-  double length(const Dense& w) const { return std::sqrt(inner(w, B, w)(0).real()); }
 };
 
 template <class Scalar>
@@ -81,8 +79,8 @@ TYPED_TEST(OnRanks, DotsAndNormsSpanAllRanks) {
 
     Lamina::normalize(this->exec, V);
     const Dense first = columns_of(v, 0, 1);
-    EXPECT_TRUE(
-        near(columns_of(placed_v.read(), 0, 1), space.cuts.own(1 / space.length(first) * first), rounding<TypeParam>));
+    EXPECT_TRUE(near(columns_of(placed_v.read(), 0, 1), space.cuts.own(1 / length_of(first, space.B) * first),
+                     rounding<TypeParam>));
   }
 }
 
@@ -147,7 +145,7 @@ TYPED_TEST(OnRanks, OrthogonalizeDecidesAlikeOnAllRanks) {
     } else {
       left = Lamina::orthogonalize(this->exec, space.basis(placed_v), placed_w.rank_1(), h.rank_1(), options);
     }
-    const double size = space.length(w);
+    const double size = length_of(w, space.B);
     EXPECT_EQ(left.dependent, outside == 0);
     EXPECT_NEAR(left.length, outside, error * size);
     EXPECT_TRUE(near(h.read(), coefficients, error * size));

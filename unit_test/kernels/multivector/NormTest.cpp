@@ -7,8 +7,7 @@ using Lamina::Norm;
 
 Dense lengths_of(const Dense& V, const Sparse* B) {
   Dense lengths(V.cols, 1);
-  for (Index j = 0; j < V.cols; ++j)
-    lengths(j) = std::sqrt(inner(columns_of(V, j, j + 1), B, columns_of(V, j, j + 1))(0).real());
+  for (Index j = 0; j < V.cols; ++j) lengths(j) = length_of(columns_of(V, j, j + 1), B);
   return lengths;
 }
 
@@ -35,7 +34,7 @@ TEST_P(Norms, AreRightAtAnyScale) {
     const Sparse matrix = inner_product_matrix(n, subject.complex);
     for (const Sparse* B : {static_cast<const Sparse*>(nullptr), &matrix}) {
       const Dense lengths = lengths_of(V, B);
-      const double total = lengths_of(lengths, nullptr)(0).real(), one = largest_row_sum(adjoint(V)),
+      const double total = length_of(lengths, nullptr), one = largest_row_sum(adjoint(V)),
                    infinity = largest_row_sum(V);
       const double tolerance = 32 * subject.epsilon;
       for (const double scale : scales) {

@@ -16,8 +16,6 @@ const std::vector<OrthogonalizeOptions> refining{{GramSchmidt::classical, Refine
 const std::vector<OrthogonalizeOptions> single{{GramSchmidt::classical, Refinement::never},
                                                {GramSchmidt::modified, Refinement::never}};
 
-double length_of(const Dense& w, const Sparse* B) { return std::sqrt(inner(w, B, w)(0).real()); }
-
 // The paths and precisions share these, which take longer to make than to test.
 const Dense& shared_basis(Index rows, Index cols, bool complex, const Sparse* B) {
   static std::map<std::tuple<Index, Index, bool, bool>, Dense> known;
