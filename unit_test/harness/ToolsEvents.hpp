@@ -1,6 +1,8 @@
 // What Kokkos Tools sees of a call.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <Kokkos_Core.hpp>
 #include <functional>
 #include <map>
@@ -40,6 +42,18 @@ inline Events record(const std::function<void()>& call) {
   call();
   Tools::set_callbacks(before);
   return events;
+}
+
+inline void expect_no_allocation_or_fence(const Events& seen) {
+  EXPECT_EQ(seen.allocations, std::vector<std::string>{});
+  EXPECT_EQ(seen.fences, std::vector<std::string>{});
+}
+
+inline void expect_labelled(const Events& seen) {
+  for (const auto& label : seen.kernels) EXPECT_EQ(label.rfind("Lamina::", 0), 0U) << label;
+  // Kokkos keeps work arrays of its own for reductions.
+  for (const auto& label : seen.allocations)
+    EXPECT_TRUE(label.rfind("Lamina::", 0) == 0 || label.rfind("Kokkos::", 0) == 0) << label;
 }
 
 }  // namespace Testing

@@ -57,9 +57,8 @@ TEST(BtaPromises, AStepNeitherWaitsNorAllocatesAgain) {
   const Numbers results = step.read();
   const Events again = record([&] { step.queue(); });
   EXPECT_TRUE(same(step.read(), results));
-  EXPECT_EQ(again.allocations, std::vector<std::string>{});
-  EXPECT_EQ(again.fences, std::vector<std::string>{});
-  for (const auto& label : first.kernels) EXPECT_EQ(label.rfind("Lamina::", 0), 0U) << label;
+  expect_no_allocation_or_fence(again);
+  expect_labelled(first);
   const bool has_library = !default_space_is_host() || Lamina::Impl::has_lapack;
   EXPECT_EQ(std::count(again.kernels.begin(), again.kernels.end(), "Lamina::block::factor") > 0, has_library);
 }

@@ -16,11 +16,8 @@ TEST(VectorPromises, OperationsNeitherWaitNorAllocateAgain) {
     const Numbers results = calls.results();
     const Events again = record([&] { calls.queue_all(); });
     EXPECT_TRUE(same(calls.results(), results));
-    EXPECT_EQ(again.allocations, std::vector<std::string>{});
-    EXPECT_EQ(again.fences, std::vector<std::string>{});
-    for (const auto& label : first.kernels) EXPECT_EQ(label.rfind("Lamina::", 0), 0U) << label;
-    for (const auto& label : first.allocations)
-      EXPECT_TRUE(label.rfind("Lamina::", 0) == 0 || label.rfind("Kokkos::", 0) == 0) << label;
+    expect_no_allocation_or_fence(again);
+    expect_labelled(first);
     const auto is_tuned = [](const std::string& label) {
       return label == "Lamina::orthogonalize::simd" || label == "Lamina::orthogonalize::cuda";
     };

@@ -55,8 +55,7 @@ TEST(Promises, OperationsNeitherWaitNorAllocateAgain) {
     operands.use(A, values);
     const Events seen = record([&] { operands.use(A, values); });
     EXPECT_GE(seen.kernels.size(), 8U);
-    EXPECT_EQ(seen.allocations, std::vector<std::string>{});
-    EXPECT_EQ(seen.fences, std::vector<std::string>{});
+    expect_no_allocation_or_fence(seen);
   });
 }
 
@@ -73,10 +72,7 @@ TEST(Promises, EveryKernelAndAllocationIsLabelled) {
     Lamina::to_csr(exec, Lamina::transpose(exec, sell));
   });
   ASSERT_FALSE(seen.allocations.empty());
-  // Kokkos keeps work arrays of its own for reductions.
-  for (const auto& label : seen.allocations)
-    EXPECT_TRUE(label.rfind("Lamina::", 0) == 0 || label.rfind("Kokkos::", 0) == 0) << label;
-  for (const auto& label : seen.kernels) EXPECT_EQ(label.rfind("Lamina::", 0), 0U) << label;
+  expect_labelled(seen);
 }
 
 TEST(Promises, ToolsShowWhetherAKernelIsTuned) {
