@@ -89,8 +89,8 @@ std::vector<Variant> list_variants() {
     return all;
   }
   for (const Variant& variant : tuned) all.push_back(on_path(variant, ", scheduled as on a GPU", Path::gpu_schedule));
-  for (const Kind kind : {Kind::assembled, Kind::optimized})
-    all.push_back(on_path({"any", kind}, ", scheduled as on a GPU", Path::gpu_schedule));
+  for (const Variant& variant : {Variant{"assembled csr", Kind::assembled}, Variant{"optimize", Kind::optimized}})
+    all.push_back(on_path(variant, ", scheduled as on a GPU", Path::gpu_schedule));
   for (const Variant& variant : {tuned[0], tuned[2], tuned[4]})
     all.push_back(on_path(variant, ", portable", Path::portable));
   all.push_back(on_path({"csr", Kind::csr}, ", without AVX", Path::baseline));
@@ -98,8 +98,8 @@ std::vector<Variant> list_variants() {
   for (const Variant& variant : other_simd_kernels()) tuned.push_back(variant);
   for (const Variant& variant : tuned) all.push_back(on_path(variant, ", in 3 shares", Path::tuned, 3));
   if (Lamina::Impl::instruction_set() != Lamina::Impl::InstructionSet::avx512) return all;
-  for (const Format format : {Format::dia, Format::packed})
-    tuned.push_back(optimized("in float", format, &Lamina::Options::float_storage));
+  tuned.push_back(optimized("dia in float", Format::dia, &Lamina::Options::float_storage));
+  tuned.push_back(optimized("packed in float", Format::packed, &Lamina::Options::float_storage));
   for (const Variant& variant : tuned) all.push_back(on_path(variant, ", AVX2", Path::avx2));
   return all;
 }

@@ -27,13 +27,13 @@ TEST_F(Boeing, ReadsEveryType) {
 
 TEST_F(Boeing, ReadsFortranFields) {
   const Sparse expected = full_2x2({-1, 1e-100, 20, 0});
-  for (const auto& [format, values] : Refusals{{"(4E8.1)", "-1.0E+00+2.0E+01 1.0-100     0.0"},
-                                               {"(1P,3D8.1)", "-1.0D 00 2.0D 01 1.0-100\n0.0D+00"},
-                                               {"(1P3D8.1)", "-1.0D+00   2.0+1 1.0-100\n 0.0D+00   2.0+1 0.0D+00"},
-                                               {"( 2(1X,ES8.1E3) )", " -1.0E+000  2.0E+001\n 1.0E-100 0"},
-                                               {"(4g25.16)", "-1. 20.000000000000000000000000000001\t1.e-100 0."}}) {
-    EXPECT_TRUE(same(read(full(format, values)), expected)) << format;
-  }
+  const std::vector<std::pair<std::string, std::string>> spellings{
+      {"(4E8.1)", "-1.0E+00+2.0E+01 1.0-100     0.0"},
+      {"(1P,3D8.1)", "-1.0D 00 2.0D 01 1.0-100\n0.0D+00"},
+      {"(1P3D8.1)", "-1.0D+00   2.0+1 1.0-100\n 0.0D+00   2.0+1 0.0D+00"},
+      {"( 2(1X,ES8.1E3) )", " -1.0E+000  2.0E+001\n 1.0E-100 0"},
+      {"(4g25.16)", "-1. 20.000000000000000000000000000001\t1.e-100 0."}};
+  for (const auto& [format, values] : spellings) EXPECT_TRUE(same(read(full(format, values)), expected)) << format;
 }
 
 TEST_F(Boeing, ReadsFilesAsPeopleSaveThem) {

@@ -30,21 +30,19 @@ TEST(OtherTypes, TwoHostThreadsApplyOneMatrixAtOnce) {
   const Sparse plain = scattered(random, 2000, 2000, 0, 9);
   const auto A = csr_of<long, Host>(plain);
   Lamina::Impl::force_gpu_schedule = true;  // lanes then share rows, through the memory of their team
-  const auto apply = [&](const Dense& x) {
-    const auto in = view_of<long, Host>(x.values);
-    const Kokkos::View<long*, Host> y("y", 2000);
-    return std::pair(y, [&A, in, y] {
-      for (int i = 0; i < 50; ++i) Lamina::spmv(Host(), 1, A, in, 1, y);
-    });
-  };
+  using HostVector = Kokkos::View<long*, Host>;
+  constexpr int repeats = 50;
   const Dense x[2] = {random_dense(random, 2000, 1, false), random_dense(random, 2000, 1, false)};
-  const auto first = apply(x[0]);
-  const auto second = apply(x[1]);
-  std::thread other(second.second);
-  first.second();
+  const HostVector in[2] = {view_of<long, Host>(x[0].values), view_of<long, Host>(x[1].values)};
+  const HostVector out[2] = {HostVector("y", 2000), HostVector("y", 2000)};
+  const auto apply = [&](int t) {
+    for (int i = 0; i < repeats; ++i) Lamina::spmv(Host(), 1, A, in[t], 1, out[t]);
+  };
+  std::thread other(apply, 1);
+  apply(0);
   other.join();
-  EXPECT_TRUE(same(vector_of(first.first), product(Lamina::Op::none, 50, plain, x[0], 0, x[0]).values));
-  EXPECT_TRUE(same(vector_of(second.first), product(Lamina::Op::none, 50, plain, x[1], 0, x[1]).values));
+  for (const int t : {0, 1})
+    EXPECT_TRUE(same(vector_of(out[t]), product(Lamina::Op::none, repeats, plain, x[t], 0, x[t]).values));
 }
 
 }  // namespace
