@@ -33,7 +33,11 @@ std::vector<SharedCase> shared_cases(Random& random, bool complex) {
     c.options.format = formats[uniform(random, 0, 2)];
     c.options.float_storage = c.options.format == Lamina::Format::automatic && uniform(random, 0, 2) == 0;
     // Ranks need not agree on this.
-    if ((uniform(random, 0, 15) >> world().rank() % 4) % 2 == 0) c.sharing.device_buffers = false;
+    if ((uniform(random, 0, 15) >> world().rank() % 4) % 2 == 0) {
+      c.sharing.device_buffers = false;
+    } else if (cases.size() % 2 == 0 && may_force_device_buffers()) {
+      c.sharing.device_buffers = true;
+    }
     cases.push_back(c);
   }
   return cases;
@@ -157,7 +161,30 @@ TEST(Distributed, ColumnsPast32BitsCostNoMemory) {
   for (int rank = 0; rank < ranks; ++rank) EXPECT_EQ(vector_of<double>(y)[rank], 2 * (1 + rank));
 }
 
-TEST(Distributed, ProductsQueuedBackToBackKeepTheirMessagesApartAndRepeatTheirBits) {
+// The parameter is DistributedOptions::device_buffers, on all ranks.
+class HaloRoute : public testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override {
+    if (GetParam() && !may_force_device_buffers())
+      GTEST_SKIP() << "MPI does not say that it takes device memory; set LAMINA_GPU_AWARE_MPI if it does";
+  }
+
+  const Lamina::DistributedOptions sharing{{}, GetParam()};
+};
+
+std::string name_of_route(const testing::TestParamInfo<bool>& route) { return route.param ? "device" : "pinned"; }
+
+INSTANTIATE_TEST_SUITE_P(Forced, HaloRoute, testing::Bool(), name_of_route);
+
+TEST_P(HaloRoute, CarriesEveryFormOfTheProduct) {
+  Random random(6);
+  const SharedCase c{scattered(random, 200, 200, 2, 6), Cuts::even(200), Cuts::even(200), {}, sharing};
+  const auto D = distribute(c.A, c.rows, c.options, c.sharing);
+  check_products<double>(random, c, D);
+  check_diagonal_and_dot(random, c, D);
+}
+
+TEST_P(HaloRoute, ProductsQueuedBackToBackKeepTheirMessagesApartAndRepeatTheirBits) {
   Random random(5);
   const Index n = 3000;
   Sparse A = scattered(random, n, n, 2, 6);
@@ -171,9 +198,9 @@ TEST(Distributed, ProductsQueuedBackToBackKeepTheirMessagesApartAndRepeatTheirBi
   };
   Dense expected = start;
   for (int step = 0; step < 12; ++step) expected = product(Op::none, 3, A, expected, 0, expected);
-  const Dense first = iterate(distribute(A, cuts));
+  const Dense first = iterate(distribute(A, cuts, {}, sharing));
   EXPECT_TRUE(near(first, cuts.own(expected), 1e-13 * largest_entry(expected)));
-  EXPECT_TRUE(same(iterate(distribute(A, cuts, {}, {{}, false})), first));
+  EXPECT_TRUE(same(iterate(distribute(A, cuts)), first));
 }
 
 TEST(Distributed, ACommunicatorMayHoldSomeOfTheRanksOrThisOneAlone) {

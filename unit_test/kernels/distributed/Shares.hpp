@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Lamina_Distributed.hpp>
+#include <cstdlib>
 
 #include "Patterns.hpp"
 #include "PlacedVectors.hpp"
@@ -17,6 +18,15 @@ inline const Lamina::Communicator& world() {
 }
 
 inline bool is_last_rank() { return world().rank() + 1 == world().size(); }
+
+inline bool mpi_says_it_takes_device_buffers() {
+  return Lamina::Impl::on_host<Exec> || world().impl_ranks().takes_memory_of(Exec::name());
+}
+
+// An MPI that does not take them would crash. LAMINA_GPU_AWARE_MPI vouches for one that Lamina cannot ask.
+inline bool may_force_device_buffers() {
+  return mpi_says_it_takes_device_buffers() || std::getenv("LAMINA_GPU_AWARE_MPI") != nullptr;
+}
 
 // Where each rank's rows begin, and then the end.
 struct Cuts {

@@ -139,7 +139,7 @@ TEST_F(CostModel, OwnColumnsAreMultipliedWhileMessagesAreUnderWayAndNothingIsAll
   }
 }
 
-TEST_F(CostModel, TheOptionDecidesWhichBufferMpiGetsAndTheCommunicatorIsDuplicated) {
+TEST_F(CostModel, TheOptionDecidesWhichBufferMpiGets) {
   if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
   const auto buffer_of = [&](const Lamina::DistributedMatrix<double>& matrix) {
     return traffic_of([&] { Lamina::spmv(exec, 1, matrix, V.column(0), 0, V.column(1)); }).last_buffer;
@@ -147,9 +147,18 @@ TEST_F(CostModel, TheOptionDecidesWhichBufferMpiGetsAndTheCommunicatorIsDuplicat
   const auto staged = distribute(A, Cuts::even(n), {}, {{}, false});
   const auto says_staged = [](const auto& matrix) { return matrix.describe().find("pinned") != std::string::npos; };
   EXPECT_TRUE(says_staged(staged));
-  EXPECT_FALSE(Lamina::Impl::on_host<Exec> && says_staged(D));
+  EXPECT_NE(says_staged(D), mpi_says_it_takes_device_buffers());
   EXPECT_EQ(buffer_of(D) == buffer_of(staged), says_staged(D));
 
+  const auto direct = distribute(A, Cuts::even(n), {}, {{}, true});
+  EXPECT_FALSE(says_staged(direct));
+  if (may_force_device_buffers()) {
+    EXPECT_NE(buffer_of(direct), buffer_of(staged));
+  }
+}
+
+TEST_F(CostModel, AnMpiCommIsDuplicatedOnceAndFreed) {
+  if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
   const Traffic traffic = traffic_of([&] { V.with_communicator(MPI_COMM_WORLD).columns(0, 1); });
   EXPECT_EQ(std::pair(traffic.duplicates, traffic.frees), std::pair(1, 1));
 }
