@@ -83,6 +83,13 @@ TEST_F(Writing, GivesEveryPetscForm) {
             big_endian_integers({1211216, 2, 3, -1}, 8) + big_endian_reals({0, 1, 0, 0, 0, 1}, 4));
 }
 
+TEST_F(Writing, AGivenFormatOverridesTheName) {
+  Lamina::WriteOptions options;
+  options.format = Lamina::FileFormat::matrix_market;
+  write_arrays(folder / "a.petsc", arrays_of(banded(1, 1, {0})), options);
+  EXPECT_EQ(std::ifstream(folder / "a.petsc").get(), '%');
+}
+
 TEST_F(Writing, AnOpenStreamIsAppendedTo) {
   std::FILE* log = std::fopen(file.c_str(), "a");
   std::fputs("before\n", log);
@@ -101,6 +108,9 @@ TEST_F(Writing, AFailureLeavesTheOldFile) {
   EXPECT_TRUE(refuses(A, {Field::real}, "not real at entry (1, 0)"));
   EXPECT_TRUE(refuses(A, {Field::integer}, "not integer at entry (0, 1)"));
   EXPECT_TRUE(refuses(A, {Field::complex, Symmetry::symmetric}, "not symmetric"));
+  EXPECT_TRUE(refuses(A, {static_cast<Field>(9)}, "is not valid"));
+  EXPECT_TRUE(refuses(A, {Field::pattern, Symmetry::general, true}, "a pattern cannot be an array"));
+  EXPECT_TRUE(refuses(banded(2, 3, {0}), {Field::real, Symmetry::symmetric}, "must be square, not 2 x 3"));
   EXPECT_TRUE(refuses(A, {Field::pattern, Symmetry::general, false, petsc}, "general, and real or complex"));
   EXPECT_TRUE(refuses(A, {Field::complex, Symmetry::general, false, petsc, false, true}, "not exact in single"));
   EXPECT_TRUE(

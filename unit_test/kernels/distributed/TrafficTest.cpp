@@ -86,7 +86,13 @@ TEST_F(CostModel, HoldsForMultiVectors) {
   expect({}, {pass}, orthogonalize);
   Lamina::axpby(exec, 100, V.column(0), 1, w);
   expect({}, {pass, pass}, orthogonalize);
-  options.method = Lamina::GramSchmidt::modified;
+  // With a little of the basis in w, eta decides on the second pass.
+  Lamina::axpby(exec, 1, V.column(0), 1, w);
+  expect({}, {pass}, orthogonalize);
+  Lamina::axpby(exec, 1, V.column(0), 1, w);
+  options.eta = 0.9999;
+  expect({}, {pass, pass}, orthogonalize);
+  options = {Lamina::GramSchmidt::modified};
   expect({}, {24, 8, 8, 8, 8, 8, 24}, orthogonalize);
   options = {Lamina::GramSchmidt::classical, Lamina::Refinement::always};
   expect({1}, {pass, pass}, [&] {  // a step of Lanczos
