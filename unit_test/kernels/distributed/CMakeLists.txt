@@ -1,3 +1,6 @@
+target_sources(lamina_tests PRIVATE OneProcessTest.cpp)
+target_compile_definitions(lamina_tests PRIVATE ${lamina_no_mpi_bindings})
+
 if(NOT LAMINA_HAS_MPI OR NOT MPIEXEC_EXECUTABLE)
   message(STATUS "No MPI: the tests mpi.* are left out")
   return()
