@@ -41,6 +41,8 @@ void visit_form(const Stored<Layout, Value>& A, const Visit& visit) {
   visit(A);
 }
 
+namespace Bases {
+
 template <class Form, class OptionsType, class Scalar, class Device, class Ordinal>
 class Converted : public MatrixBase<Converted<Form, OptionsType, Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
   static_assert(!std::is_const_v<Scalar>, "Lamina: only a CsrMatrix or a CooMatrix can have a const Scalar type.");
@@ -75,4 +77,5 @@ class Converted : public MatrixBase<Converted<Form, OptionsType, Scalar, Device,
   OptionsType options_;
 };
 
+}  // namespace Bases
 }  // namespace Lamina::Impl

@@ -7,7 +7,7 @@ namespace Lamina {
 /// Triplets (row, column, value) in any order; repeats add up. It is the way in to the other formats: its own
 /// products use atomics, and so are neither fast nor reproducible.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class CooMatrix : public Impl::MatrixBase<CooMatrix<Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
+class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
   using Memory = typename Device::memory_space;
   using Space = Kokkos::Device<typename Device::execution_space, Memory>;
 

@@ -12,7 +12,7 @@ struct AssemblyOptions {
 
 /// Compressed sparse rows, on three Views. The columns of a row may be unsorted, and repeats add up.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = std::int64_t>
-class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Offset>, Scalar, Device, Ordinal> {
+class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Offset>, Scalar, Device, Ordinal> {
   using Memory = typename Device::memory_space;
   using Space = Kokkos::Device<typename Device::execution_space, Memory>;
   using Value = Impl::Plain<std::remove_const_t<Scalar>>;
@@ -106,7 +106,7 @@ class CsrMatrix : public Impl::MatrixBase<CsrMatrix<Scalar, Device, Ordinal, Off
 
   /// Where each row begins in the other two arrays, and then where the last one ends.
   const row_map_type& row_map() const { return row_map_; }
-  /// The column of each entry, from 0.
+  /// The column of each entry, from 0. It is not const, as a KokkosSparse::CrsMatrix needs it so, but must not change.
   const entries_type& entries() const { return entries_; }
   /// The value of each entry.
   const values_type& values() const { return values_; }

@@ -32,10 +32,10 @@ Built<DiaLayout> build_dia_within(const char* operation, const Exec& exec, const
 
 /// Diagonal storage: a list of offsets, and a padded column of values for each. A product reads no indices.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class DiaMatrix
-    : public Impl::Converted<Impl::Stored<Impl::DiaLayout, Impl::Plain<Scalar>>, DiaOptions, Scalar, Device, Ordinal> {
+class DiaMatrix : public Impl::Bases::Converted<Impl::Stored<Impl::DiaLayout, Impl::Plain<Scalar>>, DiaOptions, Scalar,
+                                                Device, Ordinal> {
   using Value = Impl::Plain<Scalar>;
-  using Base = Impl::Converted<Impl::Stored<Impl::DiaLayout, Value>, DiaOptions, Scalar, Device, Ordinal>;
+  using Base = Impl::Bases::Converted<Impl::Stored<Impl::DiaLayout, Value>, DiaOptions, Scalar, Device, Ordinal>;
 
  public:
   /// A 0 x 0 matrix.
@@ -49,6 +49,10 @@ class DiaMatrix
   /// Copies a matrix from this or another memory space.
   template <class Exec, class OtherDevice>
   DiaMatrix(const Exec& exec, const DiaMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(exec, other) {}
+
+  /// Shares a matrix whose Device is another name for the same memory space.
+  template <class OtherDevice, std::enable_if_t<Impl::same_memory<OtherDevice, Device>, int> = 0>
+  DiaMatrix(const DiaMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
 
   /// The number of diagonals that hold an entry.
   std::int64_t num_diagonals() const { return this->impl_owned().form.layout.diagonals; }

@@ -6,6 +6,9 @@
 
 namespace Lamina::Impl {
 
+// Holds no function: argument-dependent lookup would offer it to every call that a user makes with a matrix.
+namespace Bases {
+
 // What every matrix type has. Derived provides impl_visit(f), which calls f with its Stored form.
 template <class Derived, class Scalar, class Device, class Ordinal>
 class MatrixBase {
@@ -13,10 +16,11 @@ class MatrixBase {
                 "Lamina: the Ordinal type must be a signed 32- or 64-bit integer.");
 
  public:
-  using value_type = std::remove_const_t<Scalar>;                     ///< of the entries, never const
-  using ordinal_type = Ordinal;                                       ///< of rows and columns
-  using execution_space = typename Device::execution_space;           ///< that of the Device
-  using memory_space = typename Device::memory_space;                 ///< where the values lie
+  using value_type = Scalar;                                 ///< of the entries; const if they cannot be written
+  using non_const_value_type = std::remove_const_t<Scalar>;  ///< the same, never const
+  using ordinal_type = Ordinal;                              ///< of rows and columns
+  using execution_space = typename Device::execution_space;  ///< that of the Device
+  using memory_space = typename Device::memory_space;        ///< where the values lie
   using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
 
   /// The number of rows.
@@ -31,7 +35,7 @@ class MatrixBase {
   template <class Exec, class View>
   void update_values(const Exec& exec, const View& values) const {
     require_reach<Exec, memory_space>();
-    derived().impl_visit([&](const auto& A) { Impl::update_values<Plain<value_type>>(exec, A, values); });
+    derived().impl_visit([&](const auto& A) { Impl::update_values<Plain<non_const_value_type>>(exec, A, values); });
   }
 
   /// Sets all values to zero, and keeps the pattern.
@@ -42,7 +46,7 @@ class MatrixBase {
                   "Lamina: the values of a matrix with a const Scalar type cannot be changed.");
     derived().impl_visit([&](const auto& A) {
       using Own = std::decay_t<decltype(A)>;
-      ValueKernels<Exec, typename Own::Layout, typename Own::Value, Plain<value_type>>::zero(exec, A);
+      ValueKernels<Exec, typename Own::Layout, typename Own::Value, Plain<non_const_value_type>>::zero(exec, A);
     });
   }
 
@@ -55,6 +59,8 @@ class MatrixBase {
     return result;
   }
 };
+
+}  // namespace Bases
 
 template <class Ordinal>
 void check_extents(const char* operation, Index rows, Index cols) {

@@ -7,10 +7,10 @@ namespace Lamina {
 
 /// Sliced ELLPACK: rows in slices, each padded to its longest row and stored column by column.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class SellMatrix : public Impl::Converted<Impl::Stored<Impl::SellLayout, Impl::Plain<Scalar>>, SellOptions, Scalar,
-                                          Device, Ordinal> {
+class SellMatrix : public Impl::Bases::Converted<Impl::Stored<Impl::SellLayout, Impl::Plain<Scalar>>, SellOptions,
+                                                 Scalar, Device, Ordinal> {
   using Value = Impl::Plain<Scalar>;
-  using Base = Impl::Converted<Impl::Stored<Impl::SellLayout, Value>, SellOptions, Scalar, Device, Ordinal>;
+  using Base = Impl::Bases::Converted<Impl::Stored<Impl::SellLayout, Value>, SellOptions, Scalar, Device, Ordinal>;
 
  public:
   /// A 0 x 0 matrix.
@@ -24,6 +24,10 @@ class SellMatrix : public Impl::Converted<Impl::Stored<Impl::SellLayout, Impl::P
   /// Copies a matrix from this or another memory space.
   template <class Exec, class OtherDevice>
   SellMatrix(const Exec& exec, const SellMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(exec, other) {}
+
+  /// Shares a matrix whose Device is another name for the same memory space.
+  template <class OtherDevice, std::enable_if_t<Impl::same_memory<OtherDevice, Device>, int> = 0>
+  SellMatrix(const SellMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
 
   /// The rows in a slice: as asked for, or else chosen.
   int slice_height() const { return layout().height(); }

@@ -75,7 +75,8 @@ Stored<CsrLayout, const Plain<ScalarOf<Csr>>> stored_csr(const Csr& A) {
 // Calls visit(Stored<Layout, const Value>).
 template <class Matrix, class Visit>
 void visit_matrix(const char* operation, const Matrix& A, const Visit& visit) {
-  static_assert(is_matrix<Matrix>, "Lamina: the matrix must be one of Lamina's, or a KokkosSparse::CrsMatrix.");
+  static_assert(is_matrix<Matrix>,
+                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix.");
   if constexpr (is_csr<Matrix>) {
     visit(stored_csr(A));
   } else {

@@ -29,6 +29,7 @@ target_link_libraries(lamina_test_main PUBLIC lamina_reference Lamina::lamina)
 add_executable(lamina_tests
   formats/ConstructionTest.cpp
   formats/HostSharesTest.cpp
+  formats/SurfaceTest.cpp
   harness/BtaSubjects.cpp
   harness/SubjectsInDouble.cpp
   harness/SubjectsInFloat.cpp

@@ -5,6 +5,7 @@
 
 namespace Lamina {
 namespace Impl {
+namespace Bases {
 
 // What BtaMatrix and BtaFactor share.
 template <class Scalar, class Device, class Ordinal>
@@ -15,6 +16,7 @@ class BtaHandle {
 
  public:
   using value_type = Scalar;                                          ///< of the entries
+  using non_const_value_type = Scalar;                                ///< the same
   using ordinal_type = Ordinal;                                       ///< of rows and columns
   using execution_space = typename Device::execution_space;           ///< that of the Device
   using memory_space = typename Device::memory_space;                 ///< where the values lie
@@ -26,7 +28,7 @@ class BtaHandle {
   Ordinal rows() const { return static_cast<Ordinal>(storage_->blocks.rows()); }
   /// The number of columns.
   Ordinal cols() const { return rows(); }
-  /// The memory of its dense blocks. A matrix made from a sparse one also keeps a copy of that pattern.
+  /// The memory of its dense blocks.
   std::size_t bytes() const { return storage_->arena.bytes(); }
 
   const std::shared_ptr<Storage>& impl_storage() const { return storage_; }
@@ -43,6 +45,8 @@ class BtaHandle {
  private:
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
 };
+
+}  // namespace Bases
 
 // The real and the imaginary parts; real numbers have none of the second.
 template <class T>
@@ -66,8 +70,8 @@ auto& storage_of(const Handle& handle) {
 
 /// A Hermitian block tridiagonal matrix with an arrowhead, in dense blocks. It is a handle: copies share the blocks.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class BtaMatrix : public Impl::BtaHandle<Scalar, Device, Ordinal> {
-  using Base = Impl::BtaHandle<Scalar, Device, Ordinal>;
+class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
+  using Base = Impl::Bases::BtaHandle<Scalar, Device, Ordinal>;
   using T = Impl::Plain<Scalar>;
 
  public:
@@ -86,6 +90,11 @@ class BtaMatrix : public Impl::BtaHandle<Scalar, Device, Ordinal> {
   template <class Exec, class Csr>
   BtaMatrix(const Exec& exec, const Csr& csr, const BtaShape& shape)
       : BtaMatrix(exec, shape, Impl::source_of<BtaMatrix>("BtaMatrix", exec, csr)) {}
+
+  /// The memory of its dense blocks, and of the pattern that update_values needs.
+  std::size_t bytes() const {
+    return Base::bytes() + (pattern_ == nullptr ? 0 : pattern_->arrays.bytes() + pattern_->map_arrays.bytes());
+  }
 
   /// Replaces all values, given in the order of the matrix that this one was made from. They may lie in another
   /// memory space. It neither waits nor checks: where both triangles are given, it takes their mean.

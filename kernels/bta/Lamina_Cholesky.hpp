@@ -8,8 +8,8 @@ namespace Lamina {
 /// An F with F F^H = Q. It is triangular in an order of the blocks that is Lamina's own. It is a handle: copies share
 /// the blocks.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class BtaFactor : public Impl::BtaHandle<Scalar, Device, Ordinal> {
-  using Base = Impl::BtaHandle<Scalar, Device, Ordinal>;
+class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
+  using Base = Impl::Bases::BtaHandle<Scalar, Device, Ordinal>;
 
  public:
   /// The factor of a 0 x 0 matrix.

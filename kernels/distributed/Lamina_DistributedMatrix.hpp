@@ -21,7 +21,8 @@ struct DistributedOptions {
 /// lengths of its y and its x, and its entries. It goes into spmv, spmv_dot and with_inner_product, which makes
 /// products collective, and into diagonal. With several ranks, a product waits for exec.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class DistributedMatrix : public Impl::MatrixBase<DistributedMatrix<Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
+class DistributedMatrix
+    : public Impl::Bases::MatrixBase<DistributedMatrix<Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
   using Value = Impl::Plain<Scalar>;
   using Part = Matrix<Scalar, Device, Ordinal>;
 

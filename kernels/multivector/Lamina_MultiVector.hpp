@@ -111,7 +111,7 @@ class MultiVector {
     return window(range("MultiVector::row_range", first, last, rows()), range("", 0, cols(), cols()));
   }
 
-  /// The same elements, with the inner product v^H B w. B is any Lamina matrix or a KokkosSparse::CrsMatrix, and
+  /// The same elements, with the inner product v^H B w. B is any sparse matrix or a KokkosSparse::CrsMatrix, and
   /// must be Hermitian and positive definite. The result shares B, and sees updates of its values. A
   /// DistributedMatrix brings its communicator; any other B acts on this rank's rows.
   template <class Matrix>

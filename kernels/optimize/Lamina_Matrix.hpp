@@ -7,9 +7,9 @@ namespace Lamina {
 
 /// A sparse matrix in the layout that optimize chose for it.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class Matrix : public Impl::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Options, Scalar, Device, Ordinal> {
+class Matrix : public Impl::Bases::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Options, Scalar, Device, Ordinal> {
   using Value = Impl::Plain<Scalar>;
-  using Base = Impl::Converted<Impl::AnyForm<Value>, Options, Scalar, Device, Ordinal>;
+  using Base = Impl::Bases::Converted<Impl::AnyForm<Value>, Options, Scalar, Device, Ordinal>;
 
  public:
   /// A 0 x 0 matrix.
@@ -26,7 +26,8 @@ class Matrix : public Impl::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Option
   /// The layout; never Format::automatic.
   Format format() const { return summary().format; }
 
-  /// The name of the kernel that multiplies it by one vector on its Device: "portable", or that of a tuned one.
+  /// The name of the kernel that multiplies it by one vector on its Device: "portable", or that of a tuned one,
+  /// which may change.
   std::string kernel() const {
     bool tuned = false;
     this->impl_visit([&](const auto& A) {

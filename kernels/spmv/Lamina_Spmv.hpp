@@ -9,7 +9,8 @@ namespace Impl {
 
 template <class Exec, class Matrix, class X, class Y, class Z>
 constexpr void require_product_types() {
-  static_assert(is_matrix<Matrix>, "Lamina: the matrix must be one of Lamina's, or a KokkosSparse::CrsMatrix.");
+  static_assert(is_matrix<Matrix>,
+                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix.");
   static_assert(is_dense<X> && is_dense<Y> && is_dense<Z>, "Lamina: the vectors must be Kokkos Views or MultiVectors.");
   static_assert((rank_of<X> == 1 || rank_of<X> == 2) && rank_of<Y> == rank_of<X> && rank_of<Z> == rank_of<X>,
                 "Lamina: the vectors must all have rank 1, or all have rank 2.");
@@ -31,7 +32,7 @@ constexpr void require_product_types() {
 
 /// z = beta y + alpha op(A) x.
 ///
-/// A is any Lamina matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or MultiVectors or Views of
+/// A is any sparse matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or MultiVectors or Views of
 /// rank 2 with a vector in each column; z may be y. alpha and beta are numbers or rank-0 Views. With beta == 0, y is
 /// not read; with alpha == 0, neither A nor x is. Op::transpose and Op::adjoint add with atomics, so their last bits
 /// can vary from run to run; see transpose().

@@ -88,7 +88,8 @@ TEST(BtaHandles, KnowWhatTheirMemoryHolds) {
   EXPECT_EQ(std::tuple(Q.rows(), Q.cols(), Q.shape().num_blocks), std::tuple(13, 13, 4));
   EXPECT_TRUE(throws([&] { Lamina::solve(exec, Lamina::BtaFactor<double>(exec, shape), x, x); }, "L holds no factor"));
   const auto L = Lamina::cholesky_in_place(exec, Q);
-  EXPECT_EQ(L.bytes(), Q.bytes());
+  EXPECT_EQ(L.bytes(), Lamina::BtaMatrix<double>(exec, Q.shape()).bytes());
+  EXPECT_GT(Q.bytes(), L.bytes());
   EXPECT_TRUE(throws([&] { Lamina::diagonal(exec, Q, x); }, "overwritten by an operation in place"));
   EXPECT_TRUE(throws([&] { Lamina::cholesky(exec, Q); }, "overwritten by an operation in place"));
   EXPECT_TRUE(throws([&] { Lamina::selected_inverse(exec, L, other); },
