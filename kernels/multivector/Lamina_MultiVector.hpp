@@ -113,7 +113,7 @@ class MultiVector {
 
   /// The same elements, with the inner product v^H B w. B is any sparse matrix or a KokkosSparse::CrsMatrix, and
   /// must be Hermitian and positive definite. The result shares B, and sees updates of its values. A
-  /// DistributedMatrix brings its communicator; any other B acts on this rank's rows.
+  /// DistributedMatrix on several ranks brings its communicator; any other B acts on this rank's rows.
   template <class Matrix>
   MultiVector with_inner_product(const Matrix& B) const {
     using namespace Impl;
@@ -135,7 +135,9 @@ class MultiVector {
     };
     MultiVector result = *this;
     result.inner_product_ = std::make_shared<InnerProduct<T>>(InnerProduct<T>{typeid(execution_space), apply, values});
-    if constexpr (is_distributed<Matrix>) result.communicator_ = B.communicator();
+    if constexpr (is_distributed<Matrix>) {
+      if (B.communicator().size() > 1) result.communicator_ = B.communicator();
+    }
     return result;
   }
 

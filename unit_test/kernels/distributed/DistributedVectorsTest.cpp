@@ -34,6 +34,15 @@ struct SharedSpace {
   }
 };
 
+TEST(InnerProductOnRanks, AMatrixOfOneRankLeavesTheSumOverAll) {
+  Sparse twice = banded(3, 3, {0});
+  twice.values = {2, 2, 2};
+  const Lamina::DistributedMatrix<double> B(Exec(), {}, csr_of(twice));
+  const PlacedVectors<double> ones(Dense(3, 1, 1), Placement::left);
+  const auto V = Lamina::MultiVector<double>(ones.rank_2()).with_communicator(world()).with_inner_product(B);
+  EXPECT_DOUBLE_EQ(Lamina::norm(Exec(), V, Lamina::Norm::two), std::sqrt(6.0 * world().size()));
+}
+
 template <class Scalar>
 constexpr double rounding = std::is_same_v<Scalar, double> ? 1e-14 : 5e-6;
 
