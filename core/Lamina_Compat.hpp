@@ -26,6 +26,13 @@ using PinnedSpace = Kokkos::Experimental::SYCLHostUSMSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
+// The default of 4.2 to 4.4. MPIs that take device memory can still fail on memory from cudaMallocAsync.
+#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
+inline constexpr bool device_memory_is_pooled = true;
+#else
+inline constexpr bool device_memory_is_pooled = false;
+#endif
+
 template <class T>
 inline constexpr bool is_view = Kokkos::is_view<T>::value;
 

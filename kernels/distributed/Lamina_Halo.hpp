@@ -29,7 +29,7 @@ struct Halo {
   template <class Exec>
   bool stages() const {
     if (device_buffers) return !*device_buffers;
-    return !on_host<Exec> && !communicator.impl_ranks().takes_memory_of(Exec::name());
+    return !on_host<Exec> && (device_memory_is_pooled || !communicator.impl_ranks().takes_memory_of(Exec::name()));
   }
 };
 
