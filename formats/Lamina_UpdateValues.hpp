@@ -8,10 +8,11 @@
 
 namespace Lamina::Impl {
 
-// Brings values from memory that exec cannot reach.
+// The values, or a copy of them if exec cannot reach their memory.
 template <class From, class Exec, class Scalar>
 Strided<const Scalar> stage_values(const Exec& exec, Scratch& scratch, const Strided<const Scalar>& values) {
   using To = typename Exec::memory_space;
+  if (reaches<Exec, From>) return values;
   auto* staged = scratch.get<Scalar>(Scratch::staging, values.rows);
   const std::size_t bytes = static_cast<std::size_t>(values.rows) * sizeof(Scalar);
   if (values.rows <= 1 || values.row_stride == 1) {
@@ -39,23 +40,24 @@ Strided<const Scalar> checked_values(const ValueMap& map, const View& values) {
   return source;
 }
 
-template <class Scalar, class Exec, class Layout, class Value, class View>
-void update_values(const Exec& exec, const Stored<Layout, Value>& A, const View& values) {
-  static_assert(!std::is_const_v<Value>, "Lamina: the values of a matrix with a const Scalar type cannot be changed.");
-  Strided<const Scalar> source = checked_values<Scalar>(A.map, values);
-  const bool in_place = slots_are_entries<Layout> && !A.map.moves_values() && same_elements(source, A.all_values());
-  if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", source);
-
-  Scratch scratch = scratch_of(exec);
-  if constexpr (!reaches<Exec, typename View::memory_space>) {
-    source = stage_values<typename View::memory_space>(exec, scratch, source);
-  }
+template <class Exec, class Layout, class Value, class Scalar>
+void store_values(const Exec& exec, const Stored<Layout, Value>& A, const Strided<const Scalar>& source) {
   if constexpr (std::is_same_v<Layout, DiaLayout>) {
     if (A.layout.symmetry != Symmetry::general) {
       check_symmetry("update_values", exec, A.layout, A.map, source, A.layout.symmetry);
     }
   }
   ValueKernels<Exec, Layout, Value, Scalar>::store(exec, A, source);
+}
+
+template <class Scalar, class Exec, class Layout, class Value, class View>
+void update_values(const Exec& exec, const Stored<Layout, Value>& A, const View& values) {
+  static_assert(!std::is_const_v<Value>, "Lamina: the values of a matrix with a const Scalar type cannot be changed.");
+  const Strided<const Scalar> source = checked_values<Scalar>(A.map, values);
+  const bool in_place = slots_are_entries<Layout> && !A.map.moves_values() && same_elements(source, A.all_values());
+  if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", source);
+  Scratch scratch = scratch_of(exec);
+  store_values(exec, A, stage_values<typename View::memory_space>(exec, scratch, source));
 }
 
 }  // namespace Lamina::Impl

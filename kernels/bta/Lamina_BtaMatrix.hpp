@@ -102,10 +102,9 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   void update_values(const Exec& exec, const View& values) const {
     using namespace Impl;
     if (pattern_ == nullptr) fail("update_values", "this BtaMatrix was not made from a sparse matrix");
-    Strided<const T> source = checked_values<T>(pattern_->map, values);
     Scratch scratch = scratch_of(exec);
-    if constexpr (!reaches<Exec, typename View::memory_space>)
-      source = stage_values<typename View::memory_space>(exec, scratch, source);
+    const auto source =
+        stage_values<typename View::memory_space>(exec, scratch, checked_values<T>(pattern_->map, values));
     BtaSteps<Exec, T>::scatter(exec, {pattern_->csr, pattern_->map, source}, storage_of<Exec>(*this));
   }
 

@@ -83,8 +83,15 @@ class DistributedMatrix
   /// Replaces this rank's values, given in the order of `my_rows`. It is not collective.
   template <class Exec, class View>
   void update_values(const Exec& exec, const View& values) const {
-    own_.update_values(exec, values);
-    if (halo_->ghosts > 0) off_rank_.update_values(exec, values);
+    using namespace Impl;
+    require_reach<Exec, typename Device::memory_space>();
+    Scratch scratch = scratch_of(exec);
+    Strided<const Value> source;
+    own_.impl_visit([&](const auto& A) { source = checked_values<Value>(A.map, values); });
+    source = stage_values<typename View::memory_space>(exec, scratch, source);
+    const auto store = [&](const auto& A) { store_values(exec, A, source); };
+    own_.impl_visit(store);
+    if (halo_->ghosts > 0) off_rank_.impl_visit(store);
   }
 
   /// This rank's layout and messages: lines for people to read, whose wording may change.
