@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstring>
 #include <type_traits>
 
 #include "Lamina_Macros.hpp"
@@ -161,11 +162,25 @@ LAMINA_INLINE V scaled(const V& factor, const V& a) {
   return factor * a;
 }
 
-// sum += a x, in the precision of x. Padding is stored as zero, so a zero must mask Inf and NaN in x.
+// In the precision of x.
+template <class A, class V>
+LAMINA_INLINE V times(const A& a, const V& x) {
+  return convert<std::conditional_t<is_complex<A>, V, Real<V>>>(a) * x;
+}
+
+// sum += a x. Padding is stored as zero, so a zero must mask Inf and NaN in x.
 template <class A, class V>
 LAMINA_INLINE void multiply_add(V& sum, const A& a, const V& x) {
-  using Factor = std::conditional_t<is_complex<A>, V, Real<V>>;
-  sum += convert<Factor>(a) * (is_zero(a) ? V{} : x);
+  sum += times(a, is_zero(a) ? V{} : x);
+}
+
+// By value: copied straight from a GPU's global memory, the bits would come a byte at a time.
+template <class To, class From>
+LAMINA_INLINE To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
 }
 
 }  // namespace Lamina::Impl

@@ -1,7 +1,6 @@
 // Loads, reductions and launches that the tuned kernels share.
 #pragma once
 
-#include <cstring>
 #include <map>
 #include <tuple>
 
@@ -28,14 +27,6 @@ template <int Bytes>
 using Word = std::conditional_t<
     Bytes == 2, unsigned short,
     std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, unsigned long long, ulonglong2>>>;
-
-// By value: copied straight from global memory, the bits would come a byte at a time.
-template <class To, class From>
-LAMINA_INLINE To same_bits(From from) {
-  To to;
-  memcpy(&to, &from, sizeof(To));
-  return to;
-}
 
 // One instruction for any aligned value, a complex one too.
 struct WholeLoads {

@@ -1,6 +1,7 @@
 #include "Lamina_FileEntries.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #ifdef __GLIBC__

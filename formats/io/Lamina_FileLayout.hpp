@@ -1,8 +1,6 @@
 // What the readers and the writers both know of the formats.
 #pragma once
 
-#include <cstring>
-
 #include "Lamina_FileOptions.hpp"
 
 namespace Lamina::Impl {
@@ -63,14 +61,6 @@ struct ArrayOrder {
     }
   }
 };
-
-template <class To, class From>
-To same_bits(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  std::memcpy(&to, &from, sizeof(To));
-  return to;
-}
 
 inline constexpr std::uint64_t mantissa_bits = (std::uint64_t{1} << 52) - 1;
 inline constexpr std::uint64_t quiet_nan_bit = std::uint64_t{1} << 51;

@@ -168,10 +168,10 @@ Owned<AnyForm<Scalar>> choose_form(const Exec& exec, const Source<Scalar>& sourc
   return options.format == Format::automatic ? chooser.modelled() : chooser.forced();
 }
 
-#define LAMINA_CHOOSE_FORM(Layout, Value, Scalar) \
+#define LAMINA_CHOOSE_FORM(Scalar) \
   template Owned<AnyForm<Scalar>> choose_form(const DefaultExec&, const Source<Scalar>&, const Options&);
-#define LAMINA_DECLARE(Layout, Value, Scalar) extern LAMINA_CHOOSE_FORM(Layout, Value, Scalar)
-LAMINA_FOR_SCALARS(LAMINA_DECLARE, )
+#define LAMINA_DECLARE(Scalar) extern LAMINA_CHOOSE_FORM(Scalar)
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
 
 }  // namespace Lamina::Impl

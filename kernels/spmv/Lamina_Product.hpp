@@ -38,11 +38,15 @@ struct Product {
     return dot == nullptr ? V{} : conjugate(x(row)) * value;
   }
 
+  LAMINA_INLINE void keep_part(Index part, Index vector, const V& sum) const {
+    parts[vector * part_count + part] = sum;
+  }
+
   // Takes the sum over the lanes that share a row.
   LAMINA_INLINE V deliver(const LanePlace& place, Index vector, const V& sum) const {
     if (place.row < 0 || !place.leads) return {};
     if (place.part < 0) return finish(place.row, vector, sum);
-    parts[vector * part_count + place.part] = sum;
+    keep_part(place.part, vector, sum);
     return {};
   }
 

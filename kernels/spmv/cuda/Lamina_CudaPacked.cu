@@ -50,8 +50,7 @@ __device__ __forceinline__ void finish_if_last(const PackedLayout& layout, const
   const V* own = product.parts + split.first_part;
   V sum{};
 #pragma unroll 4
-  for (unsigned i = within; i < parts; i += warp_size)
-    sum += same_bits<V>(__ldcg(reinterpret_cast<const Word<sizeof(V)>*>(own + i)));
+  for (unsigned i = within; i < parts; i += warp_size) sum += fresh(own + i);
   sum = warp_sum(sum);
   if (within != 0) return;
   const V term = product.finish(split.row, 0, sum);
@@ -107,7 +106,7 @@ __global__ void __launch_bounds__(large_block, blocks_with_registers(large_block
     if (slice.part < 0) {
       if (lane < slice.row_count) term += product.finish(slice.row_base + row_offset, 0, sum);
     } else {
-      if (lane == 0) product.parts[slice.part] = sum;
+      if (lane == 0) product.keep_part(slice.part, 0, sum);
       if (arrivals != nullptr) finish_if_last(layout, product, slice.part, arrivals);
     }
   }

@@ -76,10 +76,10 @@ void multiply(const Queue& queue, const Layout& layout, const Value* values, con
   }
 }
 
-#define LAMINA_FINISH(Layout, Value, V)                                            \
+#define LAMINA_FINISH(V)                                                           \
   template void finish_split_rows(const Queue&, const Splits&, const Product<V>&); \
   template void finish_dot(const Queue&, const Splits&, const Product<V>&);
-LAMINA_FOR_SCALARS(LAMINA_FINISH, )
+LAMINA_FOR_SCALAR_TYPES(LAMINA_FINISH)
 
 #define LAMINA_MULTIPLY(Layout, Value, V) \
   template void multiply(const Queue&, const Layout&, const Value*, const Product<V>&);

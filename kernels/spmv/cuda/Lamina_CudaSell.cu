@@ -97,9 +97,8 @@ __global__ void __launch_bounds__(max_threads)
         const V sum = warp_sum(sums.of[0], height);
         if (row < 0) continue;
         if (is_cut) {
-          product
-              .parts[layout.first_parts[slice] + member * layout.parts_of(slice) + chunk - layout.first_chunk(slice)] =
-              sum;
+          const Index first_part = layout.first_parts[slice] + member * layout.parts_of(slice);
+          product.keep_part(first_part + chunk - layout.first_chunk(slice), 0, sum);
         } else {
           term += product.finish(row, 0, sum);
         }

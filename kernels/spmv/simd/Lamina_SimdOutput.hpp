@@ -62,11 +62,7 @@ class Output {
     }
   }
 
-  LAMINA_INLINE const V* address(Index row) const { return &p_.z(row); }
-
-  LAMINA_INLINE void keep_part(Index part, Index vector, const V& sum) const {
-    p_.parts[vector * p_.part_count + part] = sum;
-  }
+  LAMINA_INLINE const Product<V>& product() const { return p_; }
 
   // The term of the dot product of all rows so far.
   LAMINA_INLINE V dot() {

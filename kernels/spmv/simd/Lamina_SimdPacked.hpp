@@ -40,7 +40,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
       prefetch<lane_group>(layout.order + slice.position, 2 * headers_ahead);
       // The hardware cannot foresee the stores of sorted rows, so each slice fetches a part of the next window.
       if (slice.position + layout.window < layout.rows)
-        prefetch<lane_group>(output.address(slice.position + layout.window), 0);
+        prefetch<lane_group>(&output.product().z(slice.position + layout.window), 0);
     }
     const Index first_slot = Index{slice.first_step} * lane_group;
     const Value* values = A.values + first_slot;
@@ -69,7 +69,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
       if (suspect) repair_lanes(A, vector, number * lane_group, lane_group, sums);
       fold_lanes<lane_group>(sums, 1 << slice.row_shift);
       if (slice.part >= 0) {
-        output.keep_part(slice.part, vector, sums[0]);
+        output.product().keep_part(slice.part, vector, sums[0]);
         continue;
       }
       const std::uint16_t* order = slice.has(PackedSlice::rows_in_order) ? nullptr : layout.order + slice.position;

@@ -53,7 +53,6 @@ LAMINA_INLINE void multiply_span(const Operands<SellLayout, Value, V>& A, Span s
 
 template <int Bytes, class Value, class V>
 LAMINA_INLINE void multiply_span(const Operands<CsrLayout, Value, V>& A, Span span, Output<V>& output) {
-  using Factor = std::conditional_t<is_complex<Value>, V, Real<V>>;
   const auto* columns = static_cast<const std::uint32_t*>(A.layout.columns.data);
   alignas(64) V sums[lane_group + few_lanes];
   for (Index first = span.first; first < span.last; first += lane_group) {
@@ -72,7 +71,7 @@ LAMINA_INLINE void multiply_span(const Operands<CsrLayout, Value, V>& A, Span sp
           entry = whole;
         }
         LAMINA_KEEP_LOOP
-        for (; entry < end; ++entry) sum += convert<Factor>(A.values[entry]) * x[columns[entry]];
+        for (; entry < end; ++entry) sum += times(A.values[entry], x[columns[entry]]);
         total += sums[r] = sum;
       }
       if (!is_finite(total)) repair_lanes(A, vector, first, count, sums);
