@@ -15,6 +15,6 @@ template DiagonalSet find_diagonals(const DefaultExec&, const Pattern&);
 template Built<DiaLayout> build_dia(const DefaultExec&, const Pattern&, const DiagonalSet&, Symmetry);
 template Built<SellLayout> build_sell(const DefaultExec&, const Pattern&, const SellOptions&);
 template Built<PackedLayout> plan_packed(const DefaultExec&, const Pattern&, const PackedTuning&);
-template void finish_packed(const DefaultExec&, const Pattern&, Built<PackedLayout>&);
+template void finish_packed(const DefaultExec&, const Pattern&, const PackedTuning&, Built<PackedLayout>&);
 
 }  // namespace Lamina::Impl

@@ -1,25 +1,10 @@
 #pragma once
 
 #include "Lamina_DiaLayout.hpp"
+#include "Lamina_DiagonalSet.hpp"
 #include "Lamina_Pattern.hpp"
 
 namespace Lamina::Impl {
-
-// The diagonals that hold an entry: a bit for each offset from `lowest` up.
-struct DiagonalSet {
-  Index count = 0;
-  Index lowest = 0;
-  Index words = 0;
-  std::uint32_t* bits = nullptr;
-  Index* count_before = nullptr;  // for each word
-  Arena arrays;
-};
-
-// Stored values, padding included, for each entry. A single diagonal counts as full, however few its entries.
-inline double dia_fill(const Shape& shape, Index diagonals) {
-  return static_cast<double>(diagonals) * static_cast<double>(shape.rows) /
-         static_cast<double>(larger<Index>(larger(shape.nnz, shape.rows), 1));
-}
 
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS DiagonalSet find_diagonals(const Exec& exec, const Pattern& pattern) {

@@ -132,17 +132,17 @@ LAMINA_HOLDS_LAMBDAS Built<PackedLayout> plan_packed(const Exec& exec, const Pat
 }
 
 template <class Exec>
-void finish_packed(const Exec& exec, const Pattern& pattern, Built<PackedLayout>& built) {
+void finish_packed(const Exec& exec, const Pattern& pattern, const PackedTuning& tuning, Built<PackedLayout>& built) {
   PackedLayout& packed = built.layout;
   packed.indices = built.arrays.allocate<unsigned char>("Lamina::packed::indices", packed.index_bytes());
   if constexpr (has_host_threads<Exec>) touch_indices(threads_of(exec), packed);
   for_each_index("Lamina::packed::indices", exec, packed.lanes(), WriteIndices{packed, pattern.csr.columns});
   if constexpr (has_host_threads<Exec>) {
-    if (packed.expands) expand_slices(threads_of(exec), built.arrays, packed);
+    if (tuning.expands) expand_slices(threads_of(exec), built.arrays, packed);
   }
 }
 
 extern template Built<PackedLayout> plan_packed(const DefaultExec&, const Pattern&, const PackedTuning&);
-extern template void finish_packed(const DefaultExec&, const Pattern&, Built<PackedLayout>&);
+extern template void finish_packed(const DefaultExec&, const Pattern&, const PackedTuning&, Built<PackedLayout>&);
 
 }  // namespace Lamina::Impl

@@ -62,7 +62,6 @@ struct PackedLayout : Shape {
   Index steps = 0;
   Index index_units = 0;
   Index permuted_rows = 0;
-  bool expands = false;
   PackedSlice* slices = nullptr;
   std::uint16_t* order = nullptr;  // the row at each position, counted from the start of its window
   unsigned char* indices = nullptr;

@@ -138,7 +138,6 @@ LAMINA_HOLDS_LAMBDAS Built<PackedLayout> slice_rows(const Exec& exec, const Patt
   PackedLayout packed;
   static_cast<Shape&>(packed) = csr;
   packed.window = tuning.window;
-  packed.expands = tuning.expands;
   packed.row_map = keep_row_map(exec, arrays, csr);
   packed.order = arrays.allocate<std::uint16_t>("Lamina::packed::order", csr.rows);
 

@@ -30,7 +30,7 @@ class Chooser {
                static_cast<Index>(exec.concurrency()),
                gpu_schedule<Exec>(),
                options.symmetry != Symmetry::general,
-               options.portable} {}
+               !gpu_schedule<Exec>() && !options.portable && Simd::product_kernel() != nullptr} {}
 
   Choice forced() const {
     const std::string reason = "it was asked for";
@@ -44,7 +44,7 @@ class Chooser {
           fail("optimize", "Format::packed cannot index a ", facts_.shape.rows, " x ", facts_.shape.cols,
                " matrix with ", facts_.shape.nnz, " entries");
         }
-        return packed(plan_packed(exec_, pattern_, packed_tunings(facts_).front()), reason);
+        return packed(packed_tunings(facts_).front(), reason);
     }
   }
 
@@ -52,9 +52,7 @@ class Chooser {
     const Shape& shape = facts_.shape;
     std::optional<DiagonalSet> diagonals;
     if (worth_finding_diagonals(facts_)) diagonals = find_diagonals(exec_, pattern_);
-    const double dia = diagonals && !facts_.on_gpu
-                           ? cpu_dia_cost(facts_, diagonals->bits, diagonals->words, diagonals->lowest)
-                           : dia_cost(facts_, diagonals ? diagonals->count : facts_.longest_row);
+    const double dia = diagonals ? dia_cost(facts_, *diagonals) : dia_cost(facts_, facts_.longest_row);
     const std::string dia_words = text(diagonals ? "" : "at least ", diagonals ? diagonals->count : facts_.longest_row,
                                        " diagonals cost ", per_entry(dia, shape), " bytes per entry");
     const auto take_dia = [&](const std::string& against) {
@@ -66,10 +64,11 @@ class Chooser {
       return with_values(build_sell(exec_, pattern_, options_.sell),
                          dia_words + ", and the matrix is too large to pack");
     }
-    auto plan = plan_packed(exec_, pattern_, packed_tunings(facts_).front());
+    const PackedTuning tuning = packed_tunings(facts_).front();
+    auto plan = plan_packed(exec_, pattern_, tuning);
     const double cost = packed_cost(facts_, plan.layout);
     const std::string against = "; packed slices cost " + per_entry(cost, shape);
-    if (!diagonals || dia > cost) return packed(std::move(plan), dia_words + against);
+    if (!diagonals || dia > cost) return finished(std::move(plan), tuning, dia_words + against);
     plan = {};
     return take_dia(against);
   }
@@ -105,7 +104,7 @@ class Chooser {
     if (allows(Format::packed) && fits_packed(shape)) {
       for (const PackedTuning& tuning : packed_tunings(facts_)) {
         consider(text("packed (window ", tuning.window, ", width ", tuning.width, tuning.expands ? ", expanded)" : ")"),
-                 packed(plan_packed(exec_, pattern_, tuning), ""));
+                 packed(tuning, ""));
       }
     }
     if (options_.format == Format::automatic && !options_.float_storage) {
@@ -117,12 +116,16 @@ class Chooser {
     return *best;
   }
 
-  Choice packed(Built<PackedLayout> plan, const std::string& reason) const {
-    finish_packed(exec_, pattern_, plan);
-    return with_values(std::move(plan), reason);
+  Choice packed(const PackedTuning& tuning, const std::string& reason) const {
+    return finished(plan_packed(exec_, pattern_, tuning), tuning, reason);
   }
 
  private:
+  Choice finished(Built<PackedLayout> plan, const PackedTuning& tuning, const std::string& reason) const {
+    finish_packed(exec_, pattern_, tuning, plan);
+    return with_values(std::move(plan), reason);
+  }
+
   template <class Layout>
   Choice with_values(Built<Layout> built, const std::string& reason) const {
     const bool portable = options_.portable || (std::is_same_v<Layout, SellLayout> && options_.sell.portable);

@@ -5,7 +5,6 @@
 #include "Lamina_Error.hpp"
 #include "Lamina_HostShares.hpp"
 #include "Lamina_SellTuning.hpp"
-#include "Lamina_SimdProduct.hpp"
 
 namespace Lamina::Impl {
 namespace {
@@ -28,8 +27,7 @@ double bytes(Index count, Index size) { return static_cast<double>(count) * stat
 
 // Then a tuned product is bound by its instructions.
 bool in_cpu_cache(const Facts& facts) {
-  return !facts.on_gpu && !facts.portable && Simd::product_kernel() != nullptr &&
-         stays_in_cache(facts.shape.nnz * facts.value_bytes, facts.threads);
+  return facts.has_simd_kernel && stays_in_cache(facts.shape.nnz * facts.value_bytes, facts.threads);
 }
 
 std::vector<PackedTuning> cpu_tunings(const Facts& facts) {
@@ -78,18 +76,18 @@ double dia_cost(const Facts& facts, Index diagonals) {
   return bytes(starves ? larger(facts.shape.rows, facts.threads / 4) : facts.shape.rows, kept * facts.value_bytes);
 }
 
-double cpu_dia_cost(const Facts& facts, const std::uint32_t* bits, Index words, Index lowest) {
-  Index diagonals = 0;
+double dia_cost(const Facts& facts, const DiagonalSet& diagonals) {
+  const double whole = dia_cost(facts, diagonals.count);
+  if (facts.on_gpu) return whole;
+  // A CPU never reads what lies outside the matrix. It still takes memory, so no more than half is let off.
   Index inside = 0;
-  for (Index word = 0; word < words; ++word) {
-    for (std::uint32_t rest = bits[word]; rest != 0; rest &= rest - 1, ++diagonals) {
-      const Index offset = lowest + 32 * word + __builtin_ctz(rest);
+  for (Index word = 0; word < diagonals.words; ++word) {
+    for (std::uint32_t rest = diagonals.bits[word]; rest != 0; rest &= rest - 1) {
+      const Index offset = diagonals.lowest + 32 * word + __builtin_ctz(rest);
       inside += smaller(facts.shape.rows, facts.shape.cols - offset) - larger<Index>(0, -offset);
     }
   }
-  // What lies outside the matrix is never read. It still takes memory, so no more than half is let off.
-  const double whole = dia_cost(facts, diagonals);
-  return whole * larger(0.5, static_cast<double>(inside) / larger(1.0, bytes(diagonals, facts.shape.rows)));
+  return whole * larger(0.5, static_cast<double>(inside) / larger(1.0, bytes(diagonals.count, facts.shape.rows)));
 }
 
 double packed_cost(const Facts& facts, const PackedLayout& layout) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "Lamina_DiagonalSet.hpp"
 #include "Lamina_Options.hpp"
 #include "Lamina_PackedLayout.hpp"
 
@@ -16,7 +17,7 @@ struct Facts {
   Index threads;  // that the execution space runs at once
   bool on_gpu;
   bool half_storage;
-  bool portable;
+  bool has_simd_kernel;
 };
 
 void check_options(const Options& options);
@@ -26,8 +27,7 @@ std::vector<PackedTuning> packed_tunings(const Facts& facts);
 
 // The cost of a product, in bytes read from the matrix or their worth in waiting.
 double dia_cost(const Facts& facts, Index diagonals);
-// On a CPU, with a bit for each offset from `lowest` up that has a diagonal.
-double cpu_dia_cost(const Facts& facts, const std::uint32_t* bits, Index words, Index lowest);
+double dia_cost(const Facts& facts, const DiagonalSet& diagonals);
 double packed_cost(const Facts& facts, const PackedLayout& layout);
 double least_packed_cost(const Facts& facts);
 double most_packed_cost(const Facts& facts);

@@ -182,6 +182,7 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A) {
   const Lamina::Options& options = variant.options;
   take_path(variant.path);
   Impl::force_shares = variant.shares;
+  Impl::force_streaming = variant.shares > 0;
   if (variant.kind == Kind::coo || variant.kind == Kind::assembled) return subject_from_triplets<T>(variant, A);
   if (variant.kind == Kind::crs) return subject_of<T>(Lamina::to_crs(csr_of<Scalar, Exec, Ordinal, int>(A)));
   const auto csr = csr_of<Scalar, Exec, Ordinal>(A);
@@ -195,7 +196,7 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A) {
   using Matrix = Lamina::Matrix<Scalar, Exec, Ordinal>;
   const auto source = Impl::source_of<Matrix>("test", exec, csr);
   const Impl::Chooser<Exec, Impl::Plain<Scalar>> chooser(exec, source, options);
-  return subject_of<T>(Matrix(chooser.packed(Impl::plan_packed(exec, source.pattern, *variant.tuning), ""), options));
+  return subject_of<T>(Matrix(chooser.packed(*variant.tuning, ""), options));
 }
 
 }  // namespace Testing

@@ -96,7 +96,7 @@ std::vector<Variant> list_variants() {
   all.push_back(on_path({"csr", Kind::csr}, ", without AVX", Path::baseline));
 
   for (const Variant& variant : other_simd_kernels()) tuned.push_back(variant);
-  for (const Variant& variant : tuned) all.push_back(on_path(variant, ", in 3 shares", Path::tuned, 3));
+  for (const Variant& variant : tuned) all.push_back(on_path(variant, ", streamed in 3 shares", Path::tuned, 3));
   if (Lamina::Impl::instruction_set() != Lamina::Impl::InstructionSet::avx512) return all;
   tuned.push_back(optimized("dia in float", Format::dia, &Lamina::Options::float_storage));
   tuned.push_back(optimized("packed in float", Format::packed, &Lamina::Options::float_storage));

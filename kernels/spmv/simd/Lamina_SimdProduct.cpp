@@ -63,7 +63,7 @@ bool multiply(const HostThreads& threads, Scratch& scratch, const Layout& layout
   if (!(given.x.has_contiguous_columns() || side_by_side) || !given.multiplies()) return false;
   const Index count =
       share_count(threads.count(), layout.rows, layout.slots(), given.vectors() * (is_complex<V> ? 2 : 1));
-  const bool streams = force_shares > 0 || !stays_in_cache(layout.slots() * sizeof(Value), count);
+  const bool streams = force_streaming || !stays_in_cache(layout.slots() * sizeof(Value), count);
   Operands<Layout, Value, V> A{layout, values, given.x, streams};
   A.layout.coalesce = false;
   const Splits splits = layout.lane_splits();

@@ -74,7 +74,7 @@ TEST(Choice, ACpuExpandsIndicesOnlyInItsCache) {
   using namespace Lamina::Impl;
   if (Simd::product_kernel() == nullptr) GTEST_SKIP() << "only the tuned kernels read expanded indices";
   const auto expands = [](Index nnz, Index threads) {
-    return packed_tunings({{nnz / 10, nnz / 10, nnz}, 10, 8, threads, false, false, false}).front().expands;
+    return packed_tunings({{nnz / 10, nnz / 10, nnz}, 10, 8, threads, false, false, true}).front().expands;
   };
   EXPECT_TRUE(expands(100000, 2));
   EXPECT_FALSE(expands(1000000, 2));
