@@ -30,6 +30,9 @@ add_library(lamina
   formats/Lamina_SellTuning.cpp
   formats/Lamina_ValueKernels.cpp
   kernels/bta/Lamina_BtaSteps.cpp
+  kernels/distributed/Lamina_DealRows.cpp
+  kernels/distributed/Lamina_Distributed.cpp
+  kernels/distributed/Lamina_Ownership.cpp
   kernels/multivector/Lamina_Tall.cpp
   kernels/multivector/Lamina_VectorSteps.cpp
   kernels/optimize/Lamina_Choice.cpp
@@ -45,7 +48,8 @@ target_link_libraries(lamina PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
 lamina_add_warnings(lamina)
 
 set(lamina_header_folders core core/cuda formats formats/io kernels kernels/spmv kernels/spmv/cuda kernels/spmv/simd
-  kernels/optimize kernels/multivector kernels/multivector/cuda kernels/multivector/simd kernels/dense kernels/dense/cuda kernels/bta)
+  kernels/optimize kernels/multivector kernels/multivector/cuda kernels/multivector/simd
+  kernels/dense kernels/dense/cuda kernels/bta kernels/distributed)
 list(TRANSFORM lamina_header_folders PREPEND "${PROJECT_SOURCE_DIR}/")
 target_include_directories(lamina PUBLIC
   "$<BUILD_INTERFACE:${lamina_header_folders}>"
