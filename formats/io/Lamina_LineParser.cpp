@@ -84,8 +84,12 @@ double LineParser::real_of(std::string_view word, const char* what, bool is_fort
   }
   // Too small is rounded, and too large refused.
   long double wide = 0;
-  if (parse_whole(spelled, wide) != std::errc{} || std::abs(wide) >= 1)
-    fail_here(what, " is ", in_quotes(word), ", which is past the range of the scalar type");
+  if (parse_whole(spelled, wide) != std::errc{}) {
+    // Past every type. With a negative exponent and a mantissa that is not, it is a zero.
+    const std::string_view mantissa = std::string_view(spelled).substr(0, spelled.find("e-"));
+    wide = parse_whole(mantissa, wide) == std::errc{} ? 0 * wide : 1;
+  }
+  if (std::abs(wide) >= 1) fail_here(what, " is ", in_quotes(word), ", which is past the range of the scalar type");
   return single ? static_cast<float>(wide) : static_cast<double>(wide);
 }
 

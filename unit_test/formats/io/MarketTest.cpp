@@ -31,6 +31,11 @@ TEST_F(Market, ReadsFilesAsPeopleSaveThem) {
   }
 }
 
+TEST_F(Market, AnExponentPastEveryTypeGivesZeroOrIsRefused) {
+  EXPECT_TRUE(same(read(array + "real general\n2 1\n1e-5000\n-2.5D-99999999999999999999\n").values, {0, 0}));
+  EXPECT_TRUE(throws([&] { read(array + "real general\n1 1\n1e5000\n"); }, "past the range of the scalar type"));
+}
+
 TEST_F(Market, EitherTriangleMayListAnEntryAndRepeatIt) {
   EXPECT_TRUE(same(read(coordinate + "real symmetric\n3 3 4\n1 2 1\n3 2 2\n1 2 4\n3 2 8\n"),
                    {"", 3, 3, {0, 1, 3, 4}, {1, 0, 2, 1}, {5, 5, 10, 10}}));
