@@ -68,6 +68,19 @@ struct Crossing {
   }
 };
 
+// Completes the sums of 32 rows over the diagonals that cross them all, and delivers them.
+template <int Bytes, class Value, class V>
+LAMINA_INLINE void finish_group(const Operands<DiaLayout, Value, V>& A, Index vector, Index first,
+                                const Crossing& crossing, bool suspect, V* sums, Output<V>& output) {
+  const auto& [any, all] = crossing;
+  const V* x = A.vector(vector);
+  if (any.first < all.first) add_cut_diagonals(A.layout, A.values, x, first, {any.first, all.first}, sums);
+  if (all.last < any.last) add_cut_diagonals(A.layout, A.values, x, first, {all.last, any.last}, sums);
+  const auto count = static_cast<int>(smaller<Index>(lane_group, A.layout.rows - first));
+  if (suspect) repair_lanes(A, vector, first, count, sums);
+  output.template finish<Bytes>(sums, Rows<std::uint16_t>{first, nullptr, count}, vector);
+}
+
 template <int Bytes, class Value, class V>
 LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Value, V>& A, Span span, Output<V>& output) {
   constexpr Index most_groups = block_sum_bytes / (lane_group * sizeof(V));
@@ -81,23 +94,15 @@ LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Value, V>& A, Span sp
     crossing.move_to(layout, block * lane_group);
     const Crossing at_top = crossing;
     for (Index vector = 0; vector < A.x.cols; ++vector) {
-      const V* x = A.vector(vector);
       for (Span pass{0, per_pass}; pass.first < layout.diagonals; pass = {pass.last, pass.last + per_pass}) {
         crossing = at_top;
         for (Index group = block; group < smaller(block + block_groups, span.last); ++group) {
           const Index first = group * lane_group;
           crossing.move_to(layout, first);
-          const auto& [any, all] = crossing;
-          const bool is_last = pass.last >= layout.diagonals;
           V* sums = block_sums[in_passes ? group - block : 0];
-          const Span whole{larger(all.first, pass.first), smaller(all.last, pass.last)};
-          const bool suspect = sum_diagonals<Bytes>(A, x, first, whole, pass.first > 0, sums);
-          if (!is_last) continue;
-          if (any.first < all.first) add_cut_diagonals(layout, A.values, x, first, {any.first, all.first}, sums);
-          if (all.last < any.last) add_cut_diagonals(layout, A.values, x, first, {all.last, any.last}, sums);
-          const auto count = static_cast<int>(smaller<Index>(lane_group, layout.rows - first));
-          if (suspect) repair_lanes(A, vector, first, count, sums);
-          output.template finish<Bytes>(sums, Rows<std::uint16_t>{first, nullptr, count}, vector);
+          const Span whole{larger(crossing.all.first, pass.first), smaller(crossing.all.last, pass.last)};
+          const bool suspect = sum_diagonals<Bytes>(A, A.vector(vector), first, whole, pass.first > 0, sums);
+          if (pass.last >= layout.diagonals) finish_group<Bytes>(A, vector, first, crossing, suspect, sums, output);
         }
       }
     }

@@ -72,7 +72,6 @@ TEST(Choice, BadOptionsAreRefused) {
 
 TEST(Choice, ACpuExpandsIndicesOnlyInItsCache) {
   using namespace Lamina::Impl;
-  if (Simd::product_kernel() == nullptr) GTEST_SKIP() << "only the tuned kernels read expanded indices";
   const auto expands = [](Index nnz, Index threads) {
     return packed_tunings({{nnz / 10, nnz / 10, nnz}, 10, 8, threads, false, false, true}).front().expands;
   };
