@@ -84,7 +84,11 @@ Peer vector_peer(const char* name, const Shared<Scalar>& s, cusparseSpMVAlg_t al
   if (algorithm == CUSPARSE_SPMV_CSR_ALG1 || algorithm == CUSPARSE_SPMV_CSR_ALG2)
     call(cusparseSpMV_preprocess, s->buffer.data());
 #endif
-  return {name, [s, call] { call(cusparseSpMV, s->buffer.data()); }};
+  const auto redirect = [s](void* x, void* y) {
+    check(cusparseDnVecSetValues(s->x, x));
+    check(cusparseDnVecSetValues(s->y, y));
+  };
+  return {name, [s, call] { call(cusparseSpMV, s->buffer.data()); }, redirect};
 }
 
 template <class Scalar>

@@ -36,6 +36,7 @@ Problem<Scalar> problem_of(const Csr& csr, const Kokkos::View<Scalar*>& x, const
 struct Peer {
   std::string name;
   std::function<void()> multiply;
+  std::function<void(void* x, void* y)> redirect = {};  // to other vectors; only cuSPARSE's peers for one have it
 };
 
 template <class Scalar>

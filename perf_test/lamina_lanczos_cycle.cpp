@@ -10,7 +10,7 @@ using Vector = Kokkos::View<double*>;
 // Works on the arrays of a Lanczos, which also gives it the small eigenproblem.
 struct PeerCycle {
   const Lanczos<double>& lanczos;
-  std::vector<Bench::Peer> products;  // from each column of V to the next
+  Bench::Peer product;
   Bench::DensePeer<double> blas;
   Block<double> buffer;
   Block<double> work{"work", lanczos.H.extent(0) + 1, 1};
@@ -19,7 +19,8 @@ struct PeerCycle {
   void run(int first, int size, int kept, double& largest) const {
     const auto& V = lanczos.V;
     for (int j = first; j < size; ++j) {
-      products[j].multiply();
+      product.redirect(V.column(j).data(), V.column(j + 1).data());
+      product.multiply();
       blas.orthogonalize(V.columns(0, j + 1).view(), V.columns(j + 1, j + 2).view(),
                          Kokkos::subview(lanczos.H, std::pair(0, j + 1), std::pair(j, j + 1)),
                          lanczos.lengths.data() + j, work);
@@ -57,20 +58,15 @@ void compare(const std::string& name) {
     largest = ritz.values[0];
   });
 
-  std::vector<std::vector<Bench::Peer>> products;
-  for (int j = 0; j < size; ++j) {
-    const auto variants =
-        Bench::cusparse_peers(Bench::problem_of(csr, Vector(lanczos.V.column(j)), Vector(lanczos.V.column(j + 1))));
-    products.resize(variants.size());
-    for (std::size_t i = 0; i < variants.size(); ++i) products[i].push_back(variants[i]);
-  }
+  const auto products =
+      Bench::cusparse_peers(Bench::problem_of(csr, Vector(lanczos.V.column(0)), Vector(lanczos.V.column(1))));
   const auto blas = Bench::cublas_peers<double>().front();
   const Block<double> buffer("buffer", A.rows(), kept);
   nlohmann::ordered_json peers;
   for (const auto& product : products) {
     for (const int buffer_rows : {A.rows(), 1 << 17}) {
       if (buffer_rows > A.rows()) continue;
-      const std::string variant = product[0].name + (buffer_rows < A.rows() ? "+chunks" : "");
+      const std::string variant = product.name + (buffer_rows < A.rows() ? "+chunks" : "");
       const PeerCycle peer{lanczos, product, blas, Block<double>(buffer.data(), buffer_rows, kept)};
       double peer_largest = 0;
       peers[variant] = measure([&](int first) { peer.run(first, size, kept, peer_largest); });
