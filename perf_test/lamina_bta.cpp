@@ -111,6 +111,13 @@ void run(const Arguments& arguments, int block_size) {
           {"solve", [&] { Lamina::set_random(exec, b, 1); }, [&] { Lamina::solve(exec, L, b, x); }, residual}, {});
 
   const auto trace = [&] {
+    // The trace of Q^-1 Q needs only the selected entries.
+    const Lamina::MultiVector<double> selected(exec, "selected", csr.nnz(), 1);
+    const Kokkos::View<double*, Kokkos::HostSpace> rows("rows", 1);
+    Lamina::gather_values(exec, Q, csr, selected.column(0));
+    Lamina::column_dots(exec, selected, csr.values(), rows);
+    exec.fence();
+    if (!(std::abs(rows(0) / Q.rows() - 1) < 1e-9)) throw std::runtime_error("the selected inverse is wrong");
     Lamina::diagonal(exec, Q, x.column(0));
     return Lamina::norm(exec, x, Lamina::Norm::one);
   };
