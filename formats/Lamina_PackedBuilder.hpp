@@ -132,14 +132,13 @@ LAMINA_HOLDS_LAMBDAS Built<PackedLayout> plan_packed(const Exec& exec, const Pat
 }
 
 template <class Exec>
-void finish_packed(const Exec& exec, const Pattern& pattern, const PackedTuning& tuning, Built<PackedLayout>& built) {
+void finish_packed(const Exec& exec, const Pattern& pattern, [[maybe_unused]] const PackedTuning& tuning,
+                   Built<PackedLayout>& built) {
   PackedLayout& packed = built.layout;
   packed.indices = built.arrays.allocate<unsigned char>("Lamina::packed::indices", packed.index_bytes());
   if constexpr (has_host_threads<Exec>) touch_indices(threads_of(exec), packed);
   for_each_index("Lamina::packed::indices", exec, packed.lanes(), WriteIndices{packed, pattern.csr.columns});
-  if constexpr (has_host_threads<Exec>) {
-    if (tuning.expands) expand_slices(threads_of(exec), built.arrays, packed);
-  }
+  if constexpr (has_host_threads<Exec>) expand_slices(threads_of(exec), built.arrays, tuning.expansion, packed);
 }
 
 extern template Built<PackedLayout> plan_packed(const DefaultExec&, const Pattern&, const PackedTuning&);

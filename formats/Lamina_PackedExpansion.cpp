@@ -21,20 +21,41 @@ bool expand_slice(const PackedLayout& layout, Index number) {
   return farthest <= UINT16_MAX;
 }
 
+Index slots_of(const PackedSlice& slice) { return Index{slice.width} * lane_group; }
+
+Index added_bytes(const PackedSlice& slice) {
+  return 2 * slots_of(slice) - slice.index_units() * PackedSlice::index_unit;
+}
+
+bool is_candidate(const PackedSlice& slice, Expansion expansion) {
+  if (slice.is_in_runs() || slice.has(PackedSlice::wide_indices)) return false;
+  return expansion == Expansion::all || 2 * added_bytes(slice) <= slots_of(slice);
+}
+
+// The array has room for every slice, which a few would not repay in a large matrix.
+bool repays_memory(const PackedLayout& layout, Expansion expansion) {
+  if (expansion != Expansion::uncompressed) return expansion == Expansion::all;
+  Index slots = 0;
+  for (Index number = 0; number < layout.slice_count; ++number) {
+    if (is_candidate(layout.slices[number], expansion)) slots += slots_of(layout.slices[number]);
+  }
+  return 2 * slots > layout.slots();
+}
+
 }  // namespace
 
-void expand_slices(const HostThreads& threads, Arena& arrays, PackedLayout& layout) {
+void expand_slices(const HostThreads& threads, Arena& arrays, Expansion expansion, PackedLayout& layout) {
+  if (!repays_memory(layout, expansion)) return;
   layout.expanded = arrays.allocate<std::uint16_t>("Lamina::packed::expanded", layout.slots());
   for_each_span("Lamina::packed::expand", threads, layout, [&](Span span) {
     for (Index number = span.first; number < span.last; ++number) {
       PackedSlice& slice = layout.slices[number];
-      if (!slice.is_in_runs() && expand_slice(layout, number)) slice.flags |= PackedSlice::is_expanded;
+      if (is_candidate(slice, expansion) && expand_slice(layout, number)) slice.flags |= PackedSlice::is_expanded;
     }
   });
   for (Index number = 0; number < layout.slice_count; ++number) {
-    const PackedSlice& slice = layout.slices[number];
-    if (!slice.has(PackedSlice::is_expanded)) continue;
-    layout.expansion_bytes += Index{slice.width} * lane_group * 2 - slice.index_units() * PackedSlice::index_unit;
+    if (layout.slices[number].has(PackedSlice::is_expanded))
+      layout.expansion_bytes += added_bytes(layout.slices[number]);
   }
 }
 

@@ -7,6 +7,6 @@
 namespace Lamina::Impl {
 
 // Fills in layout.expanded for the slices that gather x, as far as 16 bits hold their columns.
-void expand_slices(const HostThreads& threads, Arena& arrays, PackedLayout& layout);
+void expand_slices(const HostThreads& threads, Arena& arrays, Expansion expansion, PackedLayout& layout);
 
 }  // namespace Lamina::Impl

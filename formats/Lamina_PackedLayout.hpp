@@ -7,11 +7,14 @@ namespace Lamina::Impl {
 // A sorting window that pads less than the usual one, but needs large blocks of threads.
 inline constexpr Index large_gpu_window = 4096;
 
+// Which slices get PackedLayout::expanded, if their columns are near enough.
+enum class Expansion { none, uncompressed, all };
+
 struct PackedTuning {
-  Index window = 1024;   // rows are sorted within it; a power of two from 32 to 2^16
-  int width = 32;        // a longer row is shared among lanes; up to 255
-  int part_width = 32;   // a row with a slice of its own is split after this many steps; up to 255
-  bool expands = false;  // see PackedLayout::expanded
+  Index window = 1024;  // rows are sorted within it; a power of two from 32 to 2^16
+  int width = 32;       // a longer row is shared among lanes; up to 255
+  int part_width = 32;  // a row with a slice of its own is split after this many steps; up to 255
+  Expansion expansion = Expansion::none;
 };
 
 // 32 lanes of `width` steps, holding 2^row_shift rows or one part of a long row. Lane l takes row l % 2^row_shift,
@@ -69,8 +72,8 @@ struct PackedLayout : Shape {
   Splits splits;
   std::int32_t* split_of_part = nullptr;  // for each part, the place of its row in `splits`
 
-  // For a matrix in a CPU's cache, where instructions count and bytes do not: the column of each slot, from its
-  // slice's base. With the bytes that it takes beyond the indices that it replaces.
+  // Spares a CPU the decoding: the column of each slot, from its slice's base. With the bytes that it takes beyond the
+  // indices that it replaces.
   std::uint16_t* expanded = nullptr;
   Index expansion_bytes = 0;
 

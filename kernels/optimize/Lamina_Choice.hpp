@@ -103,7 +103,8 @@ class Chooser {
     }
     if (allows(Format::packed) && fits_packed(shape)) {
       for (const PackedTuning& tuning : packed_tunings(facts_)) {
-        consider(text("packed (window ", tuning.window, ", width ", tuning.width, tuning.expands ? ", expanded)" : ")"),
+        consider(text("packed (window ", tuning.window, ", width ", tuning.width,
+                      tuning.expansion == Expansion::all ? ", expanded)" : ")"),
                  packed(tuning, ""));
       }
     }

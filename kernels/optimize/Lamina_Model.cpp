@@ -34,10 +34,15 @@ std::vector<PackedTuning> cpu_tunings(const Facts& facts) {
   const bool alone = share_count(facts.threads, facts.shape.rows, facts.shape.nnz) == 1;
   Index window = alone ? most_cpu_window : least_cpu_window;
   while (window < most_cpu_window && 2 * window * windows_per_thread * facts.threads <= facts.shape.rows) window *= 2;
-  const bool expands = in_cpu_cache(facts);
-  return {{window, cpu_width, cpu_part_width, expands},
-          {4 * window, cpu_width, cpu_part_width, expands},
-          {window, cpu_width, cpu_part_width, !expands}};
+  // Even rows pad little in any window, and the least keeps x in the L1 cache while the values pass through it.
+  const bool has_even_rows = facts.longest_row <= 3 * facts.shape.nnz / larger<Index>(2 * facts.shape.rows, 1);
+  if (has_even_rows && facts.has_simd_kernel && !in_cpu_cache(facts)) window = least_cpu_window;
+  // In the cache, instructions count and bytes do not.
+  Expansion expansion = in_cpu_cache(facts) ? Expansion::all : Expansion::uncompressed;
+  if (!facts.has_simd_kernel) expansion = Expansion::none;
+  return {{window, cpu_width, cpu_part_width, expansion},
+          {4 * window, cpu_width, cpu_part_width, expansion},
+          {window, cpu_width, cpu_part_width, expansion == Expansion::all ? Expansion::none : Expansion::all}};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@ namespace {
 
 using Lamina::Format;
 using Lamina::SellKernel;
+using Lamina::Impl::Expansion;
 
 Variant sell(const std::string& name, const Lamina::SellOptions& sell_options) {
   Variant variant{"sell " + name + ", height " + std::to_string(sell_options.slice_height), Kind::sell};
@@ -67,7 +68,11 @@ std::vector<Variant> other_sell_kernels() {
 
 // These differ from the others only on a CPU.
 std::vector<Variant> other_simd_kernels() {
-  return {{"csr", Kind::csr}, packed({64, 8, 3, true}), sell("low", {8, 32}), sell("low", {16, 1})};
+  return {{"csr", Kind::csr},
+          packed({64, 8, 3, Expansion::all}),
+          packed({128, 9, 3, Expansion::uncompressed}),
+          sell("low", {8, 32}),
+          sell("low", {16, 1})};
 }
 
 Variant on_path(Variant variant, const char* name, Path path, Index shares = 0) {

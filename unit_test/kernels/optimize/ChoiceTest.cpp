@@ -70,14 +70,25 @@ TEST(Choice, BadOptionsAreRefused) {
   EXPECT_TRUE(throws([&] { optimized(plain, {Format::csr, false, {}, true}); }, "float_storage needs"));
 }
 
-TEST(Choice, ACpuExpandsIndicesOnlyInItsCache) {
+TEST(Choice, ACpuGivesUpCompressionOnlyInItsCache) {
   using namespace Lamina::Impl;
   const auto expands = [](Index nnz, Index threads) {
-    return packed_tunings({{nnz / 10, nnz / 10, nnz}, 10, 8, threads, false, false, true}).front().expands;
+    return packed_tunings({{nnz / 10, nnz / 10, nnz}, 10, 8, threads, false, false, true}).front().expansion ==
+           Expansion::all;
   };
   EXPECT_TRUE(expands(100000, 2));
   EXPECT_FALSE(expands(1000000, 2));
   EXPECT_TRUE(expands(1000000, 16));
+}
+
+TEST(Choice, ACpuSortsEvenRowsInShortWindowsAndExpandsWhatDidNotCompress) {
+  using namespace Lamina::Impl;
+  const auto tuning = [](Index longest_row) {
+    return packed_tunings({{1000000, 1000000, 10000000}, longest_row, 8, 2, false, false, true}).front();
+  };
+  EXPECT_EQ(tuning(15).window, 256);
+  EXPECT_EQ(tuning(16).window, 1024);
+  EXPECT_EQ(tuning(16).expansion, Expansion::uncompressed);
 }
 
 TEST(Compression, AStrayEntrySpoilsOnlyItsSlice) {

@@ -17,7 +17,7 @@ TEST_F(Packed, MixesEveryEncodingInOneMatrix) {
     Variant variant{"packed", Kind::optimized};
     const auto width = static_cast<int>(uniform(random, 1, 40));
     variant.tuning = {Index{32} << uniform(random, 0, 11), width, static_cast<int>(uniform(random, 1, 50)),
-                      seed % 3 == 1};
+                      static_cast<Lamina::Impl::Expansion>(seed % 3)};
     variant.path = seed % 4 == 2 ? Path::gpu_schedule : seed % 4 == 3 ? Path::avx2 : Path::tuned;
     variant.shares = seed % 7;
     variant.options.portable = seed % 4 == 0;
