@@ -22,9 +22,6 @@ struct Span {
 // Set by tests, so that small matrices are shared out too, and among more threads than there are.
 inline Index force_shares = 0;
 
-// Set by tests, so that small matrices take the kernels for those that come from memory.
-inline bool force_streaming = false;
-
 // All threads, or one if waking the others would take longer than that many real products.
 Index share_count(Index threads, Index rows, Index slots, Index repeats = 1);
 

@@ -30,7 +30,7 @@ class ResetSchedule : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo& /*test*/) override {
     take_path(Path::tuned);
     Lamina::Impl::force_shares = 0;
-    Lamina::Impl::force_streaming = false;
+    Lamina::Impl::Simd::force_prefetch = Lamina::Impl::Simd::Prefetch::none;
   }
 };
 

@@ -182,7 +182,9 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A) {
   const Lamina::Options& options = variant.options;
   take_path(variant.path);
   Impl::force_shares = variant.shares;
-  Impl::force_streaming = variant.shares > 0;
+  using Impl::Simd::Prefetch;
+  const Prefetch of_shares = variant.shares % 2 == 0 ? Prefetch::into_caches : Prefetch::past_caches;
+  Impl::Simd::force_prefetch = variant.shares == 0 ? Prefetch::none : of_shares;
   if (variant.kind == Kind::coo || variant.kind == Kind::assembled) return subject_from_triplets<T>(variant, A);
   if (variant.kind == Kind::crs) return subject_of<T>(Lamina::to_crs(csr_of<Scalar, Exec, Ordinal, int>(A)));
   const auto csr = csr_of<Scalar, Exec, Ordinal>(A);

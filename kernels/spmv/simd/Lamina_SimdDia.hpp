@@ -85,7 +85,7 @@ template <int Bytes, class Value, class V>
 LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Value, V>& A, Span span, Output<V>& output) {
   constexpr Index most_groups = block_sum_bytes / (lane_group * sizeof(V));
   const DiaLayout& layout = A.layout;
-  const bool in_passes = A.streams && A.x.cols == 1;
+  const bool in_passes = A.streams() && A.x.cols == 1;
   const Index per_pass = divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, diagonals_per_pass) : 1);
   const Index block_groups = A.x.cols == 1 ? most_groups : 1;
   alignas(64) V block_sums[most_groups][lane_group];

@@ -20,7 +20,7 @@ LAMINA_INLINE bool sum_runs(const Operands<PackedLayout, Value, V>& A, const Pac
     const V* run = x + slice.base + lane;
     for (int k = 0; k < slice.width; ++k, values += lane_group) {
       if (k > 0) run += slice.has(PackedSlice::wide_indices) ? wide[k - 1] : narrow[k - 1];
-      if (A.streams) prefetch<Own::lanes>(values, values_ahead);
+      prefetch_slots<Own::lanes>(A.prefetch, values);
       tile.add_run(values, run);
     }
     suspect |= tile.store(sums + lane);
@@ -35,7 +35,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
   alignas(64) V sums[lane_group];
   for (Index number = span.first; number < span.last; ++number) {
     const PackedSlice& slice = layout.slices[number];
-    if (A.streams) {
+    if (A.streams()) {
       prefetch<1>(&slice, headers_ahead);
       prefetch<lane_group>(layout.order + slice.position, 2 * headers_ahead);
       // The hardware cannot foresee the stores of sorted rows, so each slice fetches a part of the next window.
@@ -55,7 +55,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
       bool suspect = false;
       if (expanded) {
         suspect = sum_gathered<Bytes, lane_group>(values, layout.expanded + first_slot, slice.width, lane_group,
-                                                  x + slice.base, false, sums);
+                                                  x + slice.base, A.prefetch, sums);
       } else if (slice.is_in_runs()) {
         suspect = sum_runs<Bytes>(A, slice, x, sums);
       } else {
@@ -64,7 +64,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
           LAMINA_UNROLL_TILE
           for (int slot = 0; slot < slice.width * lane_group; ++slot) __builtin_prefetch(x + columns[slot]);
         }
-        suspect = sum_gathered<Bytes, lane_group>(values, columns, slice.width, lane_group, x, A.streams, sums);
+        suspect = sum_gathered<Bytes, lane_group>(values, columns, slice.width, lane_group, x, A.prefetch, sums);
       }
       if (suspect) repair_lanes(A, vector, number * lane_group, lane_group, sums);
       fold_lanes<lane_group>(sums, 1 << slice.row_shift);

@@ -42,6 +42,15 @@ void finish_split_rows(const HostThreads& threads, const Splits& splits, const P
   });
 }
 
+// Values that no cache could keep until the next product should not push x out. That has been timed only on AMD, and
+// the hint means something else on each maker's processors.
+Prefetch prefetch_for(Index value_bytes, Index threads) {
+  if (force_prefetch != Prefetch::none) return force_prefetch;
+  if (stays_in_cache(value_bytes, threads)) return Prefetch::none;
+  return __builtin_cpu_is("amd") && !stays_in_cache(value_bytes / 16, threads) ? Prefetch::past_caches
+                                                                               : Prefetch::into_caches;
+}
+
 template <class Layout>
 bool has_narrow_indices(const Layout& layout) {
   if constexpr (std::is_same_v<Layout, CsrLayout>) return !layout.columns.wide;
@@ -63,8 +72,7 @@ bool multiply(const HostThreads& threads, Scratch& scratch, const Layout& layout
   if (!(given.x.has_contiguous_columns() || side_by_side) || !given.multiplies()) return false;
   const Index count =
       share_count(threads.count(), layout.rows, layout.slots(), given.vectors() * (is_complex<V> ? 2 : 1));
-  const bool streams = force_streaming || !stays_in_cache(layout.slots() * sizeof(Value), count);
-  Operands<Layout, Value, V> A{layout, values, given.x, streams};
+  Operands<Layout, Value, V> A{layout, values, given.x, prefetch_for(layout.slots() * sizeof(Value), count)};
   A.layout.coalesce = false;
   const Splits splits = layout.lane_splits();
   Product<V> product = given;

@@ -7,6 +7,12 @@
 
 namespace Lamina::Impl::Simd {
 
+// How a product asks for the matrix before it needs it.
+enum class Prefetch { none, into_caches, past_caches };
+
+// Set by tests, so that small matrices take the paths of large ones.
+inline Prefetch force_prefetch = Prefetch::none;
+
 // "avx2" or "avx512"; null where the processor has neither.
 const char* product_kernel();
 

@@ -5,6 +5,7 @@
 #include "Lamina_HostShares.hpp"
 #include "Lamina_HostSums.hpp"
 #include "Lamina_SimdOutput.hpp"
+#include "Lamina_SimdProduct.hpp"
 #include "Lamina_SimdTile.hpp"
 
 namespace Lamina::Impl::Simd {
@@ -14,20 +15,29 @@ struct Operands {
   Layout layout;
   const Value* values;
   Strided<const V> x;
-  bool streams;  // the values come from memory
+  Prefetch prefetch;
 
+  // Whether the values come from memory.
+  LAMINA_INLINE bool streams() const { return prefetch != Prefetch::none; }
   LAMINA_INLINE const V* vector(Index number) const { return x.data + number * x.col_stride; }
 };
 
-template <int Count, class T>
+template <int Count, int Locality = 3, class T>
 LAMINA_INLINE void prefetch(const T* items, int bytes_ahead) {
   LAMINA_UNROLL_TILE
   for (std::size_t line = 0; line < Count * sizeof(T); line += 64)
-    __builtin_prefetch(reinterpret_cast<const char*>(items) + bytes_ahead + line);
+    __builtin_prefetch(reinterpret_cast<const char*>(items) + bytes_ahead + line, 0, Locality);
 }
 
 inline constexpr int values_ahead = 1024;   // bytes: what a core reads while it waits for memory once
 inline constexpr int indices_ahead = 2048;  // they are read in bursts, a slice at a time
+
+// For the next Count slots of an array that is read once.
+template <int Count, class T>
+LAMINA_INLINE void prefetch_slots(Prefetch how, const T* slots) {
+  if (how == Prefetch::into_caches) prefetch<Count>(slots, values_ahead);
+  if (how == Prefetch::past_caches) prefetch<Count, 0>(slots, values_ahead);
+}
 
 // Sums again, with padding masked, those lanes that came out as NaN.
 template <class Layout, class Value, class V>
@@ -44,14 +54,15 @@ __attribute__((noinline, cold)) void repair_lanes(const Operands<Layout, Value, 
 // Steps lie `stride` slots apart.
 template <int Bytes, int Lanes, class Value, class Column, class V>
 LAMINA_INLINE bool sum_gathered(const Value* values, const Column* columns, Index steps, Index stride, const V* x,
-                                bool streams, V* sums) {
+                                Prefetch how, V* sums) {
   using Own = Tile<Value, V, Bytes, Lanes>;
   bool suspect = false;
   LAMINA_KEEP_LOOP
   for (int lane = 0; lane < Lanes; lane += Own::lanes) {
     Own tile;
     for (Index slot = lane; slot < steps * stride; slot += stride) {
-      if (streams) prefetch<Own::lanes>(values + slot, values_ahead);
+      prefetch_slots<Own::lanes>(how, values + slot);
+      if constexpr (sizeof(Column) == 2) prefetch_slots<Own::lanes>(how, columns + slot);  // expanded ones
       tile.add_gathered(values + slot, x, columns + slot);
     }
     suspect |= tile.store(sums + lane);
