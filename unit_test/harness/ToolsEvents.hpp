@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <functional>
 #include <map>
+#include <mutex>
 
 namespace Testing {
 
@@ -19,6 +20,9 @@ struct Events {
 };
 
 inline Events events;
+
+// Kokkos' OpenMP threads allocate their own work arrays, all at once.
+inline std::mutex allocation_turn;
 
 inline Events record(const std::function<void()>& call) {
   events = {};
@@ -34,11 +38,14 @@ inline Events record(const std::function<void()>& call) {
   Tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, const char* label, const void* data, std::uint64_t size) {
         if (size == 0) return;  // as Kokkos reports at each launch of teams on CUDA
+        const std::lock_guard turn(allocation_turn);
         events.allocations.emplace_back(label);
         events.alive[data] = label;
       });
-  Tools::set_deallocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char*, const void* data, std::uint64_t) { events.alive.erase(data); });
+  Tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void* data, std::uint64_t) {
+    const std::lock_guard turn(allocation_turn);
+    events.alive.erase(data);
+  });
   call();
   Tools::set_callbacks(before);
   return events;
@@ -51,9 +58,9 @@ inline void expect_no_allocation_or_fence(const Events& seen) {
 
 inline void expect_labelled(const Events& seen) {
   for (const auto& label : seen.kernels) EXPECT_EQ(label.rfind("Lamina::", 0), 0U) << label;
-  // Kokkos keeps work arrays of its own for reductions.
+  // Kokkos keeps work arrays of its own for reductions; those of its OpenMP threads have no label.
   for (const auto& label : seen.allocations)
-    EXPECT_TRUE(label.rfind("Lamina::", 0) == 0 || label.rfind("Kokkos::", 0) == 0) << label;
+    EXPECT_TRUE(label.rfind("Lamina::", 0) == 0 || label.rfind("Kokkos::", 0) == 0 || label == "[unlabeled]") << label;
 }
 
 }  // namespace Testing
