@@ -8,6 +8,7 @@ namespace Lamina::Impl::Simd {
 // takes its diagonals in several passes.
 inline constexpr Index diagonals_per_pass = 7;
 inline constexpr int block_sum_bytes = 16 << 10;
+inline constexpr int diagonal_ahead = 1024;  // bytes, in each diagonal of a pass
 
 // Adds to 32 rows those diagonals that leave the matrix part of the way down them.
 template <class Value, class V>
@@ -44,8 +45,11 @@ LAMINA_INLINE bool sum_diagonals(const Operands<DiaLayout, Value, V>& A, const V
       }
     }
     Index slot = layout.slot(row, 0, first_stored);
-    for (Index d = first_stored; d < diagonals.last; ++d, slot += layout.stride)
+    for (Index d = first_stored; d < diagonals.last; ++d, slot += layout.stride) {
+      // With narrower loads, the hardware keeps ahead by itself.
+      if (Bytes == 64 && A.streams()) prefetch<Own::lanes>(A.values + slot, diagonal_ahead);
       tile.add_run(A.values + slot, x + (row + offsets[d]));
+    }
     suspect |= tile.store(sums + (row - first), adds);
   }
   return suspect;

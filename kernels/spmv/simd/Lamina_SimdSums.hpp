@@ -29,7 +29,7 @@ LAMINA_INLINE void prefetch(const T* items, int bytes_ahead) {
     __builtin_prefetch(reinterpret_cast<const char*>(items) + bytes_ahead + line, 0, Locality);
 }
 
-inline constexpr int values_ahead = 1024;   // bytes: what a core reads while it waits for memory once
+inline constexpr int values_ahead = 4096;   // bytes: what a fast core reads while it waits for busy memory once
 inline constexpr int indices_ahead = 2048;  // they are read in bursts, a slice at a time
 
 // For the next Count slots of an array that is read once.
@@ -55,7 +55,8 @@ __attribute__((noinline, cold)) void repair_lanes(const Operands<Layout, Value, 
 template <int Bytes, int Lanes, class Value, class Column, class V>
 LAMINA_INLINE bool sum_gathered(const Value* values, const Column* columns, Index steps, Index stride, const V* x,
                                 Prefetch how, V* sums) {
-  using Own = Tile<Value, V, Bytes, Lanes>;
+  // Real numbers are slower to put together in a wider register.
+  using Own = Tile<Value, V, is_complex<V> ? Bytes : 32, Lanes>;
   bool suspect = false;
   LAMINA_KEEP_LOOP
   for (int lane = 0; lane < Lanes; lane += Own::lanes) {
