@@ -7,6 +7,25 @@ namespace Lamina::Impl::Simd {
 
 inline constexpr int headers_ahead = 8 * sizeof(PackedSlice);
 
+// Down a band, the last columns of the rows reach into parts of x that are still in memory, and in no order that the
+// hardware could foresee. This follows them, and gives the columns to prefetch.
+class BandEdge {
+ public:
+  LAMINA_INLINE Span advance(Index last_column) {
+    const Index goal = last_column + columns_ahead;
+    if (goal > fetched_ + 2 * columns_ahead || goal < fetched_ - 2 * columns_ahead) fetched_ = goal;  // another edge
+    const Index first = fetched_;
+    if (goal > first) fetched_ = smaller<Index>(goal, first + most_at_once);
+    return {first, fetched_};
+  }
+
+ private:
+  static constexpr Index columns_ahead = 768;
+  static constexpr Index most_at_once = Index{2} * lane_group;
+
+  Index fetched_ = 0;
+};
+
 template <int Bytes, class Value, class V>
 LAMINA_INLINE bool sum_runs(const Operands<PackedLayout, Value, V>& A, const PackedSlice& slice, const V* x, V* sums) {
   using Own = Tile<Value, V, Bytes, lane_group>;
@@ -33,6 +52,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
   const PackedLayout& layout = A.layout;
   alignas(64) std::uint32_t columns[UINT8_MAX * lane_group];
   alignas(64) V sums[lane_group];
+  BandEdge edge;
   for (Index number = span.first; number < span.last; ++number) {
     const PackedSlice& slice = layout.slices[number];
     if (A.streams()) {
@@ -50,8 +70,15 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
       wide ? decode_columns(slice, layout.indices_of<std::uint32_t>(slice), columns)
            : decode_columns(slice, layout.indices_of<std::uint16_t>(slice), columns);
     }
+    Span next_columns;
+    if (A.streams() && !wide && !slice.is_in_runs() && slice.width > 0) {
+      const int last = (slice.width - 1) * lane_group;
+      next_columns = edge.advance(expanded ? Index{slice.base} + layout.expanded[first_slot + last] : columns[last]);
+    }
     for (Index vector = 0; vector < A.x.cols; ++vector) {
       const V* x = A.vector(vector);
+      for (Index column = next_columns.first; column < next_columns.last; column += 64 / sizeof(V))
+        __builtin_prefetch(x + column);
       bool suspect = false;
       if (expanded) {
         suspect = sum_gathered<Bytes, lane_group>(values, layout.expanded + first_slot, slice.width, lane_group,
