@@ -91,6 +91,21 @@ TEST(Choice, ACpuSortsEvenRowsInShortWindowsAndExpandsWhatDidNotCompress) {
   EXPECT_EQ(tuning(16).expansion, Expansion::uncompressed);
 }
 
+TEST(Choice, ColumnsTooFarApartToExpandTakeNoMoreMemory) {
+  const auto added_bytes = [](Index stretch) {
+    Random random(1);
+    Sparse plain{"three stretches", 0, 3 * stretch};
+    for (int row = 0; row < 320; ++row)
+      plain.add_row({uniform(random, 0, 99), stretch + uniform(random, 0, 99), 2 * stretch + uniform(random, 0, 99)});
+    return optimized(plain, {Format::packed}).bytes() -
+           optimized(plain, {Format::packed, false, {}, false, true}).bytes();
+  };
+  if (!Lamina::Impl::on_host<Exec> || Lamina::Impl::Simd::product_kernel() == nullptr)
+    GTEST_SKIP() << "nothing expands";
+  EXPECT_GE(added_bytes(30000), 2U * 3 * 320);
+  EXPECT_EQ(added_bytes(40000), 0U);
+}
+
 TEST(Compression, AStrayEntrySpoilsOnlyItsSlice) {
   Sparse plain = banded(4096, 200000, {0, 7, 900, 70000});
   const double on_diagonals = index_bytes_per_entry(plain);
