@@ -1,6 +1,7 @@
 #include "Lamina_LineParser.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "Lamina_FileLayout.hpp"
 
@@ -35,6 +36,15 @@ std::string with_c_exponent(std::string_view word, bool is_fortran_field) {
     spelled.insert(at, 1, 'e');
   }
   return spelled;
+}
+
+// Of a number that is past the range of every type: whether at its small end.
+bool is_tiny(const std::string& spelled) {
+  const std::size_t mark = std::min(spelled.find('e'), spelled.size());
+  const auto point = static_cast<long long>(std::min(spelled.find('.'), mark));
+  const auto first_digit = static_cast<long long>(spelled.find_first_of("123456789"));
+  const long long exponent = mark < spelled.size() ? std::strtoll(&spelled[mark + 1], nullptr, 10) : 0;
+  return exponent < first_digit - point;
 }
 
 // nan(0x...) gives the bits of the mantissa.
@@ -84,11 +94,8 @@ double LineParser::real_of(std::string_view word, const char* what, bool is_fort
   }
   // Too small is rounded, and too large refused.
   long double wide = 0;
-  if (parse_whole(spelled, wide) != std::errc{}) {
-    // Past every type. With a negative exponent and a mantissa that is not, it is a zero.
-    const std::string_view mantissa = std::string_view(spelled).substr(0, spelled.find("e-"));
-    wide = parse_whole(mantissa, wide) == std::errc{} ? 0 * wide : 1;
-  }
+  if (parse_whole(spelled, wide) != std::errc{})
+    wide = std::copysign(is_tiny(spelled) ? 0.0 : 1.0, word[0] == '-' ? -1 : 1);
   if (std::abs(wide) >= 1) fail_here(what, " is ", in_quotes(word), ", which is past the range of the scalar type");
   return single ? static_cast<float>(wide) : static_cast<double>(wide);
 }

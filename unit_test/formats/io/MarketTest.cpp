@@ -34,6 +34,12 @@ TEST_F(Market, ReadsFilesAsPeopleSaveThem) {
 TEST_F(Market, AnExponentPastEveryTypeGivesZeroOrIsRefused) {
   EXPECT_TRUE(same(read(array + "real general\n2 1\n1e-5000\n-2.5D-99999999999999999999\n").values, {0, 0}));
   EXPECT_TRUE(throws([&] { read(array + "real general\n1 1\n1e5000\n"); }, "past the range of the scalar type"));
+  const std::string one_value = array + "real general\n1 1\n", zeros(6000, '0');
+  for (const std::string& tiny :
+       {"0." + zeros + "1", "-0." + zeros + "1e-1", "." + zeros + "1E+9", "1" + zeros + "e-99999"})
+    EXPECT_TRUE(same(read(one_value + tiny + "\n").values, {0}));
+  for (const std::string& huge : {"1" + zeros, "-1" + zeros + ".5e-1", "0." + zeros + "1e99999"})
+    EXPECT_TRUE(throws([&] { read(one_value + huge + "\n"); }, "past the range of the scalar type"));
 }
 
 TEST_F(Market, EitherTriangleMayListAnEntryAndRepeatIt) {
