@@ -5,6 +5,20 @@
 #include "Lamina_SplitRows.hpp"
 
 namespace Lamina {
+namespace Impl {
+
+// The check of a symmetry names an entry by its place in the rank's own block, so its error must say where that is.
+template <class Check>
+void check_block_at(Index first_row, const Check& check) {
+  try {
+    check();
+  } catch (const Error& error) {
+    if (first_row == 0) throw;
+    throw Error(text(error.what(), ", in the block that begins at (", first_row, ", ", first_row, ")"));
+  }
+}
+
+}  // namespace Impl
 
 /// How a DistributedMatrix shares vectors among the ranks.
 struct DistributedOptions {
@@ -51,7 +65,9 @@ class DistributedMatrix
     ranks.all_or_none(operation, [&] {
       check_extents<Ordinal>(operation, csr.layout.rows, partition.own.own_cols);
       if (options.symmetry != Symmetry::general) require_columns_like_rows(operation, partition.own, "symmetry");
-      own_ = Part(exec, Source<Value>{std::move(split.own), csr.all_values()}, options);
+      check_block_at(options.symmetry == Symmetry::general ? 0 : partition.own.first_row, [&] {
+        own_ = Part(exec, Source<Value>{std::move(split.own), csr.all_values()}, options);
+      });
       Options for_off_rank;
       for_off_rank.float_storage = options.float_storage;
       for_off_rank.portable = options.portable;
@@ -90,7 +106,7 @@ class DistributedMatrix
     own_.impl_visit([&](const auto& A) { source = checked_values<Value>(A.map, values); });
     source = stage_values<typename View::memory_space>(exec, scratch, source);
     const auto store = [&](const auto& A) { store_values(exec, A, source); };
-    own_.impl_visit(store);
+    check_block_at(first_row(), [&] { own_.impl_visit(store); });
     if (halo_->ghosts > 0) off_rank_.impl_visit(store);
   }
 

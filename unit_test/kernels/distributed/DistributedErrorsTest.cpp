@@ -38,15 +38,23 @@ TEST_F(Faults, BadOptionsOnOneRankThrowOnAll) {
   Lamina::Options options;
   options.max_fill = is_last_rank() ? 0 : 2;
   EXPECT_TRUE(throws([&] { distribute(A, cuts, options); }, "must be at least 1" + last_rank));
-  options = {};
-  options.symmetry = Lamina::Symmetry::symmetric;
-  A.values[A.nnz() - 2] = 7;
-  EXPECT_TRUE(throws([&] { distribute(A, cuts, options); }, "not symmetric"));
   for (const Index wrong : {Index{5}, Index{7}, Index{-1}, INT64_MAX})
     EXPECT_TRUE(
         throws([&] { distribute(A, cuts, {}, {is_last_rank() ? wrong : 6}); }, "own_cols is " + std::to_string(wrong)));
   A.cols = world().size() * (Index{1} << 31);
   EXPECT_TRUE(throws([&] { distribute(A, cuts); }, "too large for 32-bit ordinals"));
+}
+
+TEST_F(Faults, AnEntryWithNoMirrorImageCanBeFoundInTheWholeMatrix) {
+  const Lamina::Options options{Lamina::Format::dia, false, Lamina::Symmetry::symmetric};
+  const auto D = distribute(A, cuts, options);
+  A.values[A.nnz() - 2] = 7;
+  const std::string first = std::to_string(n - 6);
+  const std::string place =
+      "at (4, 5), counting from 0" + (n == 6 ? "" : ", in the block that begins at (" + first + ", " + first + ")");
+  EXPECT_TRUE(throws([&] { distribute(A, cuts, options); }, place + last_rank));
+  if (!is_last_rank()) return;
+  EXPECT_TRUE(throws([&] { D.update_values(Exec(), view_of<double>(cuts.own(A).values)); }, place));
 }
 
 TEST_F(Faults, RanksThatDisagreeThrow) {
