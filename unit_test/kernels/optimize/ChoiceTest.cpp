@@ -94,7 +94,7 @@ TEST(Choice, ACpuSortsEvenRowsInShortWindowsAndExpandsWhatDidNotCompress) {
 TEST(Choice, ColumnsTooFarApartToExpandTakeNoMoreMemory) {
   const auto added_bytes = [](Index stretch) {
     Random random(1);
-    Sparse plain{"three stretches", 0, 3 * stretch};
+    Sparse plain{"three stretches", 0, 3 * stretch, {0}, {}, {}};
     for (int row = 0; row < 320; ++row)
       plain.add_row({uniform(random, 0, 99), stretch + uniform(random, 0, 99), 2 * stretch + uniform(random, 0, 99)});
     return optimized(plain, {Format::packed}).bytes() -
