@@ -16,6 +16,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/LaminaHostOnly.cmake)
 include(cmake/LaminaKokkos.cmake)
 include(cmake/LaminaWarnings.cmake)
 
@@ -66,6 +67,7 @@ target_compile_options(lamina_simd PRIVATE
 # Its loops are unrolled by hand, so -O3 only takes three times as long.
 set_source_files_properties(kernels/spmv/simd/Lamina_SimdProduct.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2>")
+lamina_compile_for_host(lamina_simd)
 lamina_add_warnings(lamina_simd)
 target_sources(lamina PRIVATE $<TARGET_OBJECTS:lamina_simd>)
 

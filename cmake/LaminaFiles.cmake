@@ -22,6 +22,7 @@ set_target_properties(lamina_files PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY
 target_compile_features(lamina_files PRIVATE cxx_std_17)
 target_include_directories(lamina_files PRIVATE ${lamina_header_folders})
 target_link_libraries(lamina_files PRIVATE ZLIB::ZLIB)
+lamina_compile_for_host(lamina_files)
 lamina_add_warnings(lamina_files)
 
 target_sources(lamina PRIVATE $<TARGET_OBJECTS:lamina_files>)

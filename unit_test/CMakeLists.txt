@@ -3,9 +3,13 @@ find_package(GTest REQUIRED)
 # These need no Kokkos, and compile many times faster without it.
 add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainBta.cpp harness/PlainDense.cpp)
 target_include_directories(lamina_reference PUBLIC harness ${lamina_header_folders})
-target_compile_definitions(lamina_reference PUBLIC "LAMINA_DEFAULT_MATRICES=\"${PROJECT_SOURCE_DIR}/../shared/matrices\"")
+# In a header, because nvcc_wrapper garbles the quotes of a definition for the host compiler.
+file(CONFIGURE OUTPUT generated/DefaultMatrices.hpp @ONLY
+  CONTENT "#define LAMINA_DEFAULT_MATRICES \"@PROJECT_SOURCE_DIR@/../shared/matrices\"\n")
+target_include_directories(lamina_reference PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_features(lamina_reference PUBLIC cxx_std_17)
 target_link_libraries(lamina_reference PUBLIC GTest::gtest)
+lamina_compile_for_host(lamina_reference)
 
 add_library(lamina_plain_tests OBJECT
   core/OverlapTest.cpp
@@ -21,6 +25,7 @@ add_library(lamina_plain_tests OBJECT
   kernels/spmv/ProductTest.cpp
   kernels/spmv/RealMatricesTest.cpp)
 target_link_libraries(lamina_plain_tests PUBLIC lamina_reference)
+lamina_compile_for_host(lamina_plain_tests)
 
 # What the SLEPc tests share with the others.
 add_library(lamina_test_main OBJECT harness/Main.cpp harness/VectorSubjects.cpp)

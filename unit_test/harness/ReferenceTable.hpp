@@ -7,6 +7,7 @@
 #include <optional>
 #include <sstream>
 
+#include "DefaultMatrices.hpp"
 #include "Plain.hpp"
 
 namespace Testing {
