@@ -26,8 +26,6 @@ add_library(lamina
   core/Lamina_Overlap.cpp
   core/Lamina_Scratch.cpp
   formats/Lamina_Builders.cpp
-  formats/Lamina_HostShares.cpp
-  formats/Lamina_PackedExpansion.cpp
   formats/Lamina_SellTuning.cpp
   formats/Lamina_ValueKernels.cpp
   kernels/bta/Lamina_BtaSteps.cpp
@@ -56,20 +54,15 @@ target_include_directories(lamina PUBLIC
   "$<BUILD_INTERFACE:${lamina_header_folders}>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lamina>")
 
-# Apart from Kokkos, whose CUDA build would send them through nvcc.
-add_library(lamina_simd OBJECT kernels/multivector/simd/Lamina_SimdTall.cpp kernels/spmv/simd/Lamina_SimdProduct.cpp)
-set_target_properties(lamina_simd PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(lamina_simd PRIVATE cxx_std_17)
-target_include_directories(lamina_simd PRIVATE ${lamina_header_folders})
+lamina_add_host_part(lamina_host_formats formats/Lamina_HostShares.cpp formats/Lamina_PackedExpansion.cpp)
+
+lamina_add_host_part(lamina_simd kernels/multivector/simd/Lamina_SimdTall.cpp kernels/spmv/simd/Lamina_SimdProduct.cpp)
 # The products find by its NaN where padding met an infinity, so a user's -ffast-math must not remove that test.
 target_compile_options(lamina_simd PRIVATE
   "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=fast;-fno-finite-math-only>")
 # Its loops are unrolled by hand, so -O3 only takes three times as long.
 set_source_files_properties(kernels/spmv/simd/Lamina_SimdProduct.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2>")
-lamina_compile_for_host(lamina_simd)
-lamina_add_warnings(lamina_simd)
-target_sources(lamina PRIVATE $<TARGET_OBJECTS:lamina_simd>)
 
 # The packages that an installed Lamina must find for its users.
 set(lamina_dependencies "")

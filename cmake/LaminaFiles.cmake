@@ -1,8 +1,7 @@
 find_package(ZLIB REQUIRED)
 list(APPEND lamina_dependencies ZLIB)
 
-# Apart from Kokkos, whose CUDA build would send them through nvcc.
-add_library(lamina_files OBJECT
+lamina_add_host_part(lamina_files
   formats/io/Lamina_BoeingReader.cpp
   formats/io/Lamina_ByteStream.cpp
   formats/io/Lamina_FileEntries.cpp
@@ -18,12 +17,6 @@ add_library(lamina_files OBJECT
   formats/io/Lamina_Workers.cpp
   formats/io/Lamina_Writing.cpp)
 # Most of their compile time goes into the standard headers, so they are compiled as one.
-set_target_properties(lamina_files PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_features(lamina_files PRIVATE cxx_std_17)
-target_include_directories(lamina_files PRIVATE ${lamina_header_folders})
+set_target_properties(lamina_files PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(lamina_files PRIVATE ZLIB::ZLIB)
-lamina_compile_for_host(lamina_files)
-lamina_add_warnings(lamina_files)
-
-target_sources(lamina PRIVATE $<TARGET_OBJECTS:lamina_files>)
 target_link_libraries(lamina PRIVATE ZLIB::ZLIB)
