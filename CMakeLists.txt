@@ -16,6 +16,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/LaminaArithmetic.cmake)
 include(cmake/LaminaHostOnly.cmake)
 include(cmake/LaminaKokkos.cmake)
 include(cmake/LaminaWarnings.cmake)
@@ -25,7 +26,9 @@ add_library(lamina
   core/Lamina_Checks.cpp
   core/Lamina_Overlap.cpp
   core/Lamina_Scratch.cpp
+  core/Lamina_Workspace.cpp
   formats/Lamina_Builders.cpp
+  formats/Lamina_Origin.cpp
   formats/Lamina_SellTuning.cpp
   formats/Lamina_ValueKernels.cpp
   kernels/bta/Lamina_BtaSteps.cpp
@@ -44,6 +47,7 @@ add_library(Lamina::lamina ALIAS lamina)
 set_target_properties(lamina PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(lamina PUBLIC cxx_std_17)
 target_link_libraries(lamina PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
+lamina_use_strict_arithmetic(lamina)
 lamina_add_warnings(lamina)
 
 set(lamina_header_folders core core/cuda formats formats/io kernels kernels/spmv kernels/spmv/cuda kernels/spmv/simd
@@ -57,9 +61,7 @@ target_include_directories(lamina PUBLIC
 lamina_add_host_part(lamina_host_formats formats/Lamina_HostShares.cpp formats/Lamina_PackedExpansion.cpp)
 
 lamina_add_host_part(lamina_simd kernels/multivector/simd/Lamina_SimdTall.cpp kernels/spmv/simd/Lamina_SimdProduct.cpp)
-# The products find by its NaN where padding met an infinity, so a user's -ffast-math must not remove that test.
-target_compile_options(lamina_simd PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=fast;-fno-finite-math-only>")
+target_compile_options(lamina_simd PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-ffp-contract=fast>")
 # Its loops are unrolled by hand, so -O3 only takes three times as long.
 set_source_files_properties(kernels/spmv/simd/Lamina_SimdProduct.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2>")

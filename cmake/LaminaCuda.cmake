@@ -1,7 +1,9 @@
 set(lamina_cuda_sources
   core/cuda/Lamina_Cublas.cu
+  core/cuda/Lamina_CudaInstance.cu
   kernels/dense/cuda/Lamina_CudaBlocks.cu
   kernels/dense/cuda/Lamina_CudaPanel.cu
+  kernels/dense/cuda/Lamina_CudaSubstitute.cu
   kernels/multivector/cuda/Lamina_CudaCombine.cu
   kernels/multivector/cuda/Lamina_CudaGram.cu
   kernels/multivector/cuda/Lamina_CudaResident.cu
@@ -19,7 +21,7 @@ if(LAMINA_HAS_CUDA)
   target_sources(lamina PRIVATE ${lamina_cuda_sources})
   # Kokkos' package points this search at its own toolkit.
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(lamina PRIVATE CUDA::cublas CUDA::cusolver)
+  target_link_libraries(lamina PRIVATE CUDA::cublas CUDA::cusolver CUDA::cuda_driver)
   list(APPEND lamina_dependencies CUDAToolkit)
 elseif(LAMINA_CHECK_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)

@@ -41,7 +41,7 @@ void* Arena::allocate_bytes(const char* label, Index count, std::size_t size) {
   if (count < 0 || count > INT64_MAX / static_cast<Index>(size)) throw refuse("the size overflows");
   const std::size_t bytes = static_cast<std::size_t>(count) * size;
   try {
-    blocks_.push_back({label, allocator_(label, bytes), bytes});
+    blocks_.push_back({label, allocator_.allocate(allocator_.device, label, bytes), bytes});
   } catch (const std::exception& error) {
     throw refuse(error.what());
   }

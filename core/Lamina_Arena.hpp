@@ -8,8 +8,15 @@
 
 namespace Lamina::Impl {
 
-// Allocates in one Kokkos memory space, under a label that must be a string literal.
-using Allocator = std::shared_ptr<void> (*)(const char* label, std::size_t bytes);
+inline constexpr int default_device = -1;
+
+// Allocates in one Kokkos memory space and on one GPU, under a label that must be a string literal.
+struct Allocator {
+  std::shared_ptr<void> (*allocate)(int device, const char* label, std::size_t bytes) = nullptr;
+  int device = default_device;
+
+  bool operator==(const Allocator& other) const { return allocate == other.allocate && device == other.device; }
+};
 
 // Advice to the operating system about untouched host memory, which spares page faults and address translations.
 void prefer_huge_pages(void* memory, std::size_t bytes);
@@ -53,7 +60,7 @@ class Arena {
  private:
   void* allocate_bytes(const char* label, Index count, std::size_t size);
 
-  Allocator allocator_ = nullptr;
+  Allocator allocator_;
   std::vector<Block> blocks_;
 };
 

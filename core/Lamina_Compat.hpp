@@ -3,6 +3,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <mutex>
+
+#include "Lamina_Arena.hpp"
 
 #if KOKKOS_VERSION < 30700 && (defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
 #error "Lamina needs Kokkos 3.7 or later on a GPU: older versions cannot tell instances apart."
@@ -10,8 +13,44 @@
 
 namespace Lamina::Impl {
 
-// Older versions keep the memory of all teams on the host in one place, with no lock.
-inline constexpr bool host_teams_are_thread_safe = KOKKOS_VERSION >= 40400;
+// To hold during one launch of teams. Before 4.4, teams on the host share their memory with no lock of Kokkos' own. A
+// tool that is told of the launch may start another, so the lock is recursive.
+inline std::unique_lock<std::recursive_mutex> lock_team_memory(bool on_host) {
+  static auto& mutex = *new std::recursive_mutex;  // never destroyed: static objects may use it
+  return on_host && KOKKOS_VERSION < 40400 ? std::unique_lock(mutex) : std::unique_lock<std::recursive_mutex>();
+}
+
+// The GPU of an instance. Until the versions below, all instances are on the default one.
+template <class Exec>
+int device_of(const Exec& /*exec*/) {
+  return default_device;
+}
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40300
+inline int device_of(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
+#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40600
+inline int device_of(const Kokkos::HIP& exec) { return exec.hip_device(); }
+#endif
+
+template <class Memory, class = void>
+inline constexpr bool has_devices = false;
+template <class Memory>
+inline constexpr bool has_devices<Memory, std::void_t<decltype(Memory::impl_create(0, nullptr))>> = true;
+
+// The memory space of one GPU. It gets no instance's stream, since the memory may outlive that.
+template <class Memory>
+Memory memory_on([[maybe_unused]] int device) {
+  if constexpr (has_devices<Memory>) {
+    if (device != default_device) return Memory::impl_create(device, nullptr);
+  }
+  return Memory();
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+// Device memory that Kokkos allocates when it makes an instance, and frees when the last copy of that is destroyed.
+inline const void* lifetime_marker(const Kokkos::Cuda& exec) {
+  return exec.impl_internal_space_instance()->m_scratch_locks;
+}
+#endif
 
 // Host memory that a GPU's kernels reach too.
 #if defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)

@@ -13,10 +13,11 @@ template <class Exec>
 inline constexpr bool is_cuda = std::is_same_v<Exec, Kokkos::Cuda>;
 
 template <class Launch>
-void on_cuda(const char* label, const Kokkos::Cuda& exec, Scratch& scratch, const Launch& launch) {
+void on_cuda(const char* label, const Kokkos::Cuda& exec, const Scratch& scratch, const Launch& launch) {
   const ToolsKernel announce(label, exec);
   Cuda::use_device(label, exec.cuda_device());
-  launch(Cuda::Queue{label, exec.cuda_device(), exec.cuda_device_prop(), exec.cuda_stream(), scratch});
+  Scratch frame = scratch.nested();
+  launch(Cuda::Queue{label, exec.cuda_device(), exec.cuda_device_prop(), exec.cuda_stream(), frame});
 }
 
 }  // namespace Lamina::Impl

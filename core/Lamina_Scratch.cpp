@@ -1,10 +1,8 @@
 #include "Lamina_Scratch.hpp"
 
-#include <Kokkos_Core.hpp>
-#include <array>
-#include <map>
+#include <Kokkos_Macros.hpp>
 
-#include "Lamina_Error.hpp"
+#include "Lamina_Workspace.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include "Lamina_CudaQueue.hpp"
@@ -19,65 +17,63 @@ using Cuda::AllowAllocationInCapture;
 struct AllowAllocationInCapture {};
 #endif
 
-// On a stream of its own: the instance's may be in a capture, which would put off the zeroing until a replay.
-void zero_counters([[maybe_unused]] void* data, [[maybe_unused]] Index bytes) {
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaStream_t stream = nullptr;
-  cudaError_t status = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  if (status == cudaSuccess) {
-    status = cudaMemsetAsync(data, 0, bytes, stream);
-    if (status == cudaSuccess) status = cudaStreamSynchronize(stream);
-    cudaStreamDestroy(stream);
-  }
-  if (status != cudaSuccess) fail("scratch", "cannot zero ", bytes, " bytes: ", cudaGetErrorString(status));
-#endif
+constexpr Index array_alignment = 256;
+
+Arena& arena_of(Workspace& workspace, Place place) { return workspace.arenas[static_cast<int>(place)]; }
+
+// Growing by half keeps all outgrown arrays together under twice the current one. The spare room takes the small
+// arrays that follow a large one.
+GrowingArray grown(Arena& arena, const GrowingArray& old, Index least_bytes) {
+  const Index bytes = larger(least_bytes + least_bytes / 16 + 16 * array_alignment, old.bytes + old.bytes / 2);
+  return {arena.allocate<char>("Lamina::scratch", bytes), bytes};
 }
 
 }  // namespace
 
-struct Scratch::Pool {
-  std::mutex mutex;
-  Arena arena;
-  std::array<void*, use_count> data{};
-  std::array<Index, use_count> bytes{};
-  std::map<std::type_index, std::shared_ptr<void>> objects;
-};
-
-void Scratch::hold() {
-  if (pool_ != nullptr) return;
-  // Never destroyed: Kokkos may be finalised by the destructor of a static object older than these.
-  static auto& registry_mutex = *new std::mutex;
-  static auto& pools = *new std::map<std::uint32_t, Pool>;
-  {
-    const std::lock_guard<std::mutex> guard(registry_mutex);
-    if (pools.empty()) Kokkos::push_finalize_hook([] { pools.clear(); });
-    const auto [place, is_new] = pools.try_emplace(instance_);
-    pool_ = &place->second;
-    if (is_new) pool_->arena = Arena(allocator_);
-  }
-  hold_ = std::unique_lock<std::mutex>(pool_->mutex);
+Workspace& Scratch::workspace() const {
+  Scratch& outermost = *outermost_;
+  if (outermost.workspace_ == nullptr) outermost.workspace_ = borrow_workspace(outermost.describe_(outermost.exec_));
+  return *outermost.workspace_;
 }
 
-void* Scratch::reserve(Use use, Index bytes) {
-  hold();
-  if (bytes > pool_->bytes[use]) {
-    // Doubling keeps all outgrown arrays together smaller than the current one.
-    const Index grown = larger(bytes, 2 * pool_->bytes[use]);
+void Scratch::give_back() noexcept { return_workspace(workspace_); }
+
+void* Scratch::push(Place place, Index bytes) {
+  Workspace& own = workspace();
+  // A graph copies from host memory at each replay, so no later call may overwrite that.
+  if (place == Place::pageable && own.instance.is_capturing)
+    return arena_of(own, place).allocate<char>("Lamina::scratch", bytes);
+  GrowingArray& stack = own.stacks[static_cast<int>(place)];
+  Index& used = outermost_->used_[static_cast<int>(place)];
+  const Index offset = round_up(used, array_alignment);
+  // The earlier arrays stay in the old stack, but the new one has room for them, so that the next call fits.
+  if (offset + bytes > stack.bytes) {
     [[maybe_unused]] const AllowAllocationInCapture allow{};
-    void* data = pool_->arena.allocate<char>("Lamina::scratch", grown);
-    if (use == counters) zero_counters(data, grown);
-    pool_->data[use] = data;
-    pool_->bytes[use] = grown;
+    stack = grown(arena_of(own, place), stack, offset + bytes);
   }
-  return pool_->data[use];
+  used = offset + bytes;
+  return stack.data + offset;
 }
 
-void* Scratch::kept(std::type_index type, const std::function<std::shared_ptr<void>(Arena&)>& make) {
-  hold();
-  std::shared_ptr<void>& object = pool_->objects[type];
+unsigned* Scratch::counters(Index count) const {
+  if (count == 0) return nullptr;
+  Workspace& own = workspace();
+  const Index bytes = count * static_cast<Index>(sizeof(unsigned));
+  if (bytes > own.counters.bytes) {
+    [[maybe_unused]] const AllowAllocationInCapture allow{};
+    const GrowingArray zeros = grown(arena_of(own, Place::device), own.counters, bytes);
+    own.instance.zero(zeros.data, zeros.bytes);
+    own.counters = zeros;
+  }
+  return reinterpret_cast<unsigned*>(own.counters.data);
+}
+
+void* Scratch::kept(std::type_index type, const std::function<std::shared_ptr<void>(Arena&)>& make) const {
+  Workspace& own = workspace();
+  std::shared_ptr<void>& object = own.objects[type];
   if (object == nullptr) {
     [[maybe_unused]] const AllowAllocationInCapture allow{};
-    object = make(pool_->arena);
+    object = make(arena_of(own, Place::device));
   }
   return object.get();
 }

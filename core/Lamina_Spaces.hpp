@@ -6,6 +6,10 @@
 #include "Lamina_Compat.hpp"
 #include "Lamina_Scratch.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "Lamina_CudaInstance.hpp"
+#endif
+
 namespace Lamina::Impl {
 
 using DefaultExec = Kokkos::DefaultExecutionSpace;
@@ -58,23 +62,47 @@ auto instance_for([[maybe_unused]] const Exec& exec) {
 }
 
 template <class Memory>
-std::shared_ptr<void> allocate_in(const char* label, std::size_t bytes) {
-  void* memory = Memory().allocate(label, bytes);
+std::shared_ptr<void> allocate_in(int device, const char* label, std::size_t bytes) {
+  void* memory = memory_on<Memory>(device).allocate(label, bytes);
   if (std::is_same_v<Memory, Kokkos::HostSpace>) prefer_huge_pages(memory, bytes);
-  return {memory, [label, bytes](void* data) { Memory().deallocate(label, data, bytes); }};
+  return {memory, [=](void* data) { memory_on<Memory>(device).deallocate(label, data, bytes); }};
 }
 
-template <class Memory>
-Arena arena_in() {
-  return Arena(&allocate_in<Memory>);
+// On the instance's GPU, if it has one and the memory space is a GPU's.
+template <class Memory, class Exec>
+Allocator allocator_in(const Exec& exec) {
+  return {&allocate_in<Memory>, device_of(exec)};
 }
 
-// A call that launches teams keeps one even if it needs no array, since it may hold the lock that those lack.
+template <class Memory, class Exec>
+Arena arena_in(const Exec& exec) {
+  return Arena(allocator_in<Memory>(exec));
+}
+
+// Host memory that the kernels of Exec reach too.
+template <class Exec>
+using PinnedFor = std::conditional_t<on_host<Exec>, Kokkos::HostSpace, PinnedSpace>;
+
+template <class Exec>
+InstanceInfo describe_instance(const void* instance) {
+  const Exec& exec = *static_cast<const Exec*>(instance);
+  InstanceInfo info{{allocator_in<typename Exec::memory_space>(exec), allocator_in<PinnedFor<Exec>>(exec),
+                     allocator_in<Kokkos::HostSpace>(exec)}};
+  // Kokkos reuses an instance's number only after it has freed that instance's memory, and so waited for its work.
+  if (!has_host_threads<Exec>) info.identity.address = instance_id(exec);
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
+    Cuda::use_device("Lamina::scratch", exec.cuda_device());
+    Cuda::describe_instance(lifetime_marker(exec), exec.cuda_stream(), info);
+  }
+#endif
+  return info;
+}
+
+// The outermost frame of an operation.
 template <class Exec>
 Scratch scratch_of(const Exec& exec) {
-  Scratch scratch(instance_id(exec), &allocate_in<typename Exec::memory_space>);
-  if (on_host<Exec> && !host_teams_are_thread_safe) scratch.hold();
-  return scratch;
+  return {&exec, &describe_instance<Exec>};
 }
 
 // Ordered on exec, like a kernel.
@@ -88,7 +116,7 @@ void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes)
 
 template <class To, class From, class Exec>
 Arena copy_arena(const Exec& exec, const Arena& original) {
-  Arena copy = arena_in<To>();
+  Arena copy = arena_in<To>(exec);
   for (const Arena::Block& block : original.blocks()) {
     copy_bytes<To, From>(exec, copy.allocate<char>(block.label, static_cast<Index>(block.bytes)), block.memory.get(),
                          block.bytes);

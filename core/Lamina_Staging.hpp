@@ -1,8 +1,6 @@
 // Small operands, which may lie in host memory that the execution space cannot reach.
 #pragma once
 
-#include <vector>
-
 #include "Lamina_Views.hpp"
 
 namespace Lamina::Impl {
@@ -40,19 +38,6 @@ Small<T> small_result(const char* operation, Result& result) {
   return small;
 }
 
-// Kokkos copies only contiguous arrays between spaces, so staged operands pass through this.
-struct HostBuffer {
-  std::vector<std::max_align_t> words;
-
-  explicit HostBuffer(Arena& /*arena*/) {}
-
-  template <class T>
-  Strided<T> hold(Index rows, Index cols) {
-    words.resize(larger<Index>(words.size(), divide_up(rows * cols * sizeof(T), sizeof(std::max_align_t))));
-    return Strided<T>::column_major(reinterpret_cast<T*>(words.data()), rows, cols);
-  }
-};
-
 template <class T>
 void copy_on_host(const Strided<const T>& from, const Strided<T>& to) {
   for (Index j = 0; j < to.cols; ++j) {
@@ -61,16 +46,17 @@ void copy_on_host(const Strided<const T>& from, const Strided<T>& to) {
 }
 
 template <class T>
-Strided<T> scratch_matrix(Scratch& scratch, Scratch::Use use, Index rows, Index cols) {
-  return Strided<T>::column_major(scratch.get<T>(use, rows * cols), rows, cols);
+Strided<T> scratch_matrix(Scratch& scratch, Index rows, Index cols, Place place = Place::device) {
+  return Strided<T>::column_major(scratch.get<T>(rows * cols, place), rows, cols);
 }
 
 // Where kernels read a small input.
 template <class Exec, class T>
-Strided<const T> bring_in(const Exec& exec, Scratch& scratch, Scratch::Use use, const Small<const T>& input) {
+Strided<const T> bring_in(const Exec& exec, Scratch& scratch, const Small<const T>& input) {
   if (!input.is_staged || input.size() == 0) return input;
-  const auto packed = scratch.keep<HostBuffer>().template hold<T>(input.rows, input.cols);
-  const auto copy = scratch_matrix<T>(scratch, use, input.rows, input.cols);
+  // Kokkos copies only contiguous arrays between spaces.
+  const auto packed = scratch_matrix<T>(scratch, input.rows, input.cols, Place::pageable);
+  const auto copy = scratch_matrix<T>(scratch, input.rows, input.cols);
   copy_on_host<T>(input, packed);
   copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, copy.data, packed.data, input.size() * sizeof(T));
 #if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
@@ -81,14 +67,15 @@ Strided<const T> bring_in(const Exec& exec, Scratch& scratch, Scratch::Use use, 
 
 // Where kernels write a small output; hand_over then puts it in its place.
 template <class T>
-Strided<T> place_for(Scratch& scratch, Scratch::Use use, const Small<T>& output) {
-  return output.is_staged ? scratch_matrix<T>(scratch, use, output.rows, output.cols) : Strided<T>(output);
+Strided<T> place_for(Scratch& scratch, const Small<T>& output) {
+  return output.is_staged ? scratch_matrix<T>(scratch, output.rows, output.cols) : Strided<T>(output);
 }
 
 template <class Exec, class T>
-void hand_over(const Exec& exec, Scratch& scratch, const Strided<T>& written, const Small<T>& output) {
+void hand_over(const Exec& exec, const Scratch& scratch, const Strided<T>& written, const Small<T>& output) {
   if (output.is_staged && output.size() > 0) {
-    const auto packed = scratch.keep<HostBuffer>().template hold<T>(output.rows, output.cols);
+    Scratch frame = scratch.nested();
+    const auto packed = scratch_matrix<T>(frame, output.rows, output.cols, Place::pageable);
     copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, packed.data, written.data,
                                                                output.size() * sizeof(T));
     fence(exec);

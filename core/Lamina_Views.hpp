@@ -55,6 +55,10 @@ inline constexpr bool is_multivector<T, std::void_t<decltype(&T::without_inner_p
 template <class T>
 inline constexpr bool is_dense = is_view<T> || is_multivector<T>;
 
+// A MultiVector goes with a View of rank 1 if it has one column, which only a check at run time can tell.
+template <class A, class B>
+inline constexpr bool ranks_agree = rank_of<A> == rank_of<B> || is_multivector<A> || is_multivector<B>;
+
 template <class View, std::enable_if_t<!is_multivector<View>, int> = 0>
 Strided<Plain<typename View::value_type>> strided(const View& view) {
   static_assert(rank_of<View> <= 2, "Lamina: a View must have rank 2 or less.");
@@ -127,10 +131,17 @@ Strided<V> result_place([[maybe_unused]] const char* operation, Result& result) 
   }
 }
 
-template <class View>
-View allocate_view(const char* label, Index size) {
+// Uninitialised, and on the instance's GPU.
+template <class View, class Exec, class... Extents>
+View uninitialized_view(const Exec& exec, const std::string& label, Extents... extents) {
+  const auto memory = memory_on<typename View::memory_space>(device_of(exec));
+  return View(Kokkos::view_alloc(memory, Kokkos::WithoutInitializing, label), static_cast<std::size_t>(extents)...);
+}
+
+template <class View, class Exec = typename View::execution_space>
+View allocate_view(const char* label, Index size, const Exec& exec = {}) {
   try {
-    return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), static_cast<std::size_t>(size));
+    return uninitialized_view<View>(exec, label, size);
   } catch (const std::exception& error) {
     throw Error(text(label, ": cannot allocate ", size, " items: ", error.what()));
   }

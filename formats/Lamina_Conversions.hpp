@@ -28,7 +28,7 @@ Source<Plain<ScalarOf<Matrix>>> transposed_source(const Exec& exec, const Matrix
   visit_matrix("transpose", A, [&](const auto& form) {
     if constexpr (is_crs<Matrix>) check_csr("transpose", exec, form.layout);
     const Index count = form.map.sources;
-    Arena indices = arena_in<MemoryOf<Matrix>>();
+    Arena indices = arena_in<MemoryOf<Matrix>>(exec);
     Arena values = indices.sibling();
     const Export<Scalar> out{indices.allocate_indices("Lamina::transpose::rows", count, form.layout.rows),
                              indices.allocate_indices("Lamina::transpose::columns", count, form.layout.cols),
@@ -40,14 +40,19 @@ Source<Plain<ScalarOf<Matrix>>> transposed_source(const Exec& exec, const Matrix
     source.pattern.arrays.share(values);
     source.pattern.map.conjugate = form.map.conjugate != (op == Op::adjoint);
   });
+  if constexpr (has_value_array<Matrix>) {
+    source.origin = {key_of(exec, A)};
+  } else {
+    source.origin = A.impl_origin().after(Origin::Step::transpose);
+  }
   return source;
 }
 
 }  // namespace Impl
 
-/// A new CsrMatrix with every stored entry of A, zero or not, in sorted rows without repeats. Its update_values
-/// takes values in its own order.
-template <class Exec, class Matrix>
+/// A new CsrMatrix with every stored entry of A, zero or not, in sorted rows without repeats. Its update_values takes
+/// a View in its own order; or A, unless that is a CooMatrix or has rows that are unsorted or have repeats.
+template <class Exec, class Matrix, std::enable_if_t<!Impl::is_bsr<Matrix>, int> = 0>
 Impl::CsrOf<Matrix> to_csr(const Exec& exec, const Matrix& A) {
   using namespace Impl;
   using Scalar = Plain<ScalarOf<Matrix>>;
@@ -56,7 +61,7 @@ Impl::CsrOf<Matrix> to_csr(const Exec& exec, const Matrix& A) {
   Source<Scalar> source;
   visit_matrix("to_csr", A, [&](const auto& form) {
     using Layout = decltype(form.layout);
-    Arena arrays = arena_in<MemoryOf<Matrix>>();
+    Arena arrays = arena_in<MemoryOf<Matrix>>(exec);
     if constexpr (std::is_same_v<Layout, CooLayout>) {
       source = {assemble(exec, arrays, form.layout), form.all_values()};
     } else if constexpr (std::is_same_v<Layout, CsrLayout>) {
@@ -72,9 +77,16 @@ Impl::CsrOf<Matrix> to_csr(const Exec& exec, const Matrix& A) {
       source.values = Strided<const Scalar>::contiguous(out.values, shape.nnz);
     }
   });
+  if constexpr (!has_value_array<Matrix>) source.origin = A.impl_origin().after(Origin::Step::to_csr);
   Result result(exec, source);
   result.impl_forget_sources();
   return result;
+}
+
+/// The same for a KokkosSparse::BsrMatrix, whose values its update_values takes.
+template <class Exec, class Bsr, std::enable_if_t<Impl::is_bsr<Bsr>, long> = 0>
+Impl::CsrOf<Bsr> to_csr(const Exec& exec, const Bsr& A) {
+  return {exec, A};
 }
 
 /// A KokkosSparse::CrsMatrix on the same arrays. If `csr` wraps const column indices, they must outlive the result.

@@ -10,6 +10,7 @@ template <class Form>
 struct Owned {
   Form form;
   Arena arrays;
+  Origin origin = {};
 };
 
 template <class Value, class Exec, class Layout, class Scalar>
@@ -26,7 +27,9 @@ Owned<Stored<Layout, Value>> add_values(const Exec& exec, Built<Layout> built, c
   }
   ValueKernels<Exec, Layout, Value, Scalar>::store(exec, A, source.values);
   fence(exec);
-  return {A, built.arrays};
+  Origin origin = source.origin;
+  origin.identity = new_identity();
+  return {A, built.arrays, origin};
 }
 
 template <class Layout, class Value>
@@ -59,6 +62,7 @@ class Converted : public MatrixBase<Converted<Form, OptionsType, Scalar, Device,
   }
 
   const Owned<Form>& impl_owned() const { return owned_; }
+  const Origin& impl_origin() const { return owned_.origin; }
 
  protected:
   Converted() = default;
@@ -70,10 +74,12 @@ class Converted : public MatrixBase<Converted<Form, OptionsType, Scalar, Device,
     const Arena& original = other.impl_owned().arrays;
     owned_.arrays = copy_arena<typename Device::memory_space, typename OtherDevice::memory_space>(exec, original);
     translate_form(owned_.form, original, owned_.arrays);
+    owned_.origin = owned_.origin.after(Origin::Step::copy);
+    owned_.origin.identity = new_identity();
   }
 
  private:
-  Owned<Form> owned_;
+  EmptiedByMove<Owned<Form>> owned_;
   OptionsType options_;
 };
 

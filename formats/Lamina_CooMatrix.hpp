@@ -24,16 +24,17 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   CooMatrix(std::int64_t rows, std::int64_t cols, const Rows& row_indices, const Columns& column_indices,
             const Values& values) {
     Impl::check_extents<Ordinal>("CooMatrix", rows, cols);
-    row_indices_ = Impl::wrap_array<indices_type>("CooMatrix", "row_indices", row_indices, owners_);
-    column_indices_ = Impl::wrap_array<indices_type>("CooMatrix", "column_indices", column_indices, owners_);
-    values_ = Impl::wrap_array<values_type>("CooMatrix", "values", values, owners_);
+    own_.row_indices = Impl::wrap_array<indices_type>("CooMatrix", "row_indices", row_indices, own_.owners);
+    own_.column_indices = Impl::wrap_array<indices_type>("CooMatrix", "column_indices", column_indices, own_.owners);
+    own_.values = Impl::wrap_array<values_type>("CooMatrix", "values", values, own_.owners);
     if (row_indices.extent(0) != values.extent(0) || column_indices.extent(0) != values.extent(0)) {
       Impl::fail("CooMatrix", "there are ", row_indices.extent(0), " row indices, ", column_indices.extent(0),
                  " column indices and ", values.extent(0), " values");
     }
     point_at_arrays(rows, cols);
     Impl::fence_all();
-    layout_.has_negative = Impl::check_coo("CooMatrix", typename Device::execution_space(), layout_, true);
+    own_.layout.has_negative = Impl::check_coo("CooMatrix", typename Device::execution_space(), own_.layout, true);
+    remember_pattern(typename Device::execution_space());
   }
 
   /// Copies a matrix from this or another memory space.
@@ -41,26 +42,27 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   CooMatrix(const Exec& exec, const CooMatrix<OtherScalar, OtherDevice, Ordinal>& other) {
     static_assert(std::is_same_v<const Scalar, const OtherScalar>, "Lamina: a copy keeps the Scalar type.");
     using Indices = typename indices_type::non_const_type;
-    row_indices_ = Impl::copy_array<Indices>("Lamina::coo::rows", exec, other.row_indices());
-    column_indices_ = Impl::copy_array<Indices>("Lamina::coo::columns", exec, other.column_indices());
-    values_ = Impl::copy_array<typename values_type::non_const_type>("Lamina::coo::values", exec, other.values());
+    own_.row_indices = Impl::copy_array<Indices>("Lamina::coo::rows", exec, other.row_indices());
+    own_.column_indices = Impl::copy_array<Indices>("Lamina::coo::columns", exec, other.column_indices());
+    own_.values = Impl::copy_array<typename values_type::non_const_type>("Lamina::coo::values", exec, other.values());
     point_at_arrays(other.rows(), other.cols());
-    layout_.has_negative = other.impl_stored().layout.has_negative;
+    own_.layout.has_negative = other.impl_stored().layout.has_negative;
     Impl::fence(exec);
+    remember_pattern(Impl::instance_for<Space>(exec));
   }
 
   /// The row of each triplet, from 0.
-  const indices_type& row_indices() const { return row_indices_; }
+  const indices_type& row_indices() const { return own_.row_indices; }
   /// The column of each triplet, from 0.
-  const indices_type& column_indices() const { return column_indices_; }
+  const indices_type& column_indices() const { return own_.column_indices; }
   /// The value of each triplet.
-  const values_type& values() const { return values_; }
+  const values_type& values() const { return own_.values; }
 
   /// The memory that the matrix keeps.
-  std::size_t bytes() const { return values_.extent(0) * (2 * sizeof(Ordinal) + sizeof(Scalar)); }
+  std::size_t bytes() const { return own_.values.extent(0) * (2 * sizeof(Ordinal) + sizeof(Scalar)); }
 
   Impl::Stored<Impl::CooLayout, Impl::Plain<Scalar>> impl_stored() const {
-    return {layout_, Impl::plain_pointer(values_.data()), Impl::ValueMap::identity(layout_.nnz)};
+    return {own_.layout, Impl::plain_pointer(own_.values.data()), Impl::ValueMap::identity(own_.layout.nnz)};
   }
 
   template <class Visit>
@@ -68,18 +70,33 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
     visit(impl_stored());
   }
 
+  const Impl::Origin& impl_origin() const { return own_.origin; }
+  const Impl::PatternKey& impl_key() const { return own_.origin.source; }
+
  private:
-  void point_at_arrays(Impl::Index rows, Impl::Index cols) {
-    layout_ = {{rows, cols, static_cast<Impl::Index>(values_.extent(0))},
-               Impl::Indices::of(row_indices_.data()),
-               Impl::Indices::of(column_indices_.data())};
+  template <class Exec>
+  void remember_pattern(const Exec& exec) {
+    const Impl::CooLayout& coo = own_.layout;
+    own_.origin.source = Impl::key_of_indices(exec, 0, coo, coo.row_indices, coo.nnz, coo.columns, coo.nnz);
+    own_.origin.identity = own_.origin.source.fingerprint;
   }
 
-  std::vector<std::shared_ptr<void>> owners_;
-  indices_type row_indices_;
-  indices_type column_indices_;
-  values_type values_;
-  Impl::CooLayout layout_;
+  void point_at_arrays(Impl::Index rows, Impl::Index cols) {
+    own_.layout = {{rows, cols, static_cast<Impl::Index>(own_.values.extent(0))},
+                   Impl::Indices::of(own_.row_indices.data()),
+                   Impl::Indices::of(own_.column_indices.data())};
+  }
+
+  struct Members {
+    std::vector<std::shared_ptr<void>> owners;
+    indices_type row_indices;
+    indices_type column_indices;
+    values_type values;
+    Impl::CooLayout layout;
+    Impl::Origin origin;
+  };
+
+  Impl::EmptiedByMove<Members> own_;
 };
 
 }  // namespace Lamina

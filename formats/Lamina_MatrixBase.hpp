@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "Lamina_EmptiedByMove.hpp"
 #include "Lamina_UpdateValues.hpp"
 
 namespace Lamina::Impl {
@@ -9,7 +10,8 @@ namespace Lamina::Impl {
 // Holds no function: argument-dependent lookup would offer it to every call that a user makes with a matrix.
 namespace Bases {
 
-// What every matrix type has. Derived provides impl_visit(f), which calls f with its Stored form.
+// What every matrix type has. Derived provides impl_visit(f), which calls f with its Stored form, and
+// impl_origin().
 template <class Derived, class Scalar, class Device, class Ordinal>
 class MatrixBase {
   static_assert(std::is_integral_v<Ordinal> && std::is_signed_v<Ordinal> && sizeof(Ordinal) >= 4,
@@ -30,12 +32,15 @@ class MatrixBase {
   /// The number of stored entries, without padding. A conversion merges repeats.
   std::int64_t nnz() const { return shape().nnz; }
 
-  /// Replaces all values, given in the order of the matrix or the triplets that this one was made from. They may
-  /// lie in another memory space. Every copy of this handle sees the change.
-  template <class Exec, class View>
-  void update_values(const Exec& exec, const View& values) const {
+  /// Replaces all values by those of the matrix that this one was made from, or of a CSR, COO or BSR matrix with the
+  /// same indices in the same order; it throws for any other. A rank-1 View gives the values alone, in the order of
+  /// that matrix's array. They may lie in another memory space. Every copy of this handle sees the change.
+  template <class Exec, class Source>
+  void update_values(const Exec& exec, const Source& source) const {
     require_reach<Exec, memory_space>();
-    derived().impl_visit([&](const auto& A) { Impl::update_values<Plain<non_const_value_type>>(exec, A, values); });
+    static_assert(!std::is_const_v<Scalar>,
+                  "Lamina: the values of a matrix with a const Scalar type cannot be changed.");
+    update_matrix<Plain<non_const_value_type>>(exec, derived(), source);
   }
 
   /// Sets all values to zero, and keeps the pattern.
@@ -72,7 +77,7 @@ void check_extents(const char* operation, Index rows, Index cols) {
 
 template <class Array, class Exec, class View>
 Array copy_array(const char* label, const Exec& exec, const View& view) {
-  auto copy = allocate_view<Array>(label, static_cast<Index>(view.extent(0)));
+  auto copy = allocate_view<Array>(label, static_cast<Index>(view.extent(0)), exec);
   copy_bytes<typename Array::memory_space, typename View::memory_space>(
       exec, copy.data(), view.data(), view.extent(0) * sizeof(typename Array::value_type));
   return copy;

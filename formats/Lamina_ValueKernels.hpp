@@ -44,7 +44,7 @@ struct StoreValue {
 };
 
 // Where a matrix is written out, entry by entry or, given `by_source`, as the triplets of its sources, of which the
-// first carries the entry's value. The rows are optional.
+// first carries the entry's value. The rows and the columns are optional.
 template <class Scalar>
 struct Export {
   Indices rows;
@@ -104,7 +104,7 @@ LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::write_out(c
         for (Index place = map.start(e.number); place < map.start(e.number + 1); ++place) {
           const Index target = map.source(place);
           if (out.rows) out.rows.set(target, e.row);
-          out.columns.set(target, e.column);
+          if (out.columns) out.columns.set(target, e.column);
           out.values[target] = value;
           value = Scalar{};
         }

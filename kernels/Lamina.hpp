@@ -2,6 +2,9 @@
 /// macros but LAMINA_HAS_MPI are internal and may change.
 #pragma once
 
+#include "Lamina_StrictArithmetic.hpp"
+
+LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "Lamina_Cholesky.hpp"
 #include "Lamina_Conversions.hpp"
 #include "Lamina_CooMatrix.hpp"
@@ -17,3 +20,4 @@
 #include "Lamina_Spmv.hpp"
 #include "Lamina_Updates.hpp"
 #include "Lamina_VectorFiles.hpp"
+LAMINA_END_STRICT_ARITHMETIC

@@ -7,14 +7,21 @@ constexpr Index workspace_bytes = Index{32} << 20;  // what cuBLAS recommends fo
 
 }  // namespace
 
-Cublas::Cublas(Arena& arena, const char* label, cudaStream_t stream) {
+Cublas::Cublas(Arena& arena, const char* label) : workspace_(arena.allocate<char>("Lamina::cublas", workspace_bytes)) {
   cublasHandle_t handle = nullptr;
   check_cublas(label, cublasCreate(&handle), "cublasCreate");
-  handle_.reset(handle, cublasDestroy);
-  check_cublas(label, cublasSetStream(handle, stream), "cublasSetStream");
-  check_cublas(label,
-               cublasSetWorkspace(handle, arena.allocate<char>("Lamina::cublas", workspace_bytes), workspace_bytes),
-               "cublasSetWorkspace");
+  handle_.reset(handle, [](cublasHandle_t own) {
+    cublasSetStream(own, nullptr);  // the last stream may have been destroyed
+    cublasDestroy(own);
+  });
+}
+
+const Cublas& Cublas::of(const Queue& queue) {
+  const Cublas& own = queue.scratch.keep<Cublas>(queue.label);
+  // Setting a stream makes cuBLAS forget the workspace.
+  check_cublas(queue.label, cublasSetStream(own.handle(), queue.stream), "cublasSetStream");
+  check_cublas(queue.label, cublasSetWorkspace(own.handle(), own.workspace_, workspace_bytes), "cublasSetWorkspace");
+  return own;
 }
 
 template <class T>

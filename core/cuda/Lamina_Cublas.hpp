@@ -15,12 +15,13 @@ struct Batch {
   Index steps[3] = {};
 };
 
-// A handle for one stream, with a workspace of its own so that its calls never allocate and can be captured.
+// A handle with a workspace of its own, so that its calls never allocate and can be captured.
 class Cublas {
  public:
-  Cublas(Arena& arena, const char* label, cudaStream_t stream);
+  Cublas(Arena& arena, const char* label);
 
-  static const Cublas& of(const Queue& queue) { return queue.scratch.keep<Cublas>(queue.label, queue.stream); }
+  // The handle of the queue's workspace, set to the queue's stream.
+  static const Cublas& of(const Queue& queue);
 
   cublasContext* handle() const { return handle_.get(); }
 
@@ -31,6 +32,7 @@ class Cublas {
 
  private:
   std::shared_ptr<cublasContext> handle_;
+  void* workspace_;
 };
 
 }  // namespace Lamina::Impl::Cuda

@@ -105,7 +105,7 @@ void write_matrix(const std::filesystem::path& path, const Matrix& A, const Writ
   fence_all();
   const Exec exec;
   const auto csr = Lamina::to_csr(exec, A);
-  Arena copies = arena_in<Kokkos::HostSpace>();
+  Arena copies = arena_in<Kokkos::HostSpace>(exec);
   const auto layout =
       CsrLayout::of(csr.rows(), csr.cols(), csr.nnz(), Indices::of(in_host_memory(exec, copies, csr.row_map())),
                     Indices::of(in_host_memory(exec, copies, csr.entries())));

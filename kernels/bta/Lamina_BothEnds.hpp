@@ -1,8 +1,6 @@
-// The two chains of an elimination from both ends. On CUDA the second has a stream of its own, which forks from the
-// caller's and joins it again by events: the host never waits, and a graph can capture both. Elsewhere they take turns.
+// The two chains of an elimination from both ends. On CUDA they run side by side, and the host never waits for them.
+// Elsewhere they take turns.
 #pragma once
-
-#include <optional>
 
 #include "Lamina_Blocks.hpp"
 #include "Lamina_BtaLayout.hpp"
@@ -12,8 +10,9 @@ namespace Lamina::Impl {
 template <class Exec>
 class Fork {
  public:
-  Fork(const Exec& exec, Scratch& scratch, bool /*is_wanted*/) : exec_(exec), scratch_(scratch) {}
+  Fork(const Exec& exec, const Scratch& scratch, bool /*is_wanted*/) : exec_(exec), scratch_(scratch) {}
 
+  // The arithmetic of one chain, until the next call.
   template <class T>
   Blocks<Exec, T> side(int /*number*/) {
     return {exec_, scratch_};
@@ -21,59 +20,69 @@ class Fork {
 
  private:
   const Exec& exec_;
-  Scratch& scratch_;
+  const Scratch& scratch_;
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-struct SecondStream {
-  std::shared_ptr<CUstream_st> stream;
-  std::shared_ptr<CUevent_st> event;
-  Kokkos::Cuda exec;
+struct ChainEvents {
+  Cuda::Event of_side[2];
 
-  explicit SecondStream(Arena& /*arena*/) {
-    cudaStream_t new_stream = nullptr;
-    Cuda::check("Lamina::bta", cudaStreamCreateWithFlags(&new_stream, cudaStreamNonBlocking), "cudaStreamCreate");
-    stream.reset(new_stream, cudaStreamDestroy);
-    cudaEvent_t new_event = nullptr;
-    Cuda::check("Lamina::bta", cudaEventCreateWithFlags(&new_event, cudaEventDisableTiming), "cudaEventCreate");
-    event.reset(new_event, cudaEventDestroy);
-    exec = Kokkos::Cuda(new_stream);
-  }
-
-  cudaError_t order(cudaStream_t first, cudaStream_t then) const {
-    const cudaError_t status = cudaEventRecord(event.get(), first);
-    return status == cudaSuccess ? cudaStreamWaitEvent(then, event.get(), 0) : status;
-  }
+  explicit ChainEvents(Arena& /*arena*/) {}
 };
 
+struct SecondStream {
+  std::shared_ptr<CUstream_st> stream = Cuda::make_stream();
+  Kokkos::Cuda exec{stream.get()};
+
+  explicit SecondStream(Arena& /*arena*/) {}
+};
+
+// The second chain has a workspace of its own, and a stream that forks from the caller's and joins it by events. But
+// Kokkos uses the legacy stream when it makes an instance, which a capture may forbid. So in a capture both chains go
+// to the caller's stream, as two branches of the graph.
 template <>
 class Fork<Kokkos::Cuda> {
  public:
-  Fork(const Kokkos::Cuda& exec, Scratch& scratch, bool is_wanted) : exec_(exec), scratch_(scratch) {
-    if (!is_wanted) return;
+  Fork(const Kokkos::Cuda& exec, const Scratch& scratch, bool is_wanted)
+      : exec_(exec), scratch_(scratch), second_scratch_(scratch_of(exec)) {
     Cuda::use_device("Lamina::bta", exec.cuda_device());
-    second_ = &scratch.keep<SecondStream>();
-    second_scratch_.emplace(scratch_of(second_->exec));
-    Cuda::check("Lamina::bta", second_->order(exec.cuda_stream(), second_->stream.get()), "a fork of the stream");
+    const bool branches = Cuda::is_capturing(exec.cuda_stream());
+    if (!is_wanted || (!branches && Cuda::legacy_stream_is_barred())) return;
+    events_ = second_scratch_.keep<ChainEvents>().of_side;
+    if (!branches) second_ = &second_scratch_.keep<SecondStream>().exec;
+    events_[1].record(exec.cuda_stream());
+    if (!branches) events_[1].make_wait(second_->cuda_stream());
   }
 
-  // A join fails only where the next call on the stream does too.
   ~Fork() {
-    if (second_ != nullptr) second_->order(second_->stream.get(), exec_.cuda_stream());
+    if (events_ == nullptr) return;
+    try {
+      if (second_ != nullptr) events_[1].record(second_->cuda_stream());
+      events_[1 - branch_].make_wait(exec_.cuda_stream());
+    } catch (const Error&) {
+      // A join fails only where the next call on the stream does too.
+    }
   }
 
   template <class T>
   Blocks<Kokkos::Cuda, T> side(int number) {
-    if (number == 0 || second_ == nullptr) return {exec_, scratch_};
-    return {second_->exec, *second_scratch_};
+    if (events_ != nullptr && second_ == nullptr && number != branch_) {
+      events_[branch_].record(exec_.cuda_stream());
+      events_[number].branch_from(exec_.cuda_stream());
+      branch_ = number;
+    }
+    if (number == 0 || events_ == nullptr) return {exec_, scratch_};
+    return {second_ != nullptr ? *second_ : exec_, second_scratch_};
   }
 
  private:
   const Kokkos::Cuda& exec_;
-  Scratch& scratch_;
-  const SecondStream* second_ = nullptr;
-  std::optional<Scratch> second_scratch_;
+  const Scratch& scratch_;
+  const Scratch second_scratch_;
+  const Cuda::Event* events_ = nullptr;   // null if the chains take turns
+  const Kokkos::Cuda* second_ = nullptr;  // null in a capture
+  int branch_ = 0;                        // the side whose work the caller's stream has last been given
 };
 
 #endif

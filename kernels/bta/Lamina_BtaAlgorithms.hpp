@@ -2,7 +2,6 @@
 #pragma once
 
 #include "Lamina_BothEnds.hpp"
-#include "Lamina_MirrorTiles.hpp"
 #include "Lamina_Staging.hpp"
 
 namespace Lamina::Impl {
@@ -69,32 +68,25 @@ void solve_backwards(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const
   });
 }
 
-// With Y = L^-H for a panel's triangle and G = (the rows below it) Y^H, the inverse has -(its later blocks) G
-// below the diagonal, and Y Y^H - G^H (those) on it. All of `factor` is read before `inverse` is written.
+// One block column of the inverse, from that of the factor and from the inverse's blocks that are eliminated later.
 template <class Exec, class T>
-void invert_panel(const Blocks<Exec, T>& arithmetic, const Panel<T>& factor, const Panel<T>& inverse,
-                  const Panel<T>* next, const Strided<const T>& tip) {
-  const Index pitch = round_up(factor.rows, 16);
-  const Panel<T> work{
-      {arithmetic.scratch.template get<T>(Scratch::factors, pitch * factor.cols), factor.rows, factor.cols, 1, pitch},
-      factor.coupling_rows};
-  const auto Y = work.diagonal().as_const();
-  arithmetic.invert_adjoint(factor.diagonal().as_const(), work.diagonal());
-  arithmetic.gemm(Op::none, Op::adjoint, 1, factor.below().as_const(), Y, 0, work.below());
-
-  const auto G = work.coupling().as_const(), G_arrow = work.arrow().as_const();
-  arithmetic.gemm(Op::none, Op::none, -1, tip, G_arrow, 0, inverse.arrow());
+void invert_panel(const Blocks<Exec, T>& arithmetic, Panel<T> factor, const Panel<T>& inverse, const Panel<T>* next,
+                  const Strided<const T>& tip) {
+  Scratch frame = arithmetic.scratch.nested();
+  if (factor.data == inverse.data) {
+    factor.data = frame.get<T>(factor.col_stride * factor.cols);
+    copy_elements<Exec, T>(arithmetic.exec, inverse.as_const(), factor);
+  }
+  const auto coupling = factor.coupling().as_const(), arrow = factor.arrow().as_const();
+  arithmetic.gemm(Op::none, Op::none, -1, tip, arrow, 0, inverse.arrow());
   if (next == nullptr) {
     zero_elements(arithmetic.exec, inverse.coupling());
   } else {
-    arithmetic.gemm(Op::none, Op::none, -1, next->arrow().as_const(), G, 1, inverse.arrow());
-    arithmetic.gemm(Op::none, Op::none, -1, next->diagonal().as_const(), G, 0, inverse.coupling());
-    arithmetic.gemm(Op::adjoint, Op::none, -1, next->arrow().as_const(), G_arrow, 1, inverse.coupling());
+    arithmetic.gemm(Op::none, Op::none, -1, next->arrow().as_const(), coupling, 1, inverse.arrow());
+    arithmetic.gemm(Op::none, Op::none, -1, next->diagonal().as_const(), coupling, 0, inverse.coupling());
+    arithmetic.gemm(Op::adjoint, Op::none, -1, next->arrow().as_const(), arrow, 1, inverse.coupling());
   }
-  arithmetic.gemm(Op::adjoint, Op::none, -1, work.below().as_const(), inverse.below().as_const(), 0,
-                  inverse.diagonal());
-  arithmetic.herk(1, Y, 1, inverse.diagonal());
-  mirror_elements<HermitianFromLower>("Lamina::bta::mirror", arithmetic.exec, inverse.diagonal());
+  arithmetic.invert(factor.as_const(), inverse);
 }
 
 // S may be L.

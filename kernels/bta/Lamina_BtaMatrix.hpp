@@ -23,27 +23,32 @@ class BtaHandle {
   using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
 
   /// The block structure.
-  BtaShape shape() const { return storage_->shape; }
+  BtaShape shape() const { return own_.storage->shape; }
   /// The number of rows.
-  Ordinal rows() const { return static_cast<Ordinal>(storage_->blocks.rows()); }
+  Ordinal rows() const { return static_cast<Ordinal>(own_.storage->blocks.rows()); }
   /// The number of columns.
   Ordinal cols() const { return rows(); }
   /// The memory of its dense blocks.
-  std::size_t bytes() const { return storage_->arena.bytes(); }
+  std::size_t bytes() const { return own_.storage->arena.bytes(); }
 
-  const std::shared_ptr<Storage>& impl_storage() const { return storage_; }
-  auto impl_same_blocks() const { return std::make_shared<Storage>(*storage_); }
+  const std::shared_ptr<Storage>& impl_storage() const { return own_.storage; }
+  auto impl_same_blocks() const { return std::make_shared<Storage>(*own_.storage); }
 
  protected:
   BtaHandle() = default;
-  explicit BtaHandle(std::shared_ptr<Storage> storage) : storage_(std::move(storage)) {}
+  explicit BtaHandle(std::shared_ptr<Storage> storage) : own_(Members{std::move(storage)}) {}
 
-  static auto allocate(const char* operation, const BtaShape& shape) {
-    return std::make_shared<Storage>(operation, arena_in<memory_space>(), shape);
+  template <class Exec>
+  static auto allocate(const char* operation, const Exec& exec, const BtaShape& shape) {
+    return std::make_shared<Storage>(operation, arena_in<memory_space>(exec), shape);
   }
 
  private:
-  std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
+  struct Members {
+    std::shared_ptr<Storage> storage = std::make_shared<Storage>();
+  };
+
+  EmptiedByMove<Members> own_;
 };
 
 }  // namespace Bases
@@ -80,7 +85,7 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
 
   /// Zeros, as room for a selected inverse.
   template <class Exec>
-  BtaMatrix(const Exec& exec, const BtaShape& shape) : Base(Base::allocate("BtaMatrix", shape)) {
+  BtaMatrix(const Exec& exec, const BtaShape& shape) : Base(Base::allocate("BtaMatrix", exec, shape)) {
     zero_values(exec);
     Impl::fence(exec);
   }
@@ -96,15 +101,17 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
     return Base::bytes() + (pattern_ == nullptr ? 0 : pattern_->arrays.bytes() + pattern_->map_arrays.bytes());
   }
 
-  /// Replaces all values, given in the order of the matrix that this one was made from. They may lie in another
-  /// memory space. It neither waits nor checks: where both triangles are given, it takes their mean.
-  template <class Exec, class View>
-  void update_values(const Exec& exec, const View& values) const {
+  /// Replaces all values by those of the matrix that this one was made from, or by a View of values in its order. They
+  /// may lie in another memory space. Their symmetry is not checked: where both triangles are given, it takes their
+  /// mean.
+  template <class Exec, class Source>
+  void update_values(const Exec& exec, const Source& csr) const {
     using namespace Impl;
     if (pattern_ == nullptr) fail("update_values", "this BtaMatrix was not made from a sparse matrix");
+    const auto values = new_values(exec, source_, csr);
     Scratch scratch = scratch_of(exec);
     const auto source =
-        stage_values<typename View::memory_space>(exec, scratch, checked_values<T>(pattern_->map, values));
+        stage_values<typename decltype(values)::memory_space>(exec, scratch, checked_values<T>(pattern_->map, values));
     BtaSteps<Exec, T>::scatter(exec, {pattern_->csr, pattern_->map, source}, storage_of<Exec>(*this));
   }
 
@@ -121,9 +128,10 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   template <class Exec>
   BtaMatrix(const Exec& exec, const BtaShape& shape, const Impl::Source<T>& source)
       : Base((Impl::BtaSteps<Exec, T>::check_source("BtaMatrix", exec, source, shape),
-              Base::allocate("BtaMatrix", shape))) {
+              Base::allocate("BtaMatrix", exec, shape))) {
     // The source's arrays may be the caller's.
     const auto [csr, arrays] = Impl::build_csr(exec, source.pattern);
+    source_ = source.origin.source;
     pattern_ = std::make_shared<Impl::Pattern>(
         Impl::Pattern{csr, source.pattern.longest_row, source.pattern.map, arrays, source.pattern.map_arrays});
     Impl::BtaSteps<Exec, T>::scatter(exec, {pattern_->csr, pattern_->map, source.values}, *this->impl_storage());
@@ -131,6 +139,7 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   }
 
   std::shared_ptr<const Impl::Pattern> pattern_;
+  Impl::PatternKey source_;
 };
 
 /// d(i) = S(i, i), in a rank-1 View of S's scalar type or its real type.

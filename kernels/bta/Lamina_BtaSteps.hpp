@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Lamina_BtaAlgorithms.hpp"
+#include "Lamina_BtaCondition.hpp"
 #include "Lamina_BtaDiagonal.hpp"
 #include "Lamina_BtaEntries.hpp"
 #include "Lamina_BtaStorage.hpp"
@@ -32,6 +33,7 @@ struct BtaSteps {
   static void solve(const Exec& exec, const Storage& L, bool with_factor, const Strided<const T>& b,
                     const Strided<T>& x);
   static void invert(const Exec& exec, const Storage& L, const Storage& S);
+  static R reciprocal_condition(const Exec& exec, const Storage& L);
 };
 
 template <class Exec, class T>
@@ -89,7 +91,7 @@ void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, const Stora
   });
   int status = 0;
   const Small<int> target = info != nullptr ? *info : small_result<Exec, int>("cholesky", status);
-  const auto place = place_for(scratch, Scratch::result, target);
+  const auto place = place_for(scratch, target);
   sum_rows("Lamina::cholesky::info", exec, scratch, L.blocks.rows(), 1,
            FailureTerms<T>{{}, L.blocks, Q.shape.num_blocks, place.data});
   hand_over(exec, scratch, place, target);
@@ -101,7 +103,7 @@ template <class Exec, class T>
 void BtaSteps<Exec, T>::log_determinant(const Exec& exec, const Storage& L, const Small<R>& result) {
   L.require("log_determinant", Content::factor);
   Scratch scratch = scratch_of(exec);
-  const auto place = place_for(scratch, Scratch::result, result);
+  const auto place = place_for(scratch, result);
   sum_rows("Lamina::log_determinant", exec, scratch, L.blocks.rows(), 1, LogTerms<T>{{}, L.blocks, place.data});
   hand_over(exec, scratch, place, result);
 }
@@ -111,7 +113,7 @@ Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Sou
   check_source("log_determinant", exec, source, shape);
   const HermitianEntries<T> entries{source.pattern.csr, source.pattern.map, source.values};
   // Each end has the panel that it factors, and the next one.
-  const Storage few("log_determinant", arena_in<typename Exec::memory_space>(), shape, 4);
+  const Storage few("log_determinant", arena_in<typename Exec::memory_space>(exec), shape, 4);
   const BtaBlocks<T>& L = few.blocks;
   const auto slot = [&](Index block) {
     return block <= L.middle() ? block % 2 : L.panels - 1 - (L.count - 1 - block) % 2;
@@ -160,7 +162,7 @@ template <class Exec, class T>
 void BtaSteps<Exec, T>::solve(const Exec& exec, const Storage& L, bool with_factor, const Strided<const T>& b,
                               const Strided<T>& x) {
   Scratch scratch = scratch_of(exec);
-  const auto work = blas_takes(x) ? x : scratch_matrix<T>(scratch, Scratch::image, x.rows, x.cols);
+  const auto work = blas_takes(x) ? x : scratch_matrix<T>(scratch, x.rows, x.cols);
   if (!same_elements(b, work)) copy_elements(exec, b, work);
   const Blocks<Exec, T> caller{exec, scratch};
   if (with_factor) solve_forwards(caller, L.blocks, {L.blocks, work});
@@ -176,6 +178,22 @@ void BtaSteps<Exec, T>::invert(const Exec& exec, const Storage& L, const Storage
   S.spoil();
   invert_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, S.blocks);
   S.claim();
+}
+
+template <class Exec, class T>
+Real<T> BtaSteps<Exec, T>::reciprocal_condition(const Exec& exec, const Storage& L) {
+  L.require("reciprocal_condition", Content::factor);
+  if (L.blocks.rows() == 0) return 1;
+  Scratch scratch = scratch_of(exec);
+  const Blocks<Exec, T> caller{exec, scratch};
+  const Parts<T> x{L.blocks, scratch_matrix<T>(scratch, L.blocks.rows(), 1)};
+  const R norm = estimate_one_norm(exec, x.x, [&] { multiply_by_factors(caller, L.blocks, x); });
+  const R norm_of_inverse = estimate_one_norm(exec, x.x, [&] {
+    solve_forwards(caller, L.blocks, x);
+    solve_backwards(caller, L.blocks, x);
+  });
+  const R condition = norm * norm_of_inverse;
+  return is_finite(condition) && condition > 0 ? smaller<R>(1, 1 / condition) : 0;
 }
 
 #define LAMINA_DECLARE(T) extern template struct BtaSteps<DefaultExec, T>;

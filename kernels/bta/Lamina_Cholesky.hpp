@@ -17,7 +17,7 @@ class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
 
   /// Room for a factor, which cholesky(exec, Q, L) computes.
   template <class Exec>
-  BtaFactor(const Exec& /*exec*/, const BtaShape& shape) : Base(Base::allocate("BtaFactor", shape)) {
+  BtaFactor(const Exec& exec, const BtaShape& shape) : Base(Base::allocate("BtaFactor", exec, shape)) {
     Impl::require_reach<Exec, typename Device::memory_space>();
   }
 
@@ -87,11 +87,19 @@ auto log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>&
 
 /// The same from a sparse matrix, as BtaMatrix takes it. It keeps four block columns at a time, however many there
 /// are, and frees them before it returns. Throws NotPositiveDefinite.
-template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr>, int> = 0>
+template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr> || Impl::is_bsr<Csr>, int> = 0>
 auto log_determinant(const Exec& exec, const Csr& csr, const BtaShape& shape) {
   using namespace Impl;
   return BtaSteps<Exec, Plain<ScalarOf<Csr>>>::streaming_log_determinant(
       exec, source_of<Csr>("log_determinant", exec, csr), shape);
+}
+
+/// An estimate of 1 / (|Q| |Q^-1|) in the 1-norm, from the factor of Q; the call waits for it. Solutions and variances
+/// have relative errors of up to about epsilon over this number, so near epsilon Q is singular for all purposes, even
+/// if it was factored. It is zero after a failed factorisation.
+template <class Exec, class Scalar, class Device, class Ordinal>
+auto reciprocal_condition(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L) {
+  return Impl::BtaSteps<Exec, Impl::Plain<Scalar>>::reciprocal_condition(exec, Impl::storage_of<Exec>(L));
 }
 
 namespace Impl {

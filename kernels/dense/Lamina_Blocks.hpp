@@ -6,6 +6,7 @@
 
 #include "Lamina_DenseValues.hpp"
 #include "Lamina_Lapack.hpp"
+#include "Lamina_MirrorTiles.hpp"
 #include "Lamina_OnCuda.hpp"
 #include "Lamina_PortableBlocks.hpp"
 
@@ -27,7 +28,7 @@ struct Blocks {
   using R = Real<T>;
 
   const Exec& exec;
-  Scratch& scratch;
+  const Scratch& scratch;
 
   // C = beta C + alpha op(A) op(B).
   void gemm(Op op_a, Op op_b, R alpha, const Input& A, const Input& B, R beta, const Strided<T>& C) const {
@@ -89,23 +90,33 @@ struct Blocks {
     }
   }
 
-  // Y = L^-H, for the lower triangle L. Halving spares the work on Y's zeros.
-  void invert_adjoint(const Input& L, const Strided<T>& Y) const {
+  // Takes a panel L of a factor, and a panel S that holds -(the inverse's later rows and columns) (L's lower rows)
+  // below its square. Makes S those columns of the inverse.
+  //
+  // This is Takahashi's recursion, on a few columns at a time. It is as accurate as the factor because it leaves a
+  // small residual in L^H S L. A product with the triangle's inverse, or a square copied from one of its triangles,
+  // would not, and each later block would magnify that error.
+  void invert(const Input& L, const Strided<T>& S) const {
+    const Index n = L.cols;
+    if (n == 0) return;
     const Index width = widest(false);
-    if (L.rows > width) {
-      const Index half = first_half(L.rows, width), rest = L.rows - half;
-      const auto first = Y.block(0, 0, half, half), second = Y.block(half, half, rest, rest),
-                 below = Y.block(half, 0, rest, half);
-      invert_adjoint(L.block(0, 0, half, half), first);
-      invert_adjoint(L.block(half, half, rest, rest), second);
-      gemm(Op::adjoint, Op::none, 1, second.as_const(), L.block(half, 0, rest, half), 0, below);
-      gemm(Op::none, Op::adjoint, -1, first.as_const(), below.as_const(), 0, Y.block(0, half, half, rest));
-      zero_elements(exec, below);
-    } else if (L.rows > 0 &&
-               !with_library("Lamina::block::invert", [&](const auto& library) { library.invert_adjoint(L, Y); })) {
-      assign("Lamina::set_identity", exec, Y, IdentityValue<T>{});
-      solve(Op::adjoint, L, Y);
+    const auto rows = [](const auto& A, Index first, Index last) { return A.block(first, 0, last - first, A.cols); };
+    if (n <= width) {
+      const auto square = rows(S, 0, n);
+      assign("Lamina::set_identity", exec, square, IdentityValue<T>{});
+      gemm(Op::adjoint, Op::none, -1, rows(L, n, L.rows), rows(S, n, L.rows).as_const(), 1, square);
+      solve_on_both_sides(rows(L, 0, n), S);
+      return mirror_elements<HermitianPart>("Lamina::block::mirror", exec, square);
     }
+    const Index half = first_half(n, width), rest = n - half;
+    const auto L_left = L.columns(0, half);
+    const auto left = S.columns(0, half), right = S.columns(half, rest);
+    invert(rows(L.columns(half, rest), half, L.rows), rows(right, half, L.rows));
+    gemm(Op::adjoint, Op::none, -1, rows(right, half, L.rows).as_const(), rows(L_left, half, L.rows), 0,
+         rows(left, half, n));
+    gemm(Op::none, Op::none, -1, rows(right, n, L.rows).as_const(), rows(L_left, half, n), 1, rows(left, n, L.rows));
+    invert(L_left, left);
+    transpose_elements(exec, rows(left, half, n).as_const(), rows(right, 0, half), true);
   }
 
  private:
@@ -120,11 +131,18 @@ struct Blocks {
   // The columns that are not halved: any number where a library is asked to take all, or else a narrow panel's.
   static Index widest([[maybe_unused]] bool all_at_once) {
     Index width = portable_width;
-    if constexpr (is_compiled_scalar<T> && on_host<Exec> && has_lapack) width = all_at_once ? max_narrow : 128;
+    if (is_compiled_scalar<T> && on_host<Exec> && has_lapack && all_at_once) width = max_narrow;
 #ifdef KOKKOS_ENABLE_CUDA
     if constexpr (is_compiled_scalar<T> && is_cuda<Exec>) width = all_at_once ? max_narrow : Cuda::most_panel_columns;
 #endif
     return force_portable ? portable_width : width;
+  }
+
+  // S = S L^-1, and then its top square is multiplied by L^-H from the left, for a narrow lower triangle L.
+  void solve_on_both_sides(const Input& L, const Strided<T>& S) const {
+    if (with_library("Lamina::block::invert", [&](const auto& library) { library.solve_on_both_sides(L, S); })) return;
+    substitute({applied(Op::transpose, L), true, S.transposed()});
+    substitute({applied(Op::adjoint, L), true, S.block(0, 0, L.rows, L.rows)});
   }
 
   void substitute(const Substitute<T>& body) const {

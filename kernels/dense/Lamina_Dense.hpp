@@ -2,8 +2,9 @@
 /// Lamina.hpp does not include this header.
 #pragma once
 
-#include <limits>
+#include "Lamina_StrictArithmetic.hpp"
 
+LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "Lamina_BtaShape.hpp"
 #include "Lamina_CsrMatrix.hpp"
 #include "Lamina_DenseValues.hpp"
@@ -32,7 +33,6 @@ void transpose_into(const char* operation, const Exec& exec, const Input& A, con
   const auto from = tall_input<Exec, PlainValue<Output>>(A);
   const auto to = tall_output<Exec, PlainValue<Output>>(B);
   Checks(operation).input("A", from).output("B", to).shape(from.cols, from.rows, "the transpose of A");
-  [[maybe_unused]] const Scratch turn = scratch_of(exec);
   transpose_elements(exec, from, to, conjugates);
 }
 
@@ -71,14 +71,12 @@ void set_identity(const Exec& exec, const Dense& A) {
 template <class Exec, class Dense>
 void zero_upper(const Exec& exec, const Dense& A) {
   using namespace Impl;
-  [[maybe_unused]] const Scratch turn = scratch_of(exec);
   zero_above_diagonal(exec, changed<Exec>("zero_upper", A));
 }
 
 /// A = (A + A^H) / 2.
 template <class Exec, class Dense>
 void make_hermitian(const Exec& exec, const Dense& A) {
-  [[maybe_unused]] const Impl::Scratch turn = Impl::scratch_of(exec);
   Impl::mirror_elements<Impl::HermitianPart>("Lamina::make_hermitian", exec,
                                              Impl::changed_square<Exec>("make_hermitian", A));
 }
@@ -86,7 +84,6 @@ void make_hermitian(const Exec& exec, const Dense& A) {
 /// Makes A = -A^H from its upper triangle. The diagonal keeps only its imaginary part.
 template <class Exec, class Dense>
 void make_skew_hermitian(const Exec& exec, const Dense& A) {
-  [[maybe_unused]] const Impl::Scratch turn = Impl::scratch_of(exec);
   Impl::mirror_elements<Impl::SkewFromUpper>("Lamina::make_skew_hermitian", exec,
                                              Impl::changed_square<Exec>("make_skew_hermitian", A));
 }
@@ -155,7 +152,7 @@ void gather(const Exec& exec, const Input& source, const Integers& index, const 
   checks.output("destination", out).shape(value.index.rows, value.source.cols, "a row of the source for each index");
   if (options.check) {
     Scratch scratch = scratch_of(exec);
-    auto* place = scratch.get<Index>(Scratch::result, 1);
+    auto* place = scratch.get<Index>(1);
     sum_rows("Lamina::gather::check", exec, scratch, out.rows, 1, FirstBadIndex<T, Integer>{{}, value, place});
     if (const Index i = out.rows - read_back(exec, place); i < out.rows) {
       fail("gather", "index(", i, ") is ", +read_back(exec, &value.index(i)), ", but the source has ",
@@ -235,3 +232,5 @@ auto csr_from_host(const Exec& exec, std::int64_t rows, std::int64_t cols, const
 }
 
 }  // namespace Lamina
+
+LAMINA_END_STRICT_ARITHMETIC

@@ -80,11 +80,9 @@ void Lapack<T>::factor(const Strided<T>& panel) {
 }
 
 template <class T>
-void Lapack<T>::invert_adjoint(const Strided<const T>& L, const Strided<T>& Y) {
-  for (Index j = 0; j < Y.cols; ++j) {
-    for (Index i = 0; i < Y.rows; ++i) Y(i, j) = convert<T>(i == j ? 1 : 0);
-  }
-  solve(Op::adjoint, L, Y);
+void Lapack<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) {
+  trsm("R", Op::none, L, S);
+  trsm("L", Op::adjoint, L, S.block(0, 0, L.rows, L.rows));
 }
 
 #define LAMINA_COMPILE(T) template struct Lapack<T>;

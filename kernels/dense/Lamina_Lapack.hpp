@@ -14,7 +14,7 @@ struct Lapack {
   static void herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, const Strided<T>& C);
   static void solve(Op op, const Strided<const T>& L, const Strided<T>& B);
   static void factor(const Strided<T>& panel);
-  static void invert_adjoint(const Strided<const T>& L, const Strided<T>& Y);
+  static void solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S);
 };
 
 }  // namespace Lamina::Impl

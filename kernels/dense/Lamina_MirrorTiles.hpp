@@ -167,11 +167,4 @@ struct SkewFromUpper {
   }
 };
 
-struct HermitianFromLower {
-  template <class T>
-  KOKKOS_FUNCTION static T of(int below, const T& own, const T& mirror) {
-    return below > 0 ? own : below < 0 ? conjugate(mirror) : convert<T>(real_part(own));
-  }
-};
-
 }  // namespace Lamina::Impl

@@ -3,8 +3,11 @@
 #pragma once
 
 #include "Lamina.hpp"
+
+LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "Lamina_DistributedMatrix.hpp"
 #include "Lamina_ReadRows.hpp"
+LAMINA_END_STRICT_ARITHMETIC
 
 #ifdef LAMINA_HAS_MPI
 #include "Lamina_Mpi.hpp"

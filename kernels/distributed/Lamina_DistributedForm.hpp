@@ -26,7 +26,8 @@ struct DistributedForm {
 };
 
 template <class Exec, class Scalar, class V>
-void multiply(const Exec& exec, Op op, const DistributedForm<Scalar>& A, const Product<V>& product, Scratch& scratch) {
+void multiply(const Exec& exec, Op op, const DistributedForm<Scalar>& A, const Product<V>& product,
+              const Scratch& scratch) {
   if (product.dot != nullptr) require_columns_like_rows("spmv_dot", A.halo.own, "x^H A x");
   const auto multiply_part = [&](Part part, const Product<V>& operands) {
     visit_form(part == Part::own ? A.own : A.off_rank,

@@ -18,6 +18,12 @@ void check_block_at(Index first_row, const Check& check) {
   }
 }
 
+struct DistributedMembers {
+  std::shared_ptr<const Halo> halo = std::make_shared<Halo>();
+  Index global_nnz = 0;
+  PatternKey source;
+};
+
 }  // namespace Impl
 
 /// How a DistributedMatrix shares vectors among the ranks.
@@ -61,7 +67,7 @@ class DistributedMatrix
     ranks.all_or_none(operation, [&] { csr = stored_csr(my_rows); });
     const Partition partition = partition_of(ranks, csr.layout.rows, csr.layout.cols, sharing.own_cols);
     SplitPattern split =
-        split_rows(exec, arena_in<typename Device::memory_space>(), communicator, partition, csr.layout);
+        split_rows(exec, arena_in<typename Device::memory_space>(exec), communicator, partition, csr.layout);
     ranks.all_or_none(operation, [&] {
       check_extents<Ordinal>(operation, csr.layout.rows, partition.own.own_cols);
       if (options.symmetry != Symmetry::general) require_columns_like_rows(operation, partition.own, "symmetry");
@@ -72,68 +78,72 @@ class DistributedMatrix
       for_off_rank.float_storage = options.float_storage;
       for_off_rank.portable = options.portable;
       if (split.halo.ghosts > 0) off_rank_ = Part(exec, Source<Value>{split.off_rank, csr.all_values()}, for_off_rank);
+      members_.source = key_of(exec, my_rows);
       split.halo.device_buffers = sharing.device_buffers;
-      halo_ = std::make_shared<Halo>(std::move(split.halo));
+      members_.halo = std::make_shared<Halo>(std::move(split.halo));
     });
-    global_nnz_ = ranks.sum_of_first(operation, ranks.size(), this->nnz());
+    members_.global_nnz = ranks.sum_of_first(operation, ranks.size(), this->nnz());
   }
 
   /// The ranks that share the matrix.
-  const Communicator& communicator() const { return halo_->communicator; }
+  const Communicator& communicator() const { return members_.halo->communicator; }
 
   /// The rows of the whole matrix.
-  std::int64_t global_rows() const { return halo_->own.global_rows; }
+  std::int64_t global_rows() const { return members_.halo->own.global_rows; }
   /// Its columns.
-  std::int64_t global_cols() const { return halo_->own.global_cols; }
+  std::int64_t global_cols() const { return members_.halo->own.global_cols; }
   /// Its stored entries.
-  std::int64_t global_nnz() const { return global_nnz_; }
+  std::int64_t global_nnz() const { return members_.global_nnz; }
 
   /// The global number of this rank's first row.
-  std::int64_t first_row() const { return halo_->own.first_row; }
+  std::int64_t first_row() const { return members_.halo->own.first_row; }
   /// The global column of this rank's first element of x.
-  std::int64_t first_col() const { return halo_->own.first_col; }
+  std::int64_t first_col() const { return members_.halo->own.first_col; }
 
   /// The memory that this rank keeps, with the maps that update_values needs.
-  std::size_t bytes() const { return own_.bytes() + off_rank_.bytes() + halo_->arrays.bytes(); }
+  std::size_t bytes() const { return own_.bytes() + off_rank_.bytes() + members_.halo->arrays.bytes(); }
 
-  /// Replaces this rank's values, given in the order of `my_rows`. It is not collective.
-  template <class Exec, class View>
-  void update_values(const Exec& exec, const View& values) const {
+  /// Replaces this rank's values by those of `my_rows`, or by a View of values in its order. It is not collective.
+  template <class Exec, class Source>
+  void update_values(const Exec& exec, const Source& my_rows) const {
     using namespace Impl;
+    const auto values = new_values(exec, members_.source, my_rows);
     require_reach<Exec, typename Device::memory_space>();
     Scratch scratch = scratch_of(exec);
     Strided<const Value> source;
     own_.impl_visit([&](const auto& A) { source = checked_values<Value>(A.map, values); });
-    source = stage_values<typename View::memory_space>(exec, scratch, source);
+    source = stage_values<typename decltype(values)::memory_space>(exec, scratch, source);
     const auto store = [&](const auto& A) { store_values(exec, A, source); };
     check_block_at(first_row(), [&] { own_.impl_visit(store); });
-    if (halo_->ghosts > 0) off_rank_.impl_visit(store);
+    if (members_.halo->ghosts > 0) off_rank_.impl_visit(store);
   }
 
   /// This rank's layout and messages: lines for people to read, whose wording may change.
   std::string describe() const {
     if (communicator().size() == 1) return own_.describe();
-    const bool stages = halo_->stages<typename Device::execution_space>();
+    const bool stages = members_.halo->stages<typename Device::execution_space>();
     return Impl::text("rank ", communicator().rank(), " of ", communicator().size(), " has ", this->rows(),
-                      " rows of a ", global_rows(), " x ", global_cols(), " matrix with ", global_nnz_, " entries\n",
-                      "halo: ", off_rank_.nnz(), " entries need ", halo_->ghosts, " elements from ",
-                      halo_->owners.size(), " ranks; ", halo_->demanded.count, " go to ", halo_->users.size(),
-                      stages ? ", through pinned host memory" : "", "\n", "own columns: ", own_.describe());
+                      " rows of a ", global_rows(), " x ", global_cols(), " matrix with ", members_.global_nnz,
+                      " entries\n", "halo: ", off_rank_.nnz(), " entries need ", members_.halo->ghosts,
+                      " elements from ", members_.halo->owners.size(), " ranks; ", members_.halo->demanded.count,
+                      " go to ", members_.halo->users.size(), stages ? ", through pinned host memory" : "", "\n",
+                      "own columns: ", own_.describe());
   }
+
+  const Impl::Origin& impl_origin() const { return own_.impl_origin(); }
 
   template <class Visit>
   void impl_visit(const Visit& visit) const {
     visit(Impl::DistributedForm<Value>{{{own_.rows(), own_.cols(), own_.nnz() + off_rank_.nnz()}},
                                        own_.impl_owned().form,
                                        off_rank_.impl_owned().form,
-                                       *halo_});
+                                       *members_.halo});
   }
 
  private:
   Part own_;
   Part off_rank_;
-  std::shared_ptr<const Impl::Halo> halo_ = std::make_shared<Impl::Halo>();
-  std::int64_t global_nnz_ = 0;
+  Impl::EmptiedByMove<Impl::DistributedMembers> members_;
 };
 
 }  // namespace Lamina

@@ -50,21 +50,12 @@ struct BoundaryDotTerms : TermsOf<Real<V>, 2> {
   KOKKOS_FUNCTION void store(Index /*group*/, const Real<V>* sums) const { *dot += from_parts<V>(sums[0], sums[1]); }
 };
 
-// An instance has one set, for all matrices.
-template <class Exec>
-struct HaloBuffers {
-  RankBuffer<typename Exec::memory_space> ghosts, demanded, boundary;
-  RankBuffer<PinnedFor<Exec>> leaving, arriving;
-
-  explicit HaloBuffers(Arena& /*of_instance*/) {}
-};
-
 template <class Exec, class V>
 class HaloProduct {
  public:
   using MultiplyPart = std::function<void(Part, const Product<V>&)>;
 
-  static void run(const Exec& exec, Scratch& scratch, const Halo& halo, Op op, const Product<V>& product,
+  static void run(const Exec& exec, const Scratch& scratch, const Halo& halo, Op op, const Product<V>& product,
                   const MultiplyPart& multiply_part);
 
  private:
@@ -74,19 +65,19 @@ class HaloProduct {
     Strided<V> rows;
   };
 
-  static void exchange(const Exec& exec, HaloBuffers<Exec>& buffers, const Halo& halo, const Parcel& out,
-                       const Parcel& in, const std::function<void()>& meanwhile);
+  static void exchange(const Exec& exec, Scratch& frame, const Halo& halo, const Parcel& out, const Parcel& in,
+                       const std::function<void()>& meanwhile);
 };
 
 template <class Exec, class V>
-void HaloProduct<Exec, V>::exchange(const Exec& exec, HaloBuffers<Exec>& buffers, const Halo& halo, const Parcel& out,
+void HaloProduct<Exec, V>::exchange(const Exec& exec, Scratch& frame, const Halo& halo, const Parcel& out,
                                     const Parcel& in, const std::function<void()>& meanwhile) {
   using Memory = typename Exec::memory_space;
   const bool stages = halo.stages<Exec>();
-  V* const leaving = stages ? buffers.leaving.template get<V>(out.rows.size()) : out.rows.data;
-  V* const arriving = stages ? buffers.arriving.template get<V>(in.rows.size()) : in.rows.data;
+  V* const leaving = stages ? frame.get<V>(out.rows.size(), Place::pinned) : out.rows.data;
+  V* const arriving = stages ? frame.get<V>(in.rows.size(), Place::pinned) : in.rows.data;
   if (stages) copy_bytes<PinnedFor<Exec>, Memory>(exec, leaving, out.rows.data, out.rows.size() * sizeof(V));
-  fence(exec);  // also for the last product, which may still be reading what arrived for it
+  fence(exec);  // also for earlier kernels, which may still be using the memory where messages will arrive
   const Index row_bytes = out.rows.cols * static_cast<Index>(sizeof(V));
   halo.communicator.impl_ranks().exchange("spmv", messages_of(in.neighbours, arriving, row_bytes),
                                           messages_of(out.neighbours, leaving, row_bytes), meanwhile);
@@ -94,17 +85,15 @@ void HaloProduct<Exec, V>::exchange(const Exec& exec, HaloBuffers<Exec>& buffers
 }
 
 template <class Exec, class V>
-void HaloProduct<Exec, V>::run(const Exec& exec, Scratch& scratch, const Halo& halo, Op op, const Product<V>& product,
-                               const MultiplyPart& multiply_part) {
+void HaloProduct<Exec, V>::run(const Exec& exec, const Scratch& scratch, const Halo& halo, Op op,
+                               const Product<V>& product, const MultiplyPart& multiply_part) {
   using Move = MoveListedRows<V>;
   const Index k = product.vectors();
-  auto& buffers = scratch.keep<HaloBuffers<Exec>>();
-  const auto rows_in = [&](auto& buffer, Index rows) {
-    return Strided<V>{buffer.template get<V>(rows * k), rows, k, k, 1};
-  };
-  const Parcel ghosts{halo.owners, rows_in(buffers.ghosts, halo.ghosts)};
-  const Parcel demanded{halo.users, rows_in(buffers.demanded, halo.demanded.count)};
-  const Strided<V> boundary = rows_in(buffers.boundary, halo.boundary.count);
+  Scratch frame = scratch.nested();
+  const auto rows_in = [&](Index rows) { return Strided<V>{frame.get<V>(rows * k), rows, k, k, 1}; };
+  const Parcel ghosts{halo.owners, rows_in(halo.ghosts)};
+  const Parcel demanded{halo.users, rows_in(halo.demanded.count)};
+  const Strided<V> boundary = rows_in(halo.boundary.count);
   const auto move = [&](typename Move::Kind kind, const RowList& list, const Strided<V>& buffer) {
     for_each_index("Lamina::spmv::halo", exec, buffer.size(), Move{kind, list.rows, buffer.data, product});
   };
@@ -115,13 +104,13 @@ void HaloProduct<Exec, V>::run(const Exec& exec, Scratch& scratch, const Halo& h
 
   if (op == Op::none) {
     move(Move::gather, halo.demanded, demanded.rows);
-    exchange(exec, buffers, halo, demanded, ghosts, multiply_own);
+    exchange(exec, frame, halo, demanded, ghosts, multiply_own);
     multiply_off_rank(ghosts.rows, boundary);
     move(Move::add, halo.boundary, boundary);
   } else {
     move(Move::gather, halo.boundary, boundary);
     multiply_off_rank(boundary, ghosts.rows);
-    exchange(exec, buffers, halo, ghosts, demanded, multiply_own);
+    exchange(exec, frame, halo, ghosts, demanded, multiply_own);
     move(Move::add_with_repeats, halo.demanded, demanded.rows);
   }
   if (product.dot != nullptr && boundary.rows > 0) {

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <exception>
 
+#include "Lamina_Hash.hpp"
+
 namespace Lamina::Impl {
 namespace {
 
@@ -32,10 +34,13 @@ void require_no_end(const char* operation) {
   if (mpi_has_ended()) fail(operation, "MPI_Finalize has been called");
 }
 
+// The tag of an empty message from a rank that is out of step, and so sends no data and receives nothing.
+constexpr int out_of_step_tag = 0;
+
 // The messages of one exchange. None is left to write into memory that an exception frees.
 class Transfers {
  public:
-  Transfers(const char* operation, MPI_Comm comm) : operation_(operation), comm_(comm) {}
+  Transfers(const char* operation, MPI_Comm comm, int tag) : operation_(operation), comm_(comm), tag_(tag) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
 
@@ -54,21 +59,28 @@ class Transfers {
   void start(const std::vector<Message>& receives, const std::vector<Message>& sends) {
     for_pieces(receives, [&](void* data, int bytes, int rank, MPI_Request* request) {
       expected_.push_back(bytes);
-      check_mpi(operation_, "MPI_Irecv", MPI_Irecv(data, bytes, MPI_BYTE, rank, 0, comm_, request));
+      check_mpi(operation_, "MPI_Irecv", MPI_Irecv(data, bytes, MPI_BYTE, rank, MPI_ANY_TAG, comm_, request));
     });
     for_pieces(sends, [&](void* data, int bytes, int rank, MPI_Request* request) {
-      check_mpi(operation_, "MPI_Isend", MPI_Isend(data, bytes, MPI_BYTE, rank, 0, comm_, request));
+      check_mpi(operation_, "MPI_Isend",
+                MPI_Isend(data, tag_ == out_of_step_tag ? 0 : bytes, MPI_BYTE, rank, tag_, comm_, request));
     });
   }
 
-  // One by one, because the MPI_Waitall of Open MPI 4.1 can hang on a message that has failed.
-  void finish() {
+  // One by one, because the MPI_Waitall of Open MPI 4.1 can hang on a message that has failed. Returns
+  // whether all messages had this rank's tag.
+  bool finish() {
     std::vector<MPI_Status> statuses(requests_.size());
     int first_error = MPI_SUCCESS;
-    for (std::size_t i = 0; i < requests_.size(); ++i) {
+    bool is_in_step = true;
+    // A neighbour that is out of step may never take what was sent to it.
+    for (std::size_t i = 0; i < (is_in_step ? requests_.size() : expected_.size()); ++i) {
+      statuses[i].MPI_TAG = tag_;
       const int status = MPI_Wait(&requests_[i], &statuses[i]);
       if (first_error == MPI_SUCCESS) first_error = status;
+      if (i < expected_.size() && statuses[i].MPI_TAG != tag_) is_in_step = false;
     }
+    if (!is_in_step) return false;
     check_mpi(operation_, "a message between ranks", first_error);
     for (std::size_t i = 0; i < expected_.size(); ++i) {
       int bytes = 0;
@@ -78,6 +90,7 @@ class Transfers {
              " were due; all ranks must make the same call, with as many vectors");
       }
     }
+    return true;
   }
 
  private:
@@ -93,6 +106,7 @@ class Transfers {
 
   const char* operation_;
   MPI_Comm comm_;
+  int tag_;
   std::vector<MPI_Request> requests_;  // the receives come first
   std::vector<int> expected_;          // bytes of each receive
 };
@@ -106,7 +120,8 @@ class MpiRanks : public Ranks {
   }
 
   ~MpiRanks() override {
-    if (!mpi_has_ended()) MPI_Comm_free(&comm_);
+    // Messages that nobody took could turn up in a communicator that reuses this one's number.
+    if (!mpi_has_ended() && is_in_step_) MPI_Comm_free(&comm_);
   }
 
   int rank() const override { return rank_; }
@@ -128,27 +143,39 @@ class MpiRanks : public Ranks {
     return takes != 0;
   }
 
+  void count_failed_call() const override { ++failed_calls_; }
+
   void add_up(const char* operation, double* sums, Index count) const override {
-    reduce(operation, sums, count, MPI_DOUBLE, MPI_SUM);
+    add_up_in_step(operation, sums, count, MPI_DOUBLE);
   }
 
   void add_up(const char* operation, long double* sums, Index count) const override {
-    reduce(operation, sums, count, MPI_LONG_DOUBLE, MPI_SUM);
+    add_up_in_step(operation, sums, count, MPI_LONG_DOUBLE);
   }
 
   long double maximum(const char* operation, long double own) const override {
     // MPI_MAX may drop a NaN, so a second number says whether there was one.
-    long double both[2] = {std::isnan(own) ? 0 : own, std::isnan(own) ? 1.0L : 0.0L};
-    reduce(operation, both, 2, MPI_LONG_DOUBLE, MPI_MAX);
-    return both[1] == 0 ? both[0] : std::nanl("");
+    long double all[] = {std::isnan(own) ? 0 : own, std::isnan(own) ? 1.0L : 0.0L, 1.0L * tag(), -1.0L * tag()};
+    require_step(operation);
+    reduce(operation, all, 4, MPI_LONG_DOUBLE, MPI_MAX);
+    require_step(operation, all[2] == -all[3]);
+    return all[1] == 0 ? all[0] : std::nanl("");
   }
 
   std::vector<Index> gather(const char* operation, const std::vector<Index>& own) const override {
     require_no_end(operation);
-    const auto count = static_cast<int>(own.size());
-    std::vector<Index> all(own.size() * size_);
+    require_step(operation);
+    std::vector<Index> sent = own;
+    sent.push_back(tag());
+    const auto count = static_cast<int>(sent.size());
+    std::vector<Index> received(sent.size() * size_);
     check_mpi(operation, "MPI_Allgather",
-              MPI_Allgather(own.data(), count, MPI_INT64_T, all.data(), count, MPI_INT64_T, comm_));
+              MPI_Allgather(sent.data(), count, MPI_INT64_T, received.data(), count, MPI_INT64_T, comm_));
+    std::vector<Index> all;
+    for (auto first = received.begin(); first != received.end(); first += count) {
+      require_step(operation, first[count - 1] == tag());
+      all.insert(all.end(), first, first + count - 1);
+    }
     return all;
   }
 
@@ -173,7 +200,10 @@ class MpiRanks : public Ranks {
   void exchange(const char* operation, const std::vector<Message>& receives, const std::vector<Message>& sends,
                 const std::function<void()>& meanwhile) const override {
     require_no_end(operation);
-    Transfers transfers(operation, comm_);
+    Transfers transfers(operation, comm_, tag());
+    // A rank that is out of step tells those that wait for it, so that they throw too.
+    if (!is_in_step_) transfers.start({}, sends);
+    require_step(operation);
     transfers.start(receives, sends);
     std::exception_ptr error;
     try {
@@ -181,11 +211,46 @@ class MpiRanks : public Ranks {
     } catch (...) {
       error = std::current_exception();  // the neighbours still get their messages
     }
-    transfers.finish();
+    require_step(operation, transfers.finish());
     if (error != nullptr) std::rethrow_exception(error);
   }
 
  private:
+  int meet(const char* operation, bool has_failed) const override {
+    int all[] = {has_failed ? size_ - rank_ : 0, tag(), -tag()};
+    reduce(operation, all, 3, MPI_INT, MPI_MAX);
+    if (all[1] != -all[2] || all[1] == out_of_step_tag) {
+      // The old communicator keeps the messages that nobody took.
+      MPI_Comm fresh = MPI_COMM_NULL;
+      check_mpi(operation, "MPI_Comm_dup", MPI_Comm_dup(comm_, &fresh));
+      comm_ = fresh;
+      failed_calls_ = 0;
+      is_in_step_ = true;
+    }
+    return size_ - all[0];
+  }
+
+  // Every MPI allows tags up to 32767.
+  int tag() const { return is_in_step_ ? static_cast<int>(1 + failed_calls_ % 32767) : out_of_step_tag; }
+
+  void require_step(const char* operation, bool counts_agree = true) const {
+    is_in_step_ = is_in_step_ && counts_agree;
+    if (is_in_step_) return;
+    fail(operation,
+         "the ranks are out of step, because an earlier collective call threw on only some of them; "
+         "all_or_none, called by all, brings them back in step");
+  }
+
+  // The last number is a hash of the tag, and its sum shows whether all ranks have the same.
+  template <class Number>
+  void add_up_in_step(const char* operation, Number* sums, Index count, MPI_Datatype type) const {
+    require_step(operation);
+    const auto mark = static_cast<Number>(hash_of(0, tag()) >> 36);
+    sums[count] = mark;
+    reduce(operation, sums, count + 1, type, MPI_SUM);
+    require_step(operation, sums[count] == mark * size_);
+  }
+
   template <class Number>
   void reduce(const char* operation, Number* data, Index count, MPI_Datatype type, MPI_Op op) const {
     require_no_end(operation);
@@ -195,7 +260,9 @@ class MpiRanks : public Ranks {
     }
   }
 
-  MPI_Comm comm_ = MPI_COMM_NULL;
+  mutable MPI_Comm comm_ = MPI_COMM_NULL;
+  mutable Index failed_calls_ = 0;
+  mutable bool is_in_step_ = true;
   int rank_ = 0;
   int size_;
 };

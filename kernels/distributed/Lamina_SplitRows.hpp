@@ -101,7 +101,7 @@ LAMINA_HOLDS_LAMBDAS Pattern pattern_of(const Exec& exec, const Selection& part,
 template <class Exec>
 RowList upload_indices(const Exec& exec, Arena& arrays, const std::vector<Index>& list, Index largest) {
   const auto count = static_cast<Index>(list.size());
-  Arena temporary = arena_in<typename Exec::memory_space>();
+  Arena temporary = arena_in<typename Exec::memory_space>(exec);
   auto* wide = temporary.allocate<Index>("Lamina::halo::arriving", count);
   copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, wide, list.data(), count * sizeof(Index));
   const Indices indices = arrays.allocate_indices("Lamina::halo::indices", count, largest);

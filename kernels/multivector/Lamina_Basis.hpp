@@ -14,8 +14,9 @@ namespace Lamina::Impl {
 template <class T>
 struct InnerProduct {
   std::type_index space;
-  std::function<void(const void* exec, Scratch&, const Strided<const T>& x, const Strided<T>& y)> multiply;
+  std::function<void(const void* exec, const Scratch&, const Strided<const T>& x, const Strided<T>& y)> multiply;
   Footprint values;
+  const Ranks* ranks;  // those of a DistributedMatrix, or null
 };
 
 template <class T>
@@ -40,17 +41,18 @@ struct Basis {
   template <class Exec>
   Strided<const T> image(const Exec& exec, Scratch& scratch, const Strided<const T>& W) const {
     if (B == nullptr) return W;
-    const auto result = scratch_matrix<T>(scratch, Scratch::image, W.rows, W.cols);
+    const auto result = scratch_matrix<T>(scratch, W.rows, W.cols);
     B->multiply(&exec, scratch, W, result);
     return result.as_const();
   }
 
   // Calls use(first column, those columns of B W).
   template <class Exec, class Use>
-  void for_images(const Exec& exec, Scratch& scratch, const Strided<const T>& W, const Use& use) const {
+  void for_images(const Exec& exec, const Scratch& scratch, const Strided<const T>& W, const Use& use) const {
     const Index batch = B == nullptr ? W.cols : 32;  // keeps the scratch small
     for (Index first = 0; first < W.cols; first += batch) {
-      use(first, image(exec, scratch, W.columns(first, smaller(batch, W.cols - first))));
+      Scratch frame = scratch.nested();
+      use(first, image(exec, frame, W.columns(first, smaller(batch, W.cols - first))));
     }
   }
 };

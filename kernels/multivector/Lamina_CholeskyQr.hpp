@@ -24,7 +24,8 @@ class BlockPasses {
         W_(W),
         k_(basis.V.cols),
         m_(W.cols),
-        room_(scratch.get<T>(Scratch::factors, (2 * (k_ + m_) + 3 * m_) * m_ + 2 * (k_ + m_))),
+        number_(scratch.get<Number>(1)),
+        room_(scratch.get<T>((2 * (k_ + m_) + 3 * m_) * m_ + 2 * (k_ + m_))),
         total_(take(k_ + m_, m_)),
         latest_(take(k_ + m_, m_)),
         gram_(take(m_, m_)),
@@ -70,11 +71,10 @@ class BlockPasses {
       Kernels::gram(exec_, scratch_, {W, image, gram_.columns(first, image.cols), nullptr, is_last});
     });
     RankSums<Exec, T>::add_up("orthonormalize", exec_, scratch_, basis_.ranks, {C(factors), gram_});
-    auto* place = scratch_.get<Number>(Scratch::result, 1);
     for_each_team("Lamina::orthonormalize::factor", exec_, 1, 0,
-                  FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, place,
+                  FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, number_,
                                 least_square, Limits::quiet_NaN()});
-    const Number growth = read_back(exec_, place);
+    const Number growth = read_back(exec_, number_);
     if (!(growth <= most_growth)) return false;
     if (k_ > 0)
       Kernels::combine(exec_, scratch_, {{convert<T>(-1)}, basis_.V, C(factors).as_const(), {convert<T>(1)}, W_});
@@ -89,9 +89,8 @@ class BlockPasses {
   }
 
   void require_finite(const char* name, const Strided<const T>& vectors) {
-    auto* place = scratch_.get<Number>(Scratch::result, 1);
-    Sums::find_norm(exec_, scratch_, {vectors, basis_.B, basis_.ranks}, Norm::frobenius, place);
-    const Number norm = read_back(exec_, place);
+    Sums::find_norm(exec_, scratch_, {vectors, basis_.B, basis_.ranks}, Norm::frobenius, number_);
+    const Number norm = read_back(exec_, number_);
     if (!is_finite(norm)) {
       fail("orthonormalize", "the norm of ", name, " is ", norm, ": it holds Inf or NaN, or is too large",
            basis_.B == nullptr ? "" : ", or the inner product is not positive definite");
@@ -106,7 +105,8 @@ class BlockPasses {
     Index rank = 0;
     for (Index j = 0; j < m_; ++j) {
       const auto w = W_.columns(j, 1);
-      GramSchmidtPasses<Exec, T> passes(exec_, scratch_, basis_, W_.columns(0, rank).as_const(), room_);
+      Scratch frame = scratch_.nested();
+      GramSchmidtPasses<Exec, T> passes(exec_, frame, basis_, W_.columns(0, rank).as_const(), room_);
       auto* length = reinterpret_cast<Number*>(&factors(k_ + rank, j));
       const auto remainder = read_back(exec_, passes.apply(w, factors.block(0, j, k_ + rank, 1), length, options_));
       if (!is_finite(remainder.length)) {
@@ -123,11 +123,12 @@ class BlockPasses {
 
   OrthogonalizeOptions options_;
   const Exec& exec_;
-  Scratch& scratch_;
+  const Scratch& scratch_;
   Basis<T> basis_;
   Strided<T> W_;
   Index k_;
   Index m_;
+  Number* number_;  // on its way to the host
   T* room_;
   Strided<T> total_;
   Strided<T> latest_;
@@ -158,7 +159,7 @@ int BlockSteps<Exec, T>::orthonormalize(const Exec& exec, const Basis<T>& basis,
   BlockPasses<Exec, T> passes(exec, scratch, basis, W, options);
   const Index rank = passes.run();
   for (const auto& [found, output] : {std::pair(passes.projection(), C), std::pair(passes.triangle(), R)}) {
-    const auto place = place_for(scratch, Scratch::first_small, output);
+    const auto place = place_for(scratch, output);
     copy_elements(exec, found, place);
     hand_over(exec, scratch, place, output);
   }

@@ -44,6 +44,7 @@ void all_reduce(const Exec& exec, const Communicator& communicator, Sums&& sums)
   using Memory = ResultMemory<std::remove_const_t<Given>>;
   constexpr bool in_host_memory = std::is_same_v<Memory, Kokkos::HostSpace> || !reaches<Exec, Memory>;
   require_reach<std::conditional_t<in_host_memory, Kokkos::DefaultHostExecutionSpace, Exec>, Memory>();
+  const CollectiveCall call(communicator.impl_others());
   const auto add_up = [&](const auto& place) {
     using T = std::remove_pointer_t<decltype(place.data)>;
     static_assert(!std::is_const_v<T> && std::is_floating_point_v<Real<T>>,
@@ -63,7 +64,8 @@ void all_reduce(const Exec& exec, const Communicator& communicator, Sums&& sums)
 }
 
 /// Calls `work`, which must make no collective call. If it throws on any of several ranks, all throw a Lamina::Error
-/// with the message and the number of the lowest such rank. Collective.
+/// with the message and the number of the lowest such rank. Collective. It also brings ranks back in step that an
+/// earlier error on only some of them has parted.
 inline void all_or_none(const Communicator& communicator, const std::function<void()>& work) {
   communicator.impl_ranks().all_or_none("all_or_none", work);
 }

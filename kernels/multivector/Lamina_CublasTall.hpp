@@ -8,9 +8,10 @@
 namespace Lamina::Impl {
 
 template <class T>
-void gram_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Gram<T>& g) {
+void gram_with_cublas(const Kokkos::Cuda& exec, const Scratch& scratch, const Gram<T>& g) {
+  Scratch frame = scratch.nested();
   const auto gemm = [&](Index first, Index rows, T beta, const Strided<T>& H, Index count) {
-    on_cuda("Lamina::dot::cublas", exec, scratch, [&](const Cuda::Queue& queue) {
+    on_cuda("Lamina::dot::cublas", exec, frame, [&](const Cuda::Queue& queue) {
       Cuda::Cublas::of(queue).gemm(queue.label, Op::adjoint, Op::none, convert<T>(1),
                                    g.V.block(first, 0, rows, g.V.cols), g.W.block(first, 0, rows, g.W.cols), beta, H,
                                    {static_cast<int>(count), {rows, rows, H.size()}});
@@ -22,7 +23,7 @@ void gram_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Gram<T>&
       smaller(Index{2} * exec.cuda_device_prop().multiProcessorCount, (Index{1} << 23) / g.H.size());
   const Index count = g.needs_short_sums ? smaller(most_parts, g.V.rows / stretch) : 0;
   if (count <= 1 && blas_takes(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
-  const auto parts = scratch_matrix<T>(scratch, Scratch::dot_terms, g.H.rows, g.H.cols * larger<Index>(1, count));
+  const auto parts = scratch_matrix<T>(frame, g.H.rows, g.H.cols * larger<Index>(1, count));
   const auto first_part = parts.columns(0, g.H.cols);
   Index done = 0;
   while (count > 1 && g.V.rows - done >= stretch) {
@@ -35,20 +36,21 @@ void gram_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Gram<T>&
 }
 
 template <class T>
-void combine_with_cublas(const Kokkos::Cuda& exec, Scratch& scratch, const Combination<T>& c) {
+void combine_with_cublas(const Kokkos::Cuda& exec, const Scratch& scratch, const Combination<T>& c) {
+  Scratch frame = scratch.nested();
   Strided<const T> Q = c.Q;
   if (c.conjugates || !blas_takes(Q)) {
-    const auto packed = scratch_matrix<T>(scratch, Scratch::packed, Q.rows, Q.cols);
+    const auto packed = scratch_matrix<T>(frame, Q.rows, Q.cols);
     copy_elements(exec, Q, packed, c.conjugates);
     Q = packed.as_const();
   }
   const auto gemm = [&](T alpha, const Strided<const T>& V, T beta, const Strided<T>& W) {
-    on_cuda("Lamina::mult::cublas", exec, scratch, [&](const Cuda::Queue& queue) {
+    on_cuda("Lamina::mult::cublas", exec, frame, [&](const Cuda::Queue& queue) {
       Cuda::Cublas::of(queue).gemm(queue.label, Op::none, Op::none, alpha, V, Q, beta, W);
     });
   };
   if (Cuda::cublas_takes(c)) return gemm(c.alpha.value, c.V, c.beta.value, c.W);
-  combine_in_chunks(exec, scratch, c, [&](const Strided<const T>& V, const Strided<T>& product) {
+  combine_in_chunks(exec, frame, c, [&](const Strided<const T>& V, const Strided<T>& product) {
     gemm(convert<T>(1), V, T{}, product);
   });
 }

@@ -27,7 +27,7 @@ class GramSchmidtPasses {
         basis_(basis),
         blocks_{basis.V, more},
         room_(room),
-        sums_(scratch.get<PassSums<R>>(Scratch::result, 1)) {
+        sums_(scratch.get<PassSums<R>>(1)) {
     if (basis.V.cols == 0) std::swap(blocks_[0], blocks_[1]);
   }
 
@@ -124,7 +124,8 @@ class GramSchmidtPasses {
     if (is_one_block && basis_.B == nullptr && tuned_sweep(exec_, scratch_, sweep)) return true;
     if (subtract != nullptr) update(w, {convert<T>(-1)}, subtract, {convert<T>(1)});
     sweep.subtract = nullptr;
-    sweep.W = basis_.image(exec_, scratch_, w.as_const());
+    Scratch frame = scratch_.nested();
+    sweep.W = basis_.image(exec_, frame, w.as_const());
     if (is_one_block && tuned_sweep(exec_, scratch_, sweep)) return true;
     Kernels::gram(exec_, scratch_, sweep);
     Kernels::gram(
@@ -136,14 +137,16 @@ class GramSchmidtPasses {
 
   // A pass of modified Gram-Schmidt, over V alone.
   void subtract_in_turn(const Strided<T>& w, const Coefficient<T>& weight, T* coefficients, const Judge<T>& judge) {
-    auto image = basis_.image(exec_, scratch_, w.as_const());
-    Kernels::squares(exec_, scratch_, w.as_const(), image, &sums_->squares);
+    Scratch frame = scratch_.nested();
+    const auto first_image = basis_.image(exec_, frame, w.as_const());
+    Kernels::squares(exec_, scratch_, w.as_const(), first_image, &sums_->squares);
     add_over_ranks({{}, {}, &sums_->squares, 1});
     const bool is_idle = judge.is_second_pass && (judge.refinement == Refinement::never ||
                                                   (basis_.ranks != nullptr && read_back(exec_, wanted(judge)) == 0));
     const Index count = is_idle ? 0 : basis_.V.cols;
     for (Index j = 0; j < count; ++j) {
-      if (j > 0) image = basis_.image(exec_, scratch_, w.as_const());
+      Scratch own_frame = frame.nested();
+      const auto image = j == 0 ? first_image : basis_.image(exec_, own_frame, w.as_const());
       const auto own = Strided<T>::contiguous(coefficients + j, 1);
       Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), image, own, wanted(judge)});
       add_over_ranks(OwnSums<T>{own});
@@ -153,7 +156,7 @@ class GramSchmidtPasses {
   }
 
   const Exec& exec_;
-  Scratch& scratch_;
+  const Scratch& scratch_;
   Basis<T> basis_;
   Strided<const T> blocks_[2];
   T* room_;
@@ -195,8 +198,8 @@ struct GramSchmidtSteps {
 
   static const Remainder<R>* run(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& w,
                                  const Small<T>& h, R* length, const OrthogonalizeOptions& options) {
-    const auto place = place_for(scratch, Scratch::first_small, h);
-    GramSchmidtPasses<Exec, T> passes(exec, scratch, basis, {}, scratch.get<T>(Scratch::factors, 2 * h.rows));
+    const auto place = place_for(scratch, h);
+    GramSchmidtPasses<Exec, T> passes(exec, scratch, basis, {}, scratch.get<T>(2 * h.rows));
     const Remainder<R>* remainder = passes.apply(w, place, length, options);
     hand_over(exec, scratch, place, h);
     return remainder;
@@ -219,7 +222,7 @@ void GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(const Exec& exec, co
                                                             const OrthogonalizeOptions& options) {
   checked("orthogonalize_and_normalize", basis, w, h, options).output("length", length);
   Scratch scratch = scratch_of(exec);
-  const auto place = place_for(scratch, Scratch::second_small, length);
+  const auto place = place_for(scratch, length);
   run(exec, scratch, basis, w, h, place.data, options);
   hand_over(exec, scratch, place, length);
 }

@@ -37,9 +37,10 @@ void add_up_parts(const T* partial_sums, Index parts, const Strided<T>& H, Index
 }
 
 template <class Exec, class T>
-void host_gram(const Exec& exec, Scratch& scratch, const Gram<T>& gram) {
+void host_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
   const RowParts parts = parts_for_sums(exec, gram.V.rows, gram.H.size());
-  T* partial_sums = scratch.get<T>(Scratch::dot_terms, parts.count() * gram.H.size());
+  Scratch frame = scratch.nested();
+  T* partial_sums = frame.get<T>(parts.count() * gram.H.size());
   for_each_index("Lamina::dot::simd", exec, parts.count(), [=](Index part) {
     T* sums = partial_sums + part * gram.H.size();
     std::fill_n(sums, gram.H.size(), T{});
@@ -50,10 +51,11 @@ void host_gram(const Exec& exec, Scratch& scratch, const Gram<T>& gram) {
 }
 
 template <class Exec, class T>
-void host_combine(const Exec& exec, Scratch& scratch, const Combination<T>& whole) {
+void host_combine(const Exec& exec, const Scratch& scratch, const Combination<T>& whole) {
   const RowParts parts = RowParts::of(whole.W.rows, exec.concurrency());
   const Index room = Simd::combine_rows<T>(whole.W.cols) * whole.W.cols;
-  T* sums = scratch.get<T>(Scratch::row_chunk, parts.count() * room);
+  Scratch frame = scratch.nested();
+  T* sums = frame.get<T>(parts.count() * room);
   for_each_index("Lamina::mult::simd", exec, parts.count(), [=](Index part) {
     Combination<T> own = whole;
     own.V = parts.part(whole.V, part);
@@ -85,11 +87,12 @@ Squares<Real<T>> sweep_rows(const Sweep<T>& s, Index first, Index last, T* dots)
 }
 
 template <class Exec, class T>
-void host_sweep(const Exec& exec, Scratch& scratch, const Sweep<T>& s) {
+void host_sweep(const Exec& exec, const Scratch& scratch, const Sweep<T>& s) {
   const Index k = s.V.cols;
   const RowParts parts = parts_for_sums(exec, s.V.rows, k);
-  T* dots = scratch.get<T>(Scratch::dot_terms, parts.count() * k);
-  auto* squares = scratch.get<Squares<Real<T>>>(Scratch::row_parts, parts.count());
+  Scratch frame = scratch.nested();
+  T* dots = frame.get<T>(parts.count() * k);
+  auto* squares = frame.get<Squares<Real<T>>>(parts.count());
   for_each_index("Lamina::orthogonalize::simd", exec, parts.count(), [=](Index part) {
     std::fill_n(dots + part * k, k, T{});
     const Index first = part * parts.part_rows;

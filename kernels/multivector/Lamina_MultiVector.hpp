@@ -5,14 +5,6 @@
 #include "Lamina_Spmv.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-template <class Matrix, class = void>
-inline constexpr bool is_distributed = false;
-template <class Matrix>
-inline constexpr bool is_distributed<Matrix, std::void_t<decltype(&Matrix::communicator)>> = true;
-
-}  // namespace Impl
 
 /// A tall and skinny block of column vectors, with an optional inner product and communicator. It is a handle, like
 /// a View: copies and windows share its elements.
@@ -45,27 +37,38 @@ class MultiVector {
     using Owned = Kokkos::View<non_const_value_type**, Kokkos::LayoutLeft, Device>;
     Owned owned;
     try {
-      owned = Owned(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), rows, cols);
+      owned = Impl::uninitialized_view<Owned>(exec, label, rows, cols);
     } catch (const std::exception& error) {
       Impl::fail("MultiVector", "cannot allocate ", rows, " x ", cols, " numbers for ", label, ": ", error.what());
     }
     Impl::fill_zero(exec, Impl::plain_pointer(owned.data()), rows * cols);
     Impl::fence(exec);  // as with a View, any instance may use it next
-    elements_ = view_ = owned;
+    own_.elements = own_.view = owned;
   }
 
-  /// Wraps a rank-2 View of any layout. Column-major is fastest; the columns may have gaps between them.
+  /// Wraps a rank-2 View of any layout. Column-major is fastest; the columns may have gaps between them. A rank-1
+  /// View becomes one column; the results of view() and column() then do not keep its memory alive.
   template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
   explicit MultiVector(const View& view) {
-    static_assert(Impl::rank_of<View> == 2, "Lamina: a MultiVector wraps a View of rank 2.");
+    static_assert(Impl::rank_of<View> == 1 || Impl::rank_of<View> == 2,
+                  "Lamina: a MultiVector wraps a View of rank 1 or 2.");
     static_assert(std::is_same_v<typename View::non_const_value_type, non_const_value_type> &&
                       (std::is_const_v<Scalar> || !std::is_const_v<typename View::value_type>),
                   "Lamina: a MultiVector wraps a View of its Scalar type, which must be const for a const View.");
     Impl::check_extents<Ordinal>("MultiVector", static_cast<Impl::Index>(view.extent(0)),
                                  static_cast<Impl::Index>(view.extent(1)));
-    elements_ = view;
-    is_left_ = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>;
-    if constexpr (std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>) view_ = view;
+    if constexpr (Impl::rank_of<View> == 1) {
+      const Kokkos::View<Scalar*, Kokkos::LayoutStride, Device> column = view;
+      const std::size_t length = column.extent(0), stride = length > 1 ? column.stride(0) : 1;
+      own_.owner = std::make_shared<View>(view);
+      own_.elements = decltype(own_.elements)(column.data(), Kokkos::LayoutStride(length, stride, 1, length * stride));
+      own_.is_left = stride == 1;
+      if (own_.is_left) own_.view = view_type(column.data(), length, 1);
+    } else {
+      own_.elements = view;
+      own_.is_left = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>;
+      if constexpr (std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>) own_.view = view;
+    }
   }
 
   /// Shares a MultiVector as a const one, or under another name for its Device.
@@ -73,28 +76,25 @@ class MultiVector {
       class OtherScalar, class OtherDevice,
       std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device>, int> = 0>
   MultiVector(const MultiVector<OtherScalar, OtherDevice, Ordinal>& other)
-      : elements_(other.elements_),
-        view_(other.view_),
-        is_left_(other.is_left_),
-        inner_product_(other.inner_product_),
-        communicator_(other.communicator_) {}
+      : own_(Members{other.own_.elements, other.own_.view, other.own_.is_left, other.own_.owner,
+                     other.own_.inner_product, other.own_.communicator}) {}
 
   /// The length of the vectors on this rank.
-  Ordinal rows() const { return static_cast<Ordinal>(elements_.extent(0)); }
+  Ordinal rows() const { return static_cast<Ordinal>(own_.elements.extent(0)); }
   /// The number of vectors.
-  Ordinal cols() const { return static_cast<Ordinal>(elements_.extent(1)); }
+  Ordinal cols() const { return static_cast<Ordinal>(own_.elements.extent(1)); }
 
   /// All elements, as a LayoutLeft View. Throws if it wraps a View of another layout.
   view_type view() const {
-    if (!is_left_)
+    if (!own_.is_left)
       Impl::fail("MultiVector::view", "this MultiVector wraps a View that is not LayoutLeft; use that View");
-    return view_;
+    return own_.view;
   }
 
   /// One column, as a rank-1 View.
   Kokkos::View<Scalar*, Kokkos::LayoutStride, Device> column(std::int64_t j) const {
     if (j < 0 || j >= cols()) Impl::fail("MultiVector::column", "there is no column ", j, " among ", cols());
-    return Kokkos::subview(elements_, Kokkos::ALL, static_cast<std::size_t>(j));
+    return Kokkos::subview(own_.elements, Kokkos::ALL, static_cast<std::size_t>(j));
   }
 
   /// The columns from `first` up to but not including `last`, with the same inner product and communicator.
@@ -104,7 +104,7 @@ class MultiVector {
 
   /// This rank's rows from `first` up to but not including `last`. Throws if there is an inner product.
   MultiVector row_range(std::int64_t first, std::int64_t last) const {
-    if (inner_product_ != nullptr) {
+    if (own_.inner_product != nullptr) {
       Impl::fail("MultiVector::row_range", "an inner product needs all ", rows(),
                  " rows; use without_inner_product() first");
     }
@@ -127,16 +127,17 @@ class MultiVector {
       }
       values = footprint(form.all_values());
     });
-    const auto apply = [B](const void* exec, Scratch& scratch, const Strided<const T>& x, const Strided<T>& y) {
+    const auto apply = [B](const void* exec, const Scratch& scratch, const Strided<const T>& x, const Strided<T>& y) {
       const Product<T> product{{convert<T>(1)}, {}, x, y.as_const(), y};
       visit_matrix("spmv", B, [&](const auto& form) {
         multiply(*static_cast<const execution_space*>(exec), Op::none, form, product, scratch);
       });
     };
     MultiVector result = *this;
-    result.inner_product_ = std::make_shared<InnerProduct<T>>(InnerProduct<T>{typeid(execution_space), apply, values});
+    result.own_.inner_product =
+        std::make_shared<InnerProduct<T>>(InnerProduct<T>{typeid(execution_space), apply, values, ranks_of_matrix(B)});
     if constexpr (is_distributed<Matrix>) {
-      if (B.communicator().size() > 1) result.communicator_ = B.communicator();
+      if (B.communicator().size() > 1) result.own_.communicator = B.communicator();
     }
     return result;
   }
@@ -144,7 +145,7 @@ class MultiVector {
   /// The same elements, with the inner product v^H w.
   MultiVector without_inner_product() const {
     MultiVector result = *this;
-    result.inner_product_ = nullptr;
+    result.own_.inner_product = nullptr;
     return result;
   }
 
@@ -152,16 +153,16 @@ class MultiVector {
   /// orthogonalisation and set_random then span all ranks, and are collective.
   MultiVector with_communicator(const Communicator& ranks) const {
     MultiVector result = *this;
-    result.communicator_ = ranks;
+    result.own_.communicator = ranks;
     return result;
   }
 
   /// The ranks that share the vectors; by default, this process alone.
-  const Communicator& communicator() const { return communicator_; }
+  const Communicator& communicator() const { return own_.communicator; }
 
-  const auto& impl_elements() const { return elements_; }
+  const auto& impl_elements() const { return own_.elements; }
   Impl::Basis<T> impl_basis() const {
-    return {Impl::strided(elements_).as_const(), inner_product_.get(), communicator_.impl_others()};
+    return {Impl::strided(own_.elements).as_const(), own_.inner_product.get(), own_.communicator.impl_others()};
   }
 
  private:
@@ -172,8 +173,8 @@ class MultiVector {
 
   MultiVector window(const Range& own_rows, const Range& own_cols) const {
     MultiVector result = *this;
-    result.elements_ = Kokkos::subview(elements_, own_rows, own_cols);
-    if (is_left_) result.view_ = Kokkos::subview(view_, own_rows, own_cols);
+    result.own_.elements = Kokkos::subview(own_.elements, own_rows, own_cols);
+    if (own_.is_left) result.own_.view = Kokkos::subview(own_.view, own_rows, own_cols);
     return result;
   }
 
@@ -184,11 +185,16 @@ class MultiVector {
     return {static_cast<std::size_t>(first), static_cast<std::size_t>(last)};
   }
 
-  Kokkos::View<Scalar**, Kokkos::LayoutStride, Device> elements_;
-  view_type view_;  // the same, if is_left_
-  bool is_left_ = true;
-  std::shared_ptr<const Impl::InnerProduct<T>> inner_product_;
-  Communicator communicator_;
+  struct Members {
+    Kokkos::View<Scalar**, Kokkos::LayoutStride, Device> elements;
+    view_type view;  // the same, if is_left
+    bool is_left = true;
+    std::shared_ptr<const void> owner;  // a wrapped View of rank 1, whose reference count no View of rank 2 can share
+    std::shared_ptr<const Impl::InnerProduct<T>> inner_product;
+    Communicator communicator;
+  };
+
+  Impl::EmptiedByMove<Members> own_;
 };
 
 /// A wrapped View gives the Scalar type and the Device.

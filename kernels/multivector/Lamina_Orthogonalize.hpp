@@ -15,12 +15,6 @@ Strided<T> single_vector(const Given& w) {
   return tall_output<Exec, T>(w);
 }
 
-template <class Exec, class T, class Given>
-Small<T> factor_output(const Given& given) {
-  static_assert(rank_of<Given> == 2, "Lamina: orthonormalize takes C and R of rank 2.");
-  return coefficients_output<Exec, T>(given);
-}
-
 }  // namespace Impl
 
 /// Takes the span of V out of w, so that w_old = V h + w, and waits for the length of what is left and for whether w
@@ -30,6 +24,7 @@ auto orthogonalize(const Exec& exec, const Vectors& V, const Vector& w, const Co
                    const OrthogonalizeOptions& options = {}) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
+  const auto call = collective_call(V);
   return GramSchmidtSteps<Exec, T>::orthogonalize(exec, basis_of<Exec>(V), single_vector<Exec, T>(w),
                                                   list_output<Exec, T>(h), options);
 }
@@ -42,6 +37,7 @@ void orthogonalize_and_normalize(const Exec& exec, const Vectors& V, const Vecto
                                  Length&& length, const OrthogonalizeOptions& options = {}) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
+  const auto call = collective_call(V);
   GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(
       exec, basis_of<Exec>(V), single_vector<Exec, T>(w), list_output<Exec, T>(h),
       small_result<Exec, Real<T>>("orthogonalize_and_normalize", length), options);
@@ -55,13 +51,13 @@ int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Pro
                    const OrthonormalizeOptions& options = {}) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
-  static_assert(rank_of<Block> == 2, "Lamina: orthonormalize takes a block W of rank 2.");
+  const auto call = collective_call(V);
   if constexpr (is_multivector<Block>) {
     if (W.impl_basis().B != nullptr && basis_of<Exec>(V).B == nullptr)
       fail("orthonormalize", "W has an inner product but V, whose inner product counts, has none");
   }
   return BlockSteps<Exec, T>::orthonormalize(exec, basis_against<Exec>("orthonormalize", V, W), tall_output<Exec, T>(W),
-                                             factor_output<Exec, T>(C), factor_output<Exec, T>(R), options);
+                                             coefficients_output<Exec, T>(C), coefficients_output<Exec, T>(R), options);
 }
 
 /// The same with no earlier basis: W_old = W R.
@@ -69,11 +65,12 @@ template <class Exec, class Block, class Triangle>
 int orthonormalize(const Exec& exec, const Block& W, const Triangle& R, const OrthonormalizeOptions& options = {}) {
   using namespace Impl;
   using T = PlainValue<Block>;
+  const auto call = collective_call(W);
   Basis<T> none = basis_of<Exec>(W);
   const Small<T> no_projection{{nullptr, 0, none.V.cols}};
   none.V.cols = 0;
   return BlockSteps<Exec, T>::orthonormalize(exec, none, tall_output<Exec, T>(W), no_projection,
-                                             factor_output<Exec, T>(R), options);
+                                             coefficients_output<Exec, T>(R), options);
 }
 
 }  // namespace Lamina

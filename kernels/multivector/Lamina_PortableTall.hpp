@@ -53,7 +53,7 @@ struct GramTerms : TermsOf<Real<T>, Rows * Cols*(is_complex<T> ? 2 : 1)> {
 };
 
 template <int Cols, class Exec, class T>
-void portable_gram_in_tiles(const Exec& exec, Scratch& scratch, const Gram<T>& gram) {
+void portable_gram_in_tiles(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
   constexpr int rows = 4;
   const Index tiles_down = divide_up(gram.V.cols, rows);
   sum_rows("Lamina::dot::portable", exec, scratch, gram.V.rows, tiles_down * divide_up(gram.W.cols, Cols),
@@ -61,7 +61,7 @@ void portable_gram_in_tiles(const Exec& exec, Scratch& scratch, const Gram<T>& g
 }
 
 template <class Exec, class T>
-void portable_gram(const Exec& exec, Scratch& scratch, const Gram<T>& gram) {
+void portable_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
   if (gram.W.cols == 1) return portable_gram_in_tiles<1>(exec, scratch, gram);
   portable_gram_in_tiles<4>(exec, scratch, gram);
 }
@@ -122,11 +122,12 @@ struct AxpbyValue {
 
 // For a `multiply` that can only overwrite an array apart from V: it gets chunks of rows, with room in scratch.
 template <class Exec, class T, class Multiply>
-void combine_in_chunks(const Exec& exec, Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
+void combine_in_chunks(const Exec& exec, const Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
   constexpr Index chunk_bytes = Index{on_host<Exec> ? 1 : 128} << 20;
   constexpr Index chunk_size = chunk_bytes / static_cast<Index>(sizeof(T));
   const Index chunk_rows = larger<Index>(1, chunk_size / c.W.cols / lanes_per_team) * lanes_per_team;
-  T* const room = scratch.get<T>(Scratch::row_chunk, smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
+  Scratch frame = scratch.nested();
+  T* const room = frame.get<T>(smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
   for (Index first = 0; first < c.W.rows; first += chunk_rows) {
     const Index rows = smaller(chunk_rows, c.W.rows - first);
     const auto product = Strided<T>::column_major(room, rows, c.W.cols);
@@ -137,7 +138,7 @@ void combine_in_chunks(const Exec& exec, Scratch& scratch, const Combination<T>&
 }
 
 template <class Exec, class T>
-void portable_combine(const Exec& exec, Scratch& scratch, const Combination<T>& c) {
+void portable_combine(const Exec& exec, const Scratch& scratch, const Combination<T>& c) {
   constexpr int tile = 8;
   const auto launch = [&](const auto& body) { for_each_index("Lamina::mult::portable", exec, body.items(), body); };
   if (c.W.cols == 1) return launch(CombineRows<T, 1>{c});

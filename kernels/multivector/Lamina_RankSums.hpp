@@ -2,7 +2,6 @@
 #pragma once
 
 #include "Lamina_Parallel.hpp"
-#include "Lamina_RankBuffer.hpp"
 #include "Lamina_Ranks.hpp"
 #include "Lamina_Squares.hpp"
 #include "Lamina_Strided.hpp"
@@ -59,17 +58,18 @@ struct RankSums {
   using Wide = typename MoveSums<T>::Wide;
 
   // With no `ranks` it does nothing. Otherwise it waits, and returns the list of the totals, which the host may read
-  // until the next call.
-  static const Wide* add_up(const char* operation, const Exec& exec, Scratch& scratch, const Ranks* ranks,
+  // until the next use of pinned scratch.
+  static const Wide* add_up(const char* operation, const Exec& exec, const Scratch& scratch, const Ranks* ranks,
                             const OwnSums<T>& sums);
 };
 
 template <class Exec, class T>
-auto RankSums<Exec, T>::add_up(const char* operation, const Exec& exec, Scratch& scratch, const Ranks* ranks,
+auto RankSums<Exec, T>::add_up(const char* operation, const Exec& exec, const Scratch& scratch, const Ranks* ranks,
                                const OwnSums<T>& sums) -> const Wide* {
   MoveSums<T> body{sums};
   if (ranks == nullptr || body.items() == 0) return nullptr;
-  body.list = scratch.keep<RankBuffer<PinnedFor<Exec>>>().template get<Wide>(body.numbers());
+  Scratch frame = scratch.nested();
+  body.list = frame.get<Wide>(body.numbers() + 1, Place::pinned);
   const bool by_kernel = gpu_schedule<Exec>() && !sums.in_host_memory;
   const auto move = [&] {
     if (by_kernel) return for_each_index("Lamina::all_reduce", exec, body.items(), body);

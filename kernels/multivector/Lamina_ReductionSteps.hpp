@@ -74,8 +74,8 @@ struct ReductionSteps {
   static void normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& V, const Small<const R>* imag,
                         bool imag_on_host);
 
-  // For callers that hold the scratch and have made the checks.
-  static void find_norm(const Exec& exec, Scratch& scratch, const Basis<T>& basis, Norm kind, R* result);
+  // For callers that have made the checks.
+  static void find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind, R* result);
 
  private:
   static const Squares<R>* squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis);
@@ -83,7 +83,7 @@ struct ReductionSteps {
 
 template <class Exec, class T>
 const Squares<Real<T>>* ReductionSteps<Exec, T>::squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis) {
-  auto* squares = scratch.get<Squares<R>>(Scratch::packed, basis.V.cols);
+  auto* squares = scratch.get<Squares<R>>(basis.V.cols);
   basis.for_images(exec, scratch, basis.V, [&](Index first, const Strided<const T>& image) {
     Tall<Exec, T>::squares(exec, scratch, basis.V.columns(first, image.cols), image, squares + first);
   });
@@ -99,7 +99,7 @@ void ReductionSteps<Exec, T>::dot(const Exec& exec, const Basis<T>& basis, const
   checks.output("h", h).shape(basis.V.cols, w.cols, "the columns of V and of w");
   if (h.size() == 0) return;
   Scratch scratch = scratch_of(exec);
-  const auto place = place_for(scratch, Scratch::first_small, h);
+  const auto place = place_for(scratch, h);
   basis.for_images(exec, scratch, w, [&](Index first, const Strided<const T>& image) {
     Tall<Exec, T>::gram(exec, scratch, {basis.V, image, place.columns(first, image.cols)});
   });
@@ -114,7 +114,7 @@ void ReductionSteps<Exec, T>::column_dots(const Exec& exec, const Basis<T>& basi
   checks.input("V", basis.V).input("W", W).shape(basis.V.rows, basis.V.cols, "like V");
   checks.output("d", d).shape(W.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
-  const auto place = place_for(scratch, Scratch::first_small, d);
+  const auto place = place_for(scratch, d);
   basis.for_images(exec, scratch, W, [&](Index first, const Strided<const T>& image) {
     sum_rows("Lamina::column_dots", exec, scratch, W.rows, image.cols,
              ColumnDotTerms<T>{{{}, basis.V.columns(first, image.cols), image}, place.block(first, 0, image.cols, 1)});
@@ -130,16 +130,17 @@ void ReductionSteps<Exec, T>::column_norms(const Exec& exec, const Basis<T>& bas
       .output("d", d)
       .shape(basis.V.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
-  const auto place = place_for(scratch, Scratch::first_small, d);
+  const auto place = place_for(scratch, d);
   assign("Lamina::norm::roots", exec, place, ColumnLength<R>{squares_of(exec, scratch, basis), basis.V.cols});
   hand_over(exec, scratch, place, d);
 }
 
 template <class Exec, class T>
-void ReductionSteps<Exec, T>::find_norm(const Exec& exec, Scratch& scratch, const Basis<T>& basis, Norm kind,
+void ReductionSteps<Exec, T>::find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind,
                                         R* result) {
   constexpr R not_a_number = std::numeric_limits<R>::quiet_NaN();
   const Strided<const T>& V = basis.V;
+  Scratch frame = scratch.nested();
   if (kind == Norm::infinity) {
     sum_rows("Lamina::norm::infinity", exec, scratch, V.rows, 1, LargestRowTerms<T>{{}, V, result, not_a_number});
     if (basis.ranks == nullptr) return;
@@ -147,13 +148,13 @@ void ReductionSteps<Exec, T>::find_norm(const Exec& exec, Scratch& scratch, cons
     copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, result, &largest, sizeof(R));
     fence(exec);
   } else if (kind == Norm::one) {
-    const auto sums = scratch_matrix<R>(scratch, Scratch::packed, V.cols, 1);
+    const auto sums = scratch_matrix<R>(frame, V.cols, 1);
     sum_rows("Lamina::norm::one", exec, scratch, V.rows, V.cols, MagnitudeTerms<T>{{}, V, sums.data});
     RankSums<Exec, R>::add_up("norm", exec, scratch, basis.ranks, OwnSums<R>{sums});
     sum_rows("Lamina::norm::one", exec, scratch, V.cols, 1,
              LargestRowTerms<R>{{}, sums.as_const(), result, not_a_number});
   } else {
-    for_each_team("Lamina::norm::root", exec, 1, 0, TotalLength<R>{squares_of(exec, scratch, basis), V.cols, result});
+    for_each_team("Lamina::norm::root", exec, 1, 0, TotalLength<R>{squares_of(exec, frame, basis), V.cols, result});
   }
 }
 
@@ -168,7 +169,7 @@ void ReductionSteps<Exec, T>::norm(const Exec& exec, const Basis<T>& basis, Norm
   }
   basis.template checks<Exec>("norm").input("V", basis.V).output("result", result);
   Scratch scratch = scratch_of(exec);
-  const auto place = place_for(scratch, Scratch::result, result);
+  const auto place = place_for(scratch, result);
   find_norm(exec, scratch, basis, kind, place.data);
   hand_over(exec, scratch, place, result);
 }
@@ -183,8 +184,8 @@ void ReductionSteps<Exec, T>::normalize(const Exec& exec, const Basis<T>& basis,
     fail("normalize", "imag(", V.cols - 1, ") begins a complex pair, but that is the last column of V");
   }
   Scratch scratch = scratch_of(exec);
-  const auto parts = imag == nullptr ? Strided<const R>{} : bring_in(exec, scratch, Scratch::first_small, *imag);
-  const auto lengths = scratch_matrix<R>(scratch, Scratch::factors, V.cols, 2);
+  const auto parts = imag == nullptr ? Strided<const R>{} : bring_in(exec, scratch, *imag);
+  const auto lengths = scratch_matrix<R>(scratch, V.cols, 2);
   assign("Lamina::norm::roots", exec, lengths, ColumnLength<R>{squares_of(exec, scratch, basis), V.cols, parts});
   assign("Lamina::normalize", exec, V, DividedByLength<T>{V.as_const(), lengths.data});
 }

@@ -26,7 +26,8 @@ template <class Exec, class Vectors, class Input, class Output>
 void dot(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
-  static_assert(rank_of<Input> == rank_of<Output>, "Lamina: dot takes w and h both of rank 1 or both of rank 2.");
+  static_assert(ranks_agree<Input, Output>, "Lamina: dot takes w and h both of rank 1 or both of rank 2.");
+  const auto call = collective_call(V);
   ReductionSteps<Exec, T>::dot(exec, basis_against<Exec>("dot", V, w), tall_input<Exec, T>(w),
                                coefficients_output<Exec, T>(h));
 }
@@ -34,11 +35,7 @@ void dot(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
 /// This rank's share of dot; all_reduce adds up the shares. It is collective only if B is a DistributedMatrix.
 template <class Exec, class Vectors, class Input, class Output>
 void dot_local(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
-  if constexpr (Impl::is_multivector<Input>) {
-    Lamina::dot(exec, Impl::on_this_rank<Exec>(V), w.with_communicator({}), h);
-  } else {
-    Lamina::dot(exec, Impl::on_this_rank<Exec>(V), w, h);
-  }
+  Lamina::dot(exec, Impl::on_this_rank(V), Impl::on_this_rank(w), h);
 }
 
 /// d(j) = V(:, j)^H B W(:, j).
@@ -46,6 +43,7 @@ template <class Exec, class Vectors, class Input, class Output>
 void column_dots(const Exec& exec, const Vectors& V, const Input& W, const Output& d) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
+  const auto call = collective_call(V);
   ReductionSteps<Exec, T>::column_dots(exec, basis_against<Exec>("column_dots", V, W), tall_input<Exec, T>(W),
                                        list_output<Exec, T>(d));
 }
@@ -56,6 +54,7 @@ template <class Exec, class Vectors, class Output>
 void column_norms(const Exec& exec, const Vectors& V, const Output& d) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
+  const auto call = collective_call(V);
   ReductionSteps<Exec, T>::column_norms(exec, basis_of<Exec>(V), list_output<Exec, Real<T>>(d));
 }
 
@@ -64,6 +63,7 @@ template <class Exec, class Vectors, class Result>
 void norm(const Exec& exec, const Vectors& V, Norm kind, Result&& result) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
+  const auto call = collective_call(V);
   ReductionSteps<Exec, T>::norm(exec, basis_of<Exec>(V), kind, small_result<Exec, Real<T>>("norm", result));
 }
 
@@ -80,7 +80,7 @@ auto norm(const Exec& exec, const Vectors& V, Norm kind) {
 /// which gives NaN: dot_local has no such limit.
 template <class Exec, class Vectors, class... Result>
 auto norm_local(const Exec& exec, const Vectors& V, Norm kind, Result&&... result) {
-  return Lamina::norm(exec, Impl::on_this_rank<Exec>(V), kind, result...);
+  return Lamina::norm(exec, Impl::on_this_rank(V), kind, result...);
 }
 
 /// Divides each column by its length. A column of zeros stays.
@@ -88,6 +88,7 @@ template <class Exec, class Vectors>
 void normalize(const Exec& exec, const Vectors& V) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
+  const auto call = collective_call(V);
   ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), nullptr, false);
 }
 
@@ -99,6 +100,7 @@ void normalize(const Exec& exec, const Vectors& V, const Parts& imag) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
   static_assert(rank_of<Parts> == 1, "Lamina: the imaginary parts of the eigenvalues are a View of rank 1.");
+  const auto call = collective_call(V);
   const auto parts = coefficients_input<Exec, Real<T>>(imag);
   ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), &parts,
                                      std::is_same_v<typename Parts::memory_space, Kokkos::HostSpace>);

@@ -94,15 +94,16 @@ struct SumRows {
 };
 
 template <class Exec, class Terms>
-void sum_rows(const char* label, const Exec& exec, Scratch& scratch, Index rows, Index groups, const Terms& terms) {
+void sum_rows(const char* label, const Exec& exec, const Scratch& scratch, Index rows, Index groups,
+              const Terms& terms) {
   if (groups == 0) return;
   // Enough parts to fill the machine, and to keep every chain of additions short.
   const Index most_parts = on_host<Exec> ? 256 : larger<Index>(64, 4096 / groups);
   const Index room = larger<Index>(1, (Index{1} << 22) / (groups * Terms::count));
   const Index part_rows = round_up(larger<Index>(1, divide_up(rows, smaller(most_parts, room))), 2048);
   const Index parts = larger<Index>(1, divide_up(rows, part_rows));
-  auto* partial_sums =
-      scratch.get<typename Terms::Number>(Scratch::dot_terms, parts == 1 ? 0 : groups * parts * Terms::count);
+  Scratch frame = scratch.nested();
+  auto* partial_sums = frame.get<typename Terms::Number>(parts == 1 ? 0 : groups * parts * Terms::count);
   SumRows<Terms, on_host<Exec>> body{terms, rows, groups, parts, part_rows, partial_sums};
   for_each_team(label, exec, groups * parts, 0, body);
   body.adds_parts = true;

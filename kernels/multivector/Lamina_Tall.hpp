@@ -14,7 +14,7 @@ namespace Lamina::Impl {
 // Each of these returns false, with nothing done, for operands that only the portable kernels take.
 
 template <class Exec, class T>
-bool tuned_gram([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scratch,
+bool tuned_gram([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Scratch& scratch,
                 [[maybe_unused]] const Gram<T>& g) {
   if constexpr (on_host<Exec>) {
     if (!simd_takes(g.V, g.W)) return false;
@@ -36,7 +36,7 @@ bool tuned_gram([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scr
 }
 
 template <class Exec, class T>
-bool tuned_combine([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scratch,
+bool tuned_combine([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Scratch& scratch,
                    [[maybe_unused]] const Combination<T>& c) {
   if constexpr (on_host<Exec>) {
     if (!simd_takes(c.V, c.W)) return false;
@@ -58,7 +58,7 @@ bool tuned_combine([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& 
 }
 
 template <class Exec, class T>
-bool tuned_sweep([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scratch,
+bool tuned_sweep([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Scratch& scratch,
                  [[maybe_unused]] const Sweep<T>& s) {
   if constexpr (is_compiled_scalar<T>) {
     if (force_portable || s.V.size() == 0) return false;
@@ -80,7 +80,7 @@ bool tuned_sweep([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& sc
 
 // All of classical Gram-Schmidt, given its first sweep.
 template <class Exec, class T>
-bool tuned_gram_schmidt([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scratch& scratch,
+bool tuned_gram_schmidt([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Scratch& scratch,
                         [[maybe_unused]] const Sweep<T>& s) {
 #ifdef KOKKOS_ENABLE_CUDA
   if constexpr (is_compiled_scalar<T> && is_cuda<Exec>) {
@@ -97,15 +97,15 @@ bool tuned_gram_schmidt([[maybe_unused]] const Exec& exec, [[maybe_unused]] Scra
 // The kernels that the operations on multivectors are made of. They are compiled apart from those.
 template <class Exec, class T>
 struct Tall {
-  static void gram(const Exec& exec, Scratch& scratch, const Gram<T>& g);
-  static void combine(const Exec& exec, Scratch& scratch, const Combination<T>& c);
+  static void gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g);
+  static void combine(const Exec& exec, const Scratch& scratch, const Combination<T>& c);
   static void axpby(const Exec& exec, const AxpbyValue<T>& value, const Strided<T>& W);
-  static void squares(const Exec& exec, Scratch& scratch, const Strided<const T>& V, const Strided<const T>& image,
-                      Squares<Real<T>>* of_columns);
+  static void squares(const Exec& exec, const Scratch& scratch, const Strided<const T>& V,
+                      const Strided<const T>& image, Squares<Real<T>>* of_columns);
 };
 
 template <class Exec, class T>
-void Tall<Exec, T>::gram(const Exec& exec, Scratch& scratch, const Gram<T>& g) {
+void Tall<Exec, T>::gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g) {
   if (g.H.size() == 0) return;
   if constexpr (is_compiled_scalar<T>) {
     if (!force_portable && g.V.rows > 0 && tuned_gram(exec, scratch, g)) return;
@@ -114,7 +114,7 @@ void Tall<Exec, T>::gram(const Exec& exec, Scratch& scratch, const Gram<T>& g) {
 }
 
 template <class Exec, class T>
-void Tall<Exec, T>::combine(const Exec& exec, Scratch& scratch, const Combination<T>& c) {
+void Tall<Exec, T>::combine(const Exec& exec, const Scratch& scratch, const Combination<T>& c) {
   if (c.W.size() == 0) return;
   if (c.V.cols == 0 || (c.alpha.parts == nullptr && is_zero(c.alpha.value))) {
     return axpby(exec, {{}, {}, {c.beta}, c.W.as_const()}, c.W);
@@ -131,7 +131,7 @@ void Tall<Exec, T>::axpby(const Exec& exec, const AxpbyValue<T>& value, const St
 }
 
 template <class Exec, class T>
-void Tall<Exec, T>::squares(const Exec& exec, Scratch& scratch, const Strided<const T>& V,
+void Tall<Exec, T>::squares(const Exec& exec, const Scratch& scratch, const Strided<const T>& V,
                             const Strided<const T>& image, Squares<Real<T>>* of_columns) {
   sum_rows("Lamina::norm::squares", exec, scratch, V.rows, V.cols, SquareTerms<T>{{{}, V, image}, of_columns});
 }

@@ -1,36 +1,10 @@
 // The operations of Lamina_Updates.hpp, on plain operands.
 #pragma once
 
+#include "Lamina_RandomValues.hpp"
 #include "Lamina_VectorArguments.hpp"
 
 namespace Lamina::Impl {
-
-template <class T>
-struct RandomValue {
-  std::uint64_t seed;
-  Index first_row;
-
-  // The output function of SplitMix64, applied to element `count` of the sequence that starts at `key`.
-  KOKKOS_FUNCTION static std::uint64_t draw(std::uint64_t key, std::uint64_t count) {
-    std::uint64_t bits = key + (count + 1) * 0x9e3779b97f4a7c15ULL;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
-    return bits ^ bits >> 31;
-  }
-
-  // Exact in every arithmetic, so that all back ends agree.
-  KOKKOS_FUNCTION static Real<T> uniform(std::uint64_t bits) {
-    constexpr int digits = sizeof(Real<T>) == 4 ? 24 : 53;
-    constexpr Index half = Index{1} << (digits - 1);
-    return static_cast<Real<T>>(static_cast<Index>(bits >> (64 - digits)) - half) / static_cast<Real<T>>(half);
-  }
-
-  KOKKOS_FUNCTION T operator()(Index row, Index column) const {
-    const std::uint64_t key = draw(draw(seed, 0), column);
-    const Index count = 2 * (first_row + row);
-    return from_parts<T>(uniform(draw(key, count)), uniform(draw(key, count + 1)));
-  }
-};
 
 template <class Exec, class T>
 struct UpdateSteps {
@@ -40,7 +14,8 @@ struct UpdateSteps {
   static void axpby(const Exec& exec, const ColumnFactors<T>& alpha, const Strided<const T>& V,
                     const ColumnFactors<T>& beta, const Strided<T>& W);
   static void copy(const Exec& exec, const Strided<const T>& V, const Strided<T>& W);
-  static void set_random(const Exec& exec, const Strided<T>& V, std::uint64_t seed, const Ranks* ranks);
+  static void set_random(const Exec& exec, Distribution kind, const Strided<T>& V, std::uint64_t seed,
+                         const Ranks* ranks);
 };
 
 template <class Exec, class T>
@@ -50,7 +25,7 @@ void UpdateSteps<Exec, T>::mult(const Exec& exec, const Coefficient<T>& alpha, c
   checks.input("V", V).input("q", q).shape(V.cols, q.cols, "a row for each column of V");
   checks.output("w", w).shape(V.rows, q.cols, "the rows of V and the columns of q");
   Scratch scratch = scratch_of(exec);
-  Tall<Exec, T>::combine(exec, scratch, {alpha, V, bring_in(exec, scratch, Scratch::first_small, q), beta, w});
+  Tall<Exec, T>::combine(exec, scratch, {alpha, V, bring_in(exec, scratch, q), beta, w});
 }
 
 template <class Exec, class T>
@@ -64,7 +39,7 @@ void UpdateSteps<Exec, T>::mult_in_place(const Exec& exec, Op op, const Strided<
          ", but needs ", V.cols, " rows and at most as many columns, as V has ", V.cols, " columns");
   }
   Scratch scratch = scratch_of(exec);
-  const auto factors = applied(bring_in(exec, scratch, Scratch::first_small, Q));
+  const auto factors = applied(bring_in(exec, scratch, Q));
   Tall<Exec, T>::combine(exec, scratch,
                          {{convert<T>(1)}, V.as_const(), factors, {}, V.columns(0, cols), op == Op::adjoint});
 }
@@ -73,18 +48,17 @@ template <class Exec, class T>
 void UpdateSteps<Exec, T>::axpby(const Exec& exec, const ColumnFactors<T>& alpha, const Strided<const T>& V,
                                  const ColumnFactors<T>& beta, const Strided<T>& W) {
   Scratch scratch = scratch_of(exec);
-  const auto on_device = [&](const ColumnFactors<T>& given, Scratch::Use use) -> ColumnCoefficient<T> {
+  const auto on_device = [&](const ColumnFactors<T>& given) -> ColumnCoefficient<T> {
     if (given.real_list.size() > 0) {
-      const auto list = bring_in(exec, scratch, use, given.real_list);
+      const auto list = bring_in(exec, scratch, given.real_list);
       return {{T{}, list.data}, list.row_stride};
     }
     if (given.list.size() == 0) return {given.single};
-    const auto list = bring_in(exec, scratch, use, given.list);
+    const auto list = bring_in(exec, scratch, given.list);
     return {{T{}, reinterpret_cast<const Real<T>*>(list.data), is_complex<T>},
             list.row_stride * (is_complex<T> ? 2 : 1)};
   };
-  Tall<Exec, T>::axpby(
-      exec, {on_device(alpha, Scratch::first_small), V, on_device(beta, Scratch::second_small), W.as_const()}, W);
+  Tall<Exec, T>::axpby(exec, {on_device(alpha), V, on_device(beta), W.as_const()}, W);
 }
 
 template <class Exec, class T>
@@ -94,10 +68,15 @@ void UpdateSteps<Exec, T>::copy(const Exec& exec, const Strided<const T>& V, con
 }
 
 template <class Exec, class T>
-void UpdateSteps<Exec, T>::set_random(const Exec& exec, const Strided<T>& V, std::uint64_t seed, const Ranks* ranks) {
-  Checks("set_random").output("V", V);
-  const Index first_row = ranks == nullptr ? 0 : ranks->sum_of_first("set_random", ranks->rank(), V.rows);
-  assign("Lamina::set_random", exec, V, RandomValue<T>{seed, first_row});
+void UpdateSteps<Exec, T>::set_random(const Exec& exec, Distribution kind, const Strided<T>& V, std::uint64_t seed,
+                                      const Ranks* ranks) {
+  const char* const operation = kind == Distribution::normal ? "set_normal" : "set_random";
+  const CollectiveCall call(ranks);
+  Checks(operation).output("V", V);
+  const Index first_row = ranks == nullptr ? 0 : ranks->sum_of_first(operation, ranks->rank(), V.rows);
+  if (kind == Distribution::normal)
+    return assign("Lamina::set_normal", exec, V, RandomValue<T, Distribution::normal>{seed, first_row});
+  assign("Lamina::set_random", exec, V, RandomValue<T, Distribution::uniform>{seed, first_row});
 }
 
 #define LAMINA_DECLARE(T) extern template struct UpdateSteps<DefaultExec, T>;

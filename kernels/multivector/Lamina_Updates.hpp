@@ -4,6 +4,17 @@
 #include "Lamina_UpdateSteps.hpp"
 
 namespace Lamina {
+namespace Impl {
+
+template <Distribution Kind, class Exec, class Vectors>
+void fill_randomly(const Exec& exec, const Vectors& V, std::uint64_t seed) {
+  using T = PlainValue<Vectors>;
+  const Ranks* ranks = nullptr;
+  if constexpr (is_multivector<Vectors>) ranks = V.impl_basis().ranks;
+  UpdateSteps<Exec, T>::set_random(exec, Kind, tall_output<Exec, T>(V), seed, ranks);
+}
+
+}  // namespace Impl
 
 /// w = beta w + alpha V q. q and w both have rank 1, or both have rank 2; q may lie in host memory. alpha and beta
 /// are numbers or rank-0 Views. With beta == 0, w is not read; with alpha == 0, V and q do not count.
@@ -12,8 +23,7 @@ void mult(const Exec& exec, const Alpha& alpha, const Vectors& V, const Coeffici
           const Output& w) {
   using namespace Impl;
   using T = PlainValue<Output>;
-  static_assert(rank_of<Vectors> == 2 && rank_of<Coefficients> == rank_of<Output>,
-                "Lamina: mult takes a V of rank 2, with q and w both of rank 1 or both of rank 2.");
+  static_assert(ranks_agree<Coefficients, Output>, "Lamina: mult takes q and w both of rank 1 or both of rank 2.");
   const auto out = tall_output<Exec, T>(w);
   UpdateSteps<Exec, T>::mult(exec, coefficient<Exec>("mult", "alpha", alpha, out), tall_input<Exec, T>(V),
                              coefficients_input<Exec, T>(q), coefficient<Exec>("mult", "beta", beta, out), out);
@@ -25,7 +35,6 @@ template <class Exec, class Vectors, class Coefficients>
 void mult_in_place(const Exec& exec, Op op, const Vectors& V, const Coefficients& Q) {
   using namespace Impl;
   using T = PlainValue<Vectors>;
-  static_assert(rank_of<Vectors> == 2 && rank_of<Coefficients> == 2, "Lamina: mult_in_place takes V and Q of rank 2.");
   UpdateSteps<Exec, T>::mult_in_place(exec, op, tall_output<Exec, T>(V), coefficients_input<Exec, T>(Q));
 }
 
@@ -71,11 +80,14 @@ void copy(const Exec& exec, const Input& V, const Output& W) {
 /// communicator the row counts over all ranks, so any number of them gives the same vectors; the call is collective.
 template <class Exec, class Vectors>
 void set_random(const Exec& exec, const Vectors& V, std::uint64_t seed) {
-  using namespace Impl;
-  using T = PlainValue<Vectors>;
-  const Ranks* ranks = nullptr;
-  if constexpr (is_multivector<Vectors>) ranks = V.impl_basis().ranks;
-  UpdateSteps<Exec, T>::set_random(exec, tall_output<Exec, T>(V), seed, ranks);
+  Impl::fill_randomly<Impl::Distribution::uniform>(exec, V, seed);
+}
+
+/// Fills V with independent standard normal numbers, which depend on the seed and their place as those of set_random
+/// do. The real and imaginary parts of a complex number have variance 1/2 each.
+template <class Exec, class Vectors>
+void set_normal(const Exec& exec, const Vectors& V, std::uint64_t seed) {
+  Impl::fill_randomly<Impl::Distribution::normal>(exec, V, seed);
 }
 
 }  // namespace Lamina

@@ -51,17 +51,35 @@ Small<T> list_output(const Given& given) {
 
 template <class Exec, class Given>
 Basis<PlainValue<Given>> basis_of(const Given& given) {
-  static_assert(is_multivector<Given>,
-                "Lamina: the first operand of a reduction must be a MultiVector, which holds the inner product; "
-                "`Lamina::MultiVector V(view)` wraps a View.");
-  require_reach<Exec, typename Given::memory_space>();
-  return given.impl_basis();
+  static_assert(is_multivector<Given> || (is_view<Given> && rank_of<Given> == 1),
+                "Lamina: the first operand of a reduction must be a MultiVector, which holds the inner product, or a "
+                "single vector; `Lamina::MultiVector V(view)` wraps a View.");
+  const auto V = tall_input<Exec, PlainValue<Given>>(given);
+  if constexpr (is_multivector<Given>) {
+    return given.impl_basis();
+  } else {
+    return {V};
+  }
 }
 
-template <class Exec, class Given>
+template <class Given>
 Given on_this_rank(const Given& given) {
-  basis_of<Exec>(given);
-  return given.with_communicator({});
+  if constexpr (is_multivector<Given>) {
+    return given.with_communicator({});
+  } else {
+    return given;
+  }
+}
+
+// For an operation whose first operand is V. It spans V's ranks, and those of a distributed inner product.
+template <class Given>
+CollectiveCall collective_call([[maybe_unused]] const Given& V) {
+  if constexpr (is_multivector<Given>) {
+    const auto basis = V.impl_basis();
+    return CollectiveCall(basis.ranks, basis.B != nullptr ? basis.B->ranks : nullptr);
+  } else {
+    return CollectiveCall(nullptr);
+  }
 }
 
 // alpha or beta of an axpby, as given: one of the lists, or else the single one.

@@ -15,7 +15,7 @@ MultiVector<Scalar, Device, Ordinal> read_multivector(const std::filesystem::pat
   using Memory = typename Device::memory_space;
   const typename Device::execution_space exec;
   MultiVector<Scalar, Device, Ordinal> result;
-  Arena staging = arena_in<Kokkos::HostSpace>();
+  Arena staging = arena_in<Kokkos::HostSpace>(exec);
   void* on_the_host = nullptr;
   read_dense_file(path, read_request<Scalar, Device, Ordinal>(options), [&](Index rows, Index cols) -> void* {
     result = {exec, "Lamina::read_multivector", rows, cols};
@@ -45,10 +45,17 @@ void write_multivector(const std::filesystem::path& path, const MultiVector<Scal
   const MultiVector<Value, Device, Ordinal> packed(exec, "Lamina::write_multivector", V.rows(), V.cols());
   Lamina::copy(exec, V, packed);
   Impl::fence(exec);
-  Arena copies = arena_in<Kokkos::HostSpace>();
+  Arena copies = arena_in<Kokkos::HostSpace>(exec);
   const CsrLayout layout = CsrLayout::of(V.rows(), V.cols(), Index{V.rows()} * V.cols(), {}, {});
   write_file(path, {layout, in_host_memory(exec, copies, packed.view()), ScalarKind::of<Plain<Value>>()}, options,
              workers_for<Exec>());
+}
+
+/// Writes a View of rank 1 as one column, or one of rank 2.
+template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
+void write_multivector(const std::filesystem::path& path, const View& view, const WriteOptions& options = {}) {
+  using Wrapped = MultiVector<typename View::value_type, Impl::DeviceOf<View>, std::int64_t>;
+  Lamina::write_multivector(path, Wrapped(view), options);
 }
 
 }  // namespace Lamina

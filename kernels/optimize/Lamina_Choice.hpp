@@ -130,7 +130,7 @@ class Chooser {
   template <class Layout>
   Choice with_values(Built<Layout> built, const std::string& reason) const {
     const bool portable = options_.portable || (std::is_same_v<Layout, SellLayout> && options_.sell.portable);
-    const auto keep = [&](auto owned) { return Choice{{owned.form, reason}, owned.arrays}; };
+    const auto keep = [&](auto owned) { return Choice{{owned.form, reason}, owned.arrays, owned.origin}; };
     if constexpr (std::is_same_v<Layout, DiaLayout> || std::is_same_v<Layout, PackedLayout>) {
       if (options_.float_storage) return keep(add_values<Single<Scalar>>(exec_, std::move(built), source_, portable));
     }

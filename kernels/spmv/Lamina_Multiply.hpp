@@ -26,7 +26,7 @@ inline constexpr bool has_tuned_product = has_host_threads<Exec>&& has_simd_prod
 // Returns false, with nothing done, for operands that only the portable kernel takes.
 template <class Exec, class Layout, class Value, class V>
 bool tuned_product(const Exec& exec, const Layout& layout, const Value* values, const Product<V>& product,
-                   Scratch& scratch) {
+                   const Scratch& scratch) {
   return !gpu_schedule<Exec>() && Simd::multiply(threads_of(exec), scratch, layout, values, product);
 }
 
@@ -40,7 +40,7 @@ LAMINA_FOR_CUDA_PRODUCTS(LAMINA_DECLARE)
 
 template <class Layout, class Value, class V>
 bool tuned_product(const Kokkos::Cuda& exec, const Layout& layout, const Value* values, const Product<V>& product,
-                   Scratch& scratch) {
+                   const Scratch& scratch) {
   if (!Cuda::accepts(layout, product)) return false;
   on_cuda(Cuda::label_of(layout), exec, scratch,
           [&](const Cuda::Queue& queue) { Cuda::multiply(queue, layout, values, product); });
@@ -58,7 +58,7 @@ Index vectors_per_launch(const Layout& layout) {
 
 template <class Exec, class Layout, class Value, class V>
 void multiply(const Exec& exec, Op op, const Stored<Layout, const Value>& A, const Product<V>& product,
-              Scratch& scratch) {
+              const Scratch& scratch) {
   if constexpr (!std::is_same_v<Layout, CooLayout>) {
     if (op == Op::none) {
       const Index batch = product.vectors() == 1 ? 1 : vectors_per_launch(A.layout);
@@ -76,7 +76,7 @@ void multiply(const Exec& exec, Op op, const Stored<Layout, const Value>& A, con
 }
 
 #define LAMINA_MULTIPLY(Layout, Value, V) \
-  template void multiply(const DefaultExec&, Op, const Stored<Layout, const Value>&, const Product<V>&, Scratch&);
+  template void multiply(const DefaultExec&, Op, const Stored<Layout, const Value>&, const Product<V>&, const Scratch&);
 #define LAMINA_DECLARE(Layout, Value, V) extern LAMINA_MULTIPLY(Layout, Value, V)
 LAMINA_FOR_SCATTER_PRODUCTS(LAMINA_DECLARE)
 #undef LAMINA_DECLARE

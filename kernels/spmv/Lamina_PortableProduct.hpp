@@ -119,10 +119,11 @@ void multiply_lanes(const Exec& exec, const Layout& layout, const Value* values,
 
 template <class Exec, class Layout, class Value, class V>
 void portable_product(const Exec& exec, const Layout& unscheduled, const Value* values, Product<V> product,
-                      Scratch& scratch) {
+                      const Scratch& scratch) {
   const Layout layout = scheduled<Exec>(unscheduled);
   const Splits splits = layout.lane_splits();
-  product.reserve(scratch, divide_up(layout.lanes(), lanes_per_team), splits);
+  Scratch frame = scratch.nested();
+  product.reserve(frame, divide_up(layout.lanes(), lanes_per_team), splits);
   if (product.vectors() == 1) {
     multiply_lanes<1>(exec, layout, values, product);
   } else {
@@ -137,7 +138,7 @@ void portable_product(const Exec& exec, const Layout& unscheduled, const Value* 
 }
 
 #define LAMINA_PORTABLE_PRODUCT(Layout, Value, V) \
-  template void portable_product(const DefaultExec&, const Layout&, const Value*, Product<V>, Scratch&);
+  template void portable_product(const DefaultExec&, const Layout&, const Value*, Product<V>, const Scratch&);
 #define LAMINA_DECLARE(Layout, Value, V) extern LAMINA_PORTABLE_PRODUCT(Layout, Value, V)
 LAMINA_FOR_LANE_PRODUCTS(LAMINA_DECLARE)
 #undef LAMINA_DECLARE

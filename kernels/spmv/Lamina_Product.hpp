@@ -61,8 +61,8 @@ struct Product {
   void reserve(Scratch& scratch, Index block_count, const Splits& splits) {
     blocks = block_count;
     part_count = splits.parts;
-    parts = scratch.get<V>(Scratch::row_parts, splits.parts * vectors());
-    if (dot != nullptr) dot_terms = scratch.get<V>(Scratch::dot_terms, blocks + splits.count);
+    parts = scratch.get<V>(splits.parts * vectors());
+    if (dot != nullptr) dot_terms = scratch.get<V>(blocks + splits.count);
   }
 };
 

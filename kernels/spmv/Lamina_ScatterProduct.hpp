@@ -63,7 +63,7 @@ struct DotBlock {
 
 template <class Exec, class Layout, class Value, class V>
 void scatter_product(const Exec& exec, Op op, const Layout& unscheduled, const Value* values, Product<V> product,
-                     Scratch& scratch) {
+                     const Scratch& scratch) {
   using Scatter = ScatterPiece<Layout, Value, V>;
   const Layout layout = scheduled<Exec>(unscheduled);
   for_each_index("Lamina::spmv::scale", exec, product.z.rows * product.vectors(), ScaleOutput<V>{product});
@@ -71,13 +71,14 @@ void scatter_product(const Exec& exec, Op op, const Layout& unscheduled, const V
                  layout.pieces() * divide_up(product.vectors(), Scatter::vectors_at_once),
                  Scatter{layout, values, product, op, layout.pieces()});
   if (product.dot == nullptr) return;
-  product.reserve(scratch, divide_up(product.z.rows, DotBlock<V>::rows), {});
+  Scratch frame = scratch.nested();
+  product.reserve(frame, divide_up(product.z.rows, DotBlock<V>::rows), {});
   for_each_team("Lamina::spmv::dot_terms", exec, product.blocks, 0, DotBlock<V>{product});
   for_each_team("Lamina::spmv::dot", exec, 1, 0, SumDotTerms<V>{product.dot_terms, product.blocks, product.dot});
 }
 
 #define LAMINA_SCATTER_PRODUCT(Layout, Value, V) \
-  template void scatter_product(const DefaultExec&, Op, const Layout&, const Value*, Product<V>, Scratch&);
+  template void scatter_product(const DefaultExec&, Op, const Layout&, const Value*, Product<V>, const Scratch&);
 #define LAMINA_FOR_SCATTER_PRODUCTS(X) LAMINA_FOR_PRODUCTS(X, CooLayout) LAMINA_FOR_LANE_PRODUCTS(X)
 #define LAMINA_DECLARE(Layout, Value, V) extern LAMINA_SCATTER_PRODUCT(Layout, Value, V)
 LAMINA_FOR_SCATTER_PRODUCTS(LAMINA_DECLARE)

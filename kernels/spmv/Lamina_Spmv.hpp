@@ -2,6 +2,7 @@
 
 #include "Lamina_Multiply.hpp"
 #include "Lamina_ProductChecks.hpp"
+#include "Lamina_Ranks.hpp"
 #include "Lamina_Source.hpp"
 
 namespace Lamina {
@@ -10,10 +11,12 @@ namespace Impl {
 template <class Exec, class Matrix, class X, class Y, class Z>
 constexpr void require_product_types() {
   static_assert(is_matrix<Matrix>,
-                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix.");
+                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix; optimize "
+                "converts a BsrMatrix.");
   static_assert(is_dense<X> && is_dense<Y> && is_dense<Z>, "Lamina: the vectors must be Kokkos Views or MultiVectors.");
-  static_assert((rank_of<X> == 1 || rank_of<X> == 2) && rank_of<Y> == rank_of<X> && rank_of<Z> == rank_of<X>,
-                "Lamina: the vectors must all have rank 1, or all have rank 2.");
+  static_assert(
+      rank_of<X> * rank_of<Y> * rank_of<Z> != 0 && ranks_agree<X, Y> && ranks_agree<X, Z> && ranks_agree<Y, Z>,
+      "Lamina: the vectors must all have rank 1, or all have rank 2.");
   static_assert(!std::is_const_v<typename Z::value_type>, "Lamina: the output vector must not be const.");
   using V = PlainValue<Z>;
   using A = Plain<ScalarOf<Matrix>>;
@@ -26,6 +29,16 @@ constexpr void require_product_types() {
   require_reach<Exec, typename X::memory_space>();
   require_reach<Exec, typename Y::memory_space>();
   require_reach<Exec, typename Z::memory_space>();
+}
+
+// Null unless several ranks share the matrix.
+template <class Matrix>
+const Ranks* ranks_of_matrix([[maybe_unused]] const Matrix& A) {
+  if constexpr (is_distributed<Matrix>) {
+    return A.communicator().impl_others();
+  } else {
+    return nullptr;
+  }
 }
 
 }  // namespace Impl
@@ -41,6 +54,7 @@ void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X&
           const Z& z) {
   using namespace Impl;
   require_product_types<Exec, Matrix, X, Y, Z>();
+  const CollectiveCall call(ranks_of_matrix(A));
   check_op("spmv", op);
   const auto out = strided(z);
   const Product<PlainValue<Z>> product{coefficient<Exec>("spmv", "alpha", alpha, out),
@@ -81,7 +95,8 @@ void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&
   using Given = std::remove_reference_t<Result>;
   using V = PlainValue<Y>;
   require_product_types<Exec, Matrix, X, Y, Y>();
-  static_assert(rank_of<X> == 1, "Lamina: spmv_dot takes rank-1 Views.");
+  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "Lamina: spmv_dot takes rank-1 Views.");
+  const CollectiveCall call(ranks_of_matrix(A));
   const auto target = result_place<V>("spmv_dot", result);
   Product<V> product{{convert<V>(1)}, {}, strided(x).as_const(), strided(y).as_const(), strided(y), target.data};
   visit_matrix("spmv_dot", A, [&](const auto& form) {
@@ -94,7 +109,7 @@ void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&
     check_disjoint("spmv_dot", "result", target, "the matrix's values", form.all_values());
     Scratch scratch = scratch_of(exec);
     using Memory = ResultMemory<std::remove_const_t<Given>>;
-    if constexpr (!reaches<Exec, Memory>) product.dot = scratch.get<V>(Scratch::result, 1);
+    if constexpr (!reaches<Exec, Memory>) product.dot = scratch.get<V>(1);
     multiply(exec, Op::none, form, product, scratch);
     if constexpr (!reaches<Exec, Memory>)
       copy_bytes<Memory, typename Exec::memory_space>(exec, target.data, product.dot, sizeof(V));

@@ -14,11 +14,13 @@ void check_cusolver(const char* label, cusolverStatus_t status, const char* call
 struct Cusolver {
   std::shared_ptr<cusolverDnContext> handle;
 
-  Cusolver(Arena& /*arena*/, const char* label, cudaStream_t stream) {
+  Cusolver(Arena& /*arena*/, const char* label) {
     cusolverDnHandle_t created = nullptr;
     check_cusolver(label, cusolverDnCreate(&created), "cusolverDnCreate");
-    handle.reset(created, cusolverDnDestroy);
-    check_cusolver(label, cusolverDnSetStream(created, stream), "cusolverDnSetStream");
+    handle.reset(created, [](cusolverDnHandle_t own) {
+      cusolverDnSetStream(own, nullptr);  // the last stream may have been destroyed
+      cusolverDnDestroy(own);
+    });
   }
 };
 
@@ -30,15 +32,16 @@ __global__ void mark_failure(const int* info, T* diagonal) {
 
 template <class T>
 void potrf(const Queue& queue, const Strided<T>& A) {
-  cusolverDnHandle_t handle = queue.scratch.keep<Cusolver>(queue.label, queue.stream).handle.get();
+  cusolverDnHandle_t handle = queue.scratch.keep<Cusolver>(queue.label).handle.get();
+  check_cusolver(queue.label, cusolverDnSetStream(handle, queue.stream), "cusolverDnSetStream");
   const auto query = for_type<T>(cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize, cusolverDnCpotrf_bufferSize,
                                  cusolverDnZpotrf_bufferSize);
   const auto call = for_type<T>(cusolverDnSpotrf, cusolverDnDpotrf, cusolverDnCpotrf, cusolverDnZpotrf);
   int room = 0;
   check_cusolver(queue.label, query(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), &room),
                  "cuSOLVER's potrf");
-  auto* work = queue.scratch.get<Native<T>>(Scratch::row_chunk, room);
-  int* info = queue.scratch.get<int>(Scratch::packed, 1);
+  auto* work = queue.scratch.get<Native<T>>(room);
+  int* info = queue.scratch.get<int>(1);
   check_cusolver(queue.label,
                  call(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), work, room, info),
                  "cuSOLVER's potrf");
@@ -81,8 +84,9 @@ void Libraries<T>::factor(const Strided<T>& panel) const {
 }
 
 template <class T>
-void Libraries<T>::invert_adjoint(const Strided<const T>& L, const Strided<T>& Y) const {
-  invert_narrow_triangle(queue, L, Y);
+void Libraries<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const {
+  substitute_backwards(queue, L, false, S.transposed());
+  substitute_backwards(queue, L, true, S.block(0, 0, L.rows, L.rows));
 }
 
 #define LAMINA_COMPILE(T) template struct Libraries<T>;

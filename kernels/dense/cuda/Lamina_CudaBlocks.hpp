@@ -17,7 +17,7 @@ struct Libraries {
 
   // These two take at most most_panel_columns, except that any square can be factored.
   void factor(const Strided<T>& panel) const;
-  void invert_adjoint(const Strided<const T>& L, const Strided<T>& Y) const;
+  void solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const;
 };
 
 // Past this, the products within a panel are better left to cuBLAS.
@@ -26,7 +26,9 @@ inline constexpr int most_panel_columns = 256;
 // In one launch, in place of potrf and trsm, which leave the GPU nearly idle on a narrow panel.
 template <class T>
 void factor_narrow_panel(const Queue& queue, const Strided<T>& panel);
+
+// X = L^-H X for a narrow lower triangle, or L^-T X if not `conjugates`. X may have any strides.
 template <class T>
-void invert_narrow_triangle(const Queue& queue, const Strided<const T>& L, const Strided<T>& Y);
+void substitute_backwards(const Queue& queue, const Strided<const T>& L, bool conjugates, const Strided<T>& X);
 
 }  // namespace Lamina::Impl::Cuda

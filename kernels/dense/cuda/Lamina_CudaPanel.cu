@@ -1,7 +1,6 @@
-// Cholesky factorisation of a narrow panel, and the inverse of its triangle, in tiles of 32 x 32. A block of threads
-// has one row of tiles, and goes through it from the left. The blocks that hold the diagonal publish their progress,
-// for which the later ones wait: as rows go to blocks in the order that those start, none waits for one that cannot
-// run.
+// Cholesky factorisation of a narrow panel, in tiles of 32 x 32. A block of threads has one row of tiles, and goes
+// through it from the left. The blocks that hold the diagonal publish their progress, for which the later ones wait:
+// as rows go to blocks in the order that those start, none waits for one that cannot run.
 #include "Lamina_CudaBlocks.hpp"
 #include "Lamina_CudaKernel.cuh"
 
@@ -172,58 +171,15 @@ __global__ void __launch_bounds__(threads) factor_tile_rows(const Strided<T> pan
   for (int row = 0; row < tiles; ++row) progress[row] = 0;
 }
 
-// Y = I L^-H. The rows of tiles do not depend on each other.
-template <class T>
-__global__ void __launch_bounds__(threads) invert_tile_rows(const Strided<const T> L, const Strided<T> Y) {
-  __shared__ Tile<T> left, right;
-  await_predecessor();
-  const int own = blockIdx.x;
-  const auto tile_at = [](const auto& A, int row, int col) {
-    return A.block(row * tile, col * tile, smaller<Index>(tile, A.rows - row * tile),
-                   smaller<Index>(tile, A.cols - col * tile));
-  };
-  for (int col = 0; col < gridDim.x; ++col) {
-    Share<T> sum{}, mine, theirs;
-#pragma unroll
-    for (int place = 0; place < 8; ++place) {
-      if (col == own && sum.row(place % 2) == sum.col(place / 2)) sum.of[place / 2][place % 2] = convert<T>(1);
-    }
-    __syncthreads();
-    for (int term = own; term <= col; ++term) {
-      if (term < col) mine.load(tile_at(Y, own, term));
-      theirs.load(tile_at(L, col, term));
-      if (term > own) sum.subtract_product(left, right);
-      __syncthreads();
-      if (term == col) mine = sum;
-      mine.store(left);
-      theirs.store(right);
-      __syncthreads();
-    }
-    const Strided<T> out = tile_at(Y, own, col);
-    if (col >= own && threadIdx.x < warp_size) substitute_tile(left, right, static_cast<int>(out.cols));
-    __syncthreads();
-    for (int j = threadIdx.x / warp_size, i = threadIdx.x % warp_size; j < out.cols && i < out.rows; j += warps) {
-      store_whole(&out(i, j), col < own ? T{} : WholeLoads::vector(&left.at[j][i]));
-    }
-  }
-}
-
 }  // namespace
-
-template <class T>
-void invert_narrow_triangle(const Queue& queue, const Strided<const T>& L, const Strided<T>& Y) {
-  launch(queue, invert_tile_rows<T>, divide_up(L.rows, tile), threads, 0, L, Y);
-}
 
 template <class T>
 void factor_narrow_panel(const Queue& queue, const Strided<T>& panel) {
   launch(queue, factor_tile_rows<T>, divide_up(panel.cols, tile) + divide_up(panel.rows - panel.cols, tile), threads, 0,
-         panel, queue.scratch.get<unsigned>(Scratch::counters, most_tiles + 2));
+         panel, queue.scratch.counters(most_tiles + 2));
 }
 
-#define LAMINA_COMPILE(T)                                                                         \
-  template void invert_narrow_triangle(const Queue&, const Strided<const T>&, const Strided<T>&); \
-  template void factor_narrow_panel(const Queue&, const Strided<T>&);
+#define LAMINA_COMPILE(T) template void factor_narrow_panel(const Queue&, const Strided<T>&);
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

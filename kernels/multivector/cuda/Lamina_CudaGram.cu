@@ -186,7 +186,7 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   allow_all_shared_memory(queue, kernel);
   const Index blocks = equal_shares(plan.tiles, resident_blocks(queue, kernel, threads, shared_bytes));
   plan.parts = static_cast<int>(blocks * divide_up(plan.slices, warp_size));
-  T* partial_sums = queue.scratch.get<T>(Scratch::dot_terms, Index{k} * m * plan.parts);
+  T* partial_sums = queue.scratch.get<T>(Index{k} * m * plan.parts);
   launch(queue, kernel, blocks, threads, shared_bytes, g, plan, partial_sums);
   add_up_parts(queue, partial_sums, plan.parts, g.H);
 }
@@ -197,7 +197,7 @@ void launch_gram_rows(const Queue& queue, const Gram<T>& g) {
   const auto kernel = gram_rows<T, Cols, rows>;
   const Index tiles = divide_up(g.V.rows, threads * rows);
   const Index blocks = equal_shares(tiles, resident_blocks(queue, kernel, threads, 0));
-  T* partial_sums = queue.scratch.get<T>(Scratch::dot_terms, g.H.size() * blocks);
+  T* partial_sums = queue.scratch.get<T>(g.H.size() * blocks);
   launch(queue, kernel, blocks, threads, 0, g, tiles, early_tiles<T>(tiles, threads * rows * (g.V.cols + g.W.cols)),
          partial_sums);
   add_up_parts(queue, partial_sums, blocks, g.H);

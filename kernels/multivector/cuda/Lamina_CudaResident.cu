@@ -147,9 +147,8 @@ void gram_schmidt(const Queue& queue, const Sweep<T>& s) {
   // Half of the L2 cache holds what every multiprocessor can reach quickly.
   const Index cached_tiles = queue.device.l2CacheSize / 2 / (blocks * tile_size * static_cast<Index>(sizeof(T)));
   plan.streamed_tiles = static_cast<int>(divide_up(plan.block_rows, plan.shape.tile_rows()) - cached_tiles);
-  plan.sums = {queue.scratch.get<T>(Scratch::dot_terms, 2 * blocks * most_sweep_columns),
-               queue.scratch.get<Squares<Real<T>>>(Scratch::row_parts, 2 * blocks)};
-  plan.arrivals = queue.scratch.get<unsigned>(Scratch::counters, 1);
+  plan.sums = {queue.scratch.get<T>(2 * blocks * most_sweep_columns), queue.scratch.get<Squares<Real<T>>>(2 * blocks)};
+  plan.arrivals = queue.scratch.counters(1);
   launch_with(queue, LaunchMode::together, kernel, blocks, plan.shape.threads(),
               (plan.block_rows + plan.kept_tiles * tile_size) * sizeof(T), s, plan);
 }

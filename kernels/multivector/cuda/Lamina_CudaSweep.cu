@@ -76,11 +76,10 @@ void launch_sweep(const Queue& queue, const Sweep<T>& s) {
   const typename Thread::Shape shape(s.V.cols);
   const Index tiles = divide_up(s.V.rows, shape.tile_rows());
   const Index blocks = smaller(tiles, resident_blocks(queue, kernel, shape.threads(), 0));
-  const BlockSums<T> sums{queue.scratch.get<T>(Scratch::dot_terms, blocks * s.V.cols),
-                          queue.scratch.get<Squares<Real<T>>>(Scratch::row_parts, blocks), s.unjudged};
+  const BlockSums<T> sums{queue.scratch.get<T>(blocks * s.V.cols), queue.scratch.get<Squares<Real<T>>>(blocks),
+                          s.unjudged};
   launch(queue, kernel, blocks, shape.threads(), 0, s, shape, tiles,
-         early_tiles<T>(tiles, shape.tile_rows() * (s.V.cols + 1)), sums,
-         queue.scratch.get<unsigned>(Scratch::counters, 1));
+         early_tiles<T>(tiles, shape.tile_rows() * (s.V.cols + 1)), sums, queue.scratch.counters(1));
 }
 
 }  // namespace

@@ -188,7 +188,7 @@ void launch_gram(const Queue& queue, const Gram<double>& g) {
   const auto kernel = gram_in_fragments<Tiles, Rows, Registers>;
   const Index blocks =
       equal_shares(divide_up(g.V.rows, gram_threads * Rows), resident_blocks(queue, kernel, gram_threads, 0));
-  auto* partial_sums = queue.scratch.get<double>(Scratch::dot_terms, g.H.size() * blocks);
+  auto* partial_sums = queue.scratch.get<double>(g.H.size() * blocks);
   launch(queue, kernel, blocks, gram_threads, 0, g, partial_sums);
   add_up_parts<double>(queue, partial_sums, blocks, g.H);
 }

@@ -131,7 +131,7 @@ void multiply_vector(const Queue& queue, const PackedLayout& layout, const Value
   Product<V> product = operands;
   product.reserve(queue.scratch, divide_up(layout.slice_count, per_block), layout.splits);
   const bool in_one_launch = layout.slice_count <= most_slices_in_one_launch;
-  auto* arrivals = in_one_launch ? queue.scratch.get<unsigned>(Scratch::counters, layout.splits.count) : nullptr;
+  auto* arrivals = in_one_launch ? queue.scratch.counters(layout.splits.count) : nullptr;
   launch(queue, kernel, product.blocks, threads, per_block * sizeof(StagedSlice<Value>), layout, values, product,
          per_block, arrivals);
   if (!in_one_launch) finish_split_rows(queue, layout.splits, product);

@@ -72,6 +72,7 @@ template <class Layout, class Value, class V>
 void multiply(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
   if (product.vectors() > 1 && !needs_single_vectors(layout)) return multiply_vectors(queue, layout, values, product);
   for (Index vector = 0; vector < product.vectors(); ++vector) {
+    const Scratch frame = queue.scratch.nested();
     multiply_vector(queue, layout, values, product.columns(vector, 1));
   }
 }

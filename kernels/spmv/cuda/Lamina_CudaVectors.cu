@@ -181,7 +181,8 @@ void multiply_vectors(const Queue& queue, const Layout& layout, const Value* val
   for (Index first = 0; first < product.vectors(); first += batch) {
     Product<V> window = product.columns(first, smaller(batch, product.vectors() - first));
     const Index packs = divide_up(window.vectors(), pack_size<V>);
-    auto* rows = queue.scratch.get<Pack<V>>(Scratch::staging, layout.cols * packs);
+    Scratch frame = queue.scratch.nested();
+    auto* rows = frame.get<Pack<V>>(layout.cols * packs);
     launch(queue, copy_to_rows<V>, divide_up(layout.cols, threads / 4), threads, 0, window, rows,
            static_cast<unsigned>(packs));
     window.x = {reinterpret_cast<const V*>(rows), layout.cols, window.vectors(), packs * pack_size<V>, 1};

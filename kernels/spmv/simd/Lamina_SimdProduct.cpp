@@ -65,7 +65,7 @@ const char* product_kernel() {
 }
 
 template <class Layout, class Value, class V>
-bool multiply(const HostThreads& threads, Scratch& scratch, const Layout& layout, const Value* values,
+bool multiply(const HostThreads& threads, const Scratch& scratch, const Layout& layout, const Value* values,
               const Product<V>& given) {
   if (product_kernel() == nullptr || layout.nnz == 0 || !has_narrow_indices(layout)) return false;
   const bool side_by_side = given.x.col_stride == 1 && given.vectors() >= least_side_by_side;
@@ -76,7 +76,8 @@ bool multiply(const HostThreads& threads, Scratch& scratch, const Layout& layout
   A.layout.coalesce = false;
   const Splits splits = layout.lane_splits();
   Product<V> product = given;
-  product.reserve(scratch, count, splits);
+  Scratch frame = scratch.nested();
+  product.reserve(frame, count, splits);
   threads.run("Lamina::spmv::simd", count, [A, product, count](Index number) {
     const Share share{number, count};
     // Eight vectors leave wider registers little to gain.
@@ -97,14 +98,14 @@ bool multiply(const HostThreads& threads, Scratch& scratch, const Layout& layout
 const char* product_kernel() { return nullptr; }
 
 template <class Layout, class Value, class V>
-bool multiply(const HostThreads&, Scratch&, const Layout&, const Value*, const Product<V>&) {
+bool multiply(const HostThreads&, const Scratch&, const Layout&, const Value*, const Product<V>&) {
   return false;
 }
 
 #endif
 
 #define LAMINA_INSTANTIATE(Layout, Value, V) \
-  template bool multiply(const HostThreads&, Scratch&, const Layout&, const Value*, const Product<V>&);
+  template bool multiply(const HostThreads&, const Scratch&, const Layout&, const Value*, const Product<V>&);
 LAMINA_FOR_LANE_PRODUCTS(LAMINA_INSTANTIATE)
 
 }  // namespace Lamina::Impl::Simd

@@ -18,7 +18,7 @@ const char* product_kernel();
 
 // Returns false, with nothing done, for operands or a processor that only the portable kernel takes.
 template <class Layout, class Value, class V>
-bool multiply(const HostThreads& threads, Scratch& scratch, const Layout& layout, const Value* values,
+bool multiply(const HostThreads& threads, const Scratch& scratch, const Layout& layout, const Value* values,
               const Product<V>& product);
 
 }  // namespace Lamina::Impl::Simd

@@ -1,6 +1,7 @@
 // The processes that share the rows of vectors and matrices. Neither mpi.h nor Kokkos is included.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Message {
 };
 
 // By itself this is one process alone; Lamina_Mpi.cpp overrides it. Every rank makes the same calls in the same order.
+//
+// A call that throws on some ranks only would pair their next call with the others' earlier one. So each rank counts
+// its failed calls, every message and reduction carries that count, and ranks whose counts differ throw.
 class Ranks {
  public:
   Ranks() = default;
@@ -29,7 +33,9 @@ class Ranks {
   // Whether messages may lie in the memory of the GPU execution space with this name.
   virtual bool takes_memory_of(const std::string& /*space*/) const { return false; }
 
-  // In place, and with the same bits on every rank.
+  virtual void count_failed_call() const {}
+
+  // In place, and with the same bits on every rank. The array has room for one more number.
   virtual void add_up(const char* /*operation*/, double* /*sums*/, Index /*count*/) const {}
   virtual void add_up(const char* /*operation*/, long double* /*sums*/, Index /*count*/) const {}
 
@@ -61,18 +67,42 @@ class Ranks {
   void all_or_none(const char* operation, const std::function<void()>& work) const {
     if (size() == 1) return work();
     std::string message;
-    int urgency = size() - rank();  // the lowest rank that fails speaks for all
+    bool has_failed = true;
     try {
       work();
-      urgency = 0;
+      has_failed = false;
     } catch (const std::exception& error) {
       message = error.what();
     } catch (...) {
       message = text("Lamina::", operation, ": an exception that is no std::exception");
     }
-    const int speaker = size() - static_cast<int>(maximum(operation, urgency));
+    const int speaker = meet(operation, has_failed);
     if (speaker < size()) throw Error(text(broadcast(operation, speaker, message), " (on rank ", speaker, ")"));
   }
+
+ private:
+  // Returns the lowest rank that has failed, or size(). Whatever happened before, the ranks are then in step.
+  virtual int meet(const char* /*operation*/, bool has_failed) const { return has_failed ? 0 : 1; }
+};
+
+// Lasts as long as a public collective call, and tells the ranks if that ends in an exception.
+class CollectiveCall {
+ public:
+  explicit CollectiveCall(const Ranks* ranks, const Ranks* more = nullptr)
+      : ranks_{ranks, more == ranks ? nullptr : more},
+        exceptions_(ranks != nullptr || more != nullptr ? std::uncaught_exceptions() : 0) {}
+  CollectiveCall(const CollectiveCall&) = delete;
+  CollectiveCall& operator=(const CollectiveCall&) = delete;
+
+  ~CollectiveCall() {
+    for (const Ranks* ranks : ranks_) {
+      if (ranks != nullptr && std::uncaught_exceptions() > exceptions_) ranks->count_failed_call();
+    }
+  }
+
+ private:
+  const Ranks* ranks_[2];
+  int exceptions_;  // that were under way at the start
 };
 
 // Lets a Communicator find the `duplicate` of Lamina_Mpi.hpp, which is declared after it.

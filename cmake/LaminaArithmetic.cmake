@@ -1,0 +1,8 @@
+# Gives a target IEEE arithmetic, whatever the project's flags or the compiler's default. The kernels test for NaN, and
+# scale numbers in a fixed order to stay in range. These options come after the project's, and so override them.
+function(lamina_use_strict_arithmetic target)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,ARMClang,CrayClang,FujitsuClang,IBMClang>:-fno-fast-math>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM,Intel>:-fp-model=precise>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,NVHPC>:-Kieee>")
+endfunction()
