@@ -15,6 +15,7 @@ add_library(lamina_plain_tests OBJECT
   core/OverlapTest.cpp
   formats/ConversionTest.cpp
   harness/Variants.cpp
+  kernels/bta/BtaAccuracyTest.cpp
   kernels/bta/BtaTest.cpp
   kernels/bta/RealDeterminantsTest.cpp
   kernels/multivector/NormTest.cpp
@@ -32,22 +33,28 @@ add_library(lamina_test_main OBJECT harness/Main.cpp harness/VectorSubjects.cpp)
 target_link_libraries(lamina_test_main PUBLIC lamina_reference Lamina::lamina)
 
 add_executable(lamina_tests
+  core/EmptyHandlesTest.cpp
+  core/ScratchTest.cpp
+  formats/BlockRowsTest.cpp
   formats/ConstructionTest.cpp
   formats/HostSharesTest.cpp
   formats/SurfaceTest.cpp
+  formats/UpdateFromMatrixTest.cpp
   harness/BtaSubjects.cpp
   harness/SubjectsInDouble.cpp
   harness/SubjectsInFloat.cpp
   kernels/bta/BtaHandlesTest.cpp
   kernels/dense/DenseTest.cpp
   kernels/multivector/HandleTest.cpp
+  kernels/multivector/SingleVectorTest.cpp
   kernels/multivector/VectorPromisesTest.cpp
   kernels/optimize/ChoiceTest.cpp
   kernels/spmv/ArgumentsTest.cpp
   kernels/spmv/OtherTypesTest.cpp
   kernels/spmv/PromisesTest.cpp)
 if(LAMINA_HAS_CUDA)
-  target_sources(lamina_tests PRIVATE kernels/multivector/VectorCudaTest.cpp kernels/spmv/CudaTest.cpp)
+  target_sources(lamina_tests PRIVATE
+    core/InstancesCudaTest.cpp kernels/multivector/VectorCudaTest.cpp kernels/spmv/CudaTest.cpp)
 endif()
 target_link_libraries(lamina_tests PRIVATE lamina_plain_tests lamina_reference lamina_test_main)
 
@@ -70,6 +77,7 @@ endif()
 add_test(NAME unit COMMAND lamina_tests)
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 1200)
 
+add_subdirectory(arithmetic)
 add_subdirectory(formats/io)
 add_subdirectory(kernels/distributed)
 add_subdirectory(package)

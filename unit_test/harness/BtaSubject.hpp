@@ -19,6 +19,7 @@ class BtaSubject {
   virtual void factor(Room room) = 0;
   virtual int factor_with_info(bool in_view) = 0;
   virtual double log_determinant() const = 0;
+  virtual double reciprocal_condition() const = 0;
   virtual Dense solve(Placement placement, const Dense& b, bool in_place) const = 0;
   virtual Dense solve_factor_adjoint(Placement placement, const Dense& z) const = 0;
 

@@ -37,6 +37,7 @@ class BtaIn : public BtaSubject {
   }
 
   double log_determinant() const override { return Lamina::log_determinant(Exec(), L_); }
+  double reciprocal_condition() const override { return Lamina::reciprocal_condition(Exec(), L_); }
 
   Dense solve(Placement placement, const Dense& b, bool in_place) const override {
     const PlacedVectors<Scalar> in(b, placement),

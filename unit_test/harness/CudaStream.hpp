@@ -25,7 +25,9 @@ struct Stream {
 // The work that `queue` puts on a stream, captured and not yet run.
 class Graph {
  public:
-  Graph(const Stream& stream, const std::function<void()>& queue) : stream_(stream.stream) {
+  Graph(const Stream& stream, const std::function<void()>& queue) : Graph(stream.exec, queue) {}
+
+  Graph(const Kokkos::Cuda& exec, const std::function<void()>& queue) : stream_(exec.cuda_stream()) {
     EXPECT_EQ(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), cudaSuccess);
     EXPECT_NO_THROW(queue());
     EXPECT_EQ(cudaStreamEndCapture(stream_, &graph_), cudaSuccess);

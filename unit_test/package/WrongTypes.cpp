@@ -18,7 +18,7 @@ void wrong_calls(const Lamina::CsrMatrix<double>& A, const Lamina::CsrMatrix<Kok
   const Lamina::MultiVector<double> V;
   const Kokkos::View<double**, Kokkos::LayoutRight> right;
   Lamina::dot(exec, right, x, x);          // expect: the first operand of a reduction must be a MultiVector
-  Lamina::dot(exec, V, V, x);              // expect: dot takes w and h both of rank 1 or both of rank 2
+  Lamina::dot(exec, V, right, x);          // expect: dot takes w and h both of rank 1 or both of rank 2
   Lamina::mult(exec, 1, V, single, 0, x);  // expect: vectors and their coefficients must have one scalar type
   Lamina::scale(exec, 2, Lamina::MultiVector<const double>());  // expect: an output must not be const
   Lamina::orthogonalize(exec, V, V, x);                         // expect: orthonormalize takes a block

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <numeric>
 
 #include "Shares.hpp"
 #include "Traffic.hpp"
@@ -104,6 +105,60 @@ TEST_F(Faults, WrongOperandsThrowBeforeAnyMessage) {
   Lamina::set_random(Exec(), W, 0);
   if (is_last_rank()) Lamina::scale(Exec(), NAN, W);
   EXPECT_TRUE(throws([&] { Lamina::orthonormalize(Exec(), W, R); }, "Inf or NaN"));
+}
+
+// Rank 0 alone is refused a call, so its next one meets the others' earlier one.
+TEST_F(Faults, AProductAfterAnErrorOnOneRankThrowsAndNeverComputes) {
+  if (world().size() == 1) GTEST_SKIP() << "it takes two";
+  for (const Lamina::Op op : {Lamina::Op::none, Lamina::Op::transpose}) {
+    const auto D = distribute(A, cuts);
+    const auto multiply = [&] { Lamina::spmv(Exec(), op, 1, D, x, 0, y); };
+    Kokkos::deep_copy(x, 1.0);
+    if (world().rank() == 0) {
+      EXPECT_TRUE(throws([&] { Lamina::spmv(Exec(), op, 1, D, Kokkos::View<double*>("x", 7), 0, y); }, "x has 7 rows"));
+    }
+    // Each product carries the news one rank further. Until it arrives, a rank's own results are right.
+    const Dense ones(n, 1, 1), expected = cuts.own(product(op, 1, A, ones, 0, ones));
+    for (int call = 1; call <= world().size(); ++call) {
+      if (call >= world().rank()) {
+        EXPECT_TRUE(throws(multiply, "out of step")) << call;
+      } else {
+        multiply();
+        EXPECT_TRUE(same(vector_of(y), expected.values));
+      }
+    }
+    Lamina::all_or_none(world(), [] {});
+    Kokkos::deep_copy(x, 2.0);
+    multiply();
+    EXPECT_TRUE(same(vector_of(y), (2 * expected).values));
+  }
+}
+
+TEST_F(Faults, AReductionAfterAnErrorOnOneRankThrowsOnAll) {
+  if (world().size() == 1) GTEST_SKIP() << "it takes two";
+  const auto V = Lamina::MultiVector(x).with_communicator(world());
+  const Kokkos::View<double*> h("h", 1);
+  const std::function<void()> reductions[] = {[&] { Lamina::dot(Exec(), V, y, h); },
+                                              [&] { Lamina::norm(Exec(), V, Lamina::Norm::infinity); },
+                                              [&] { Lamina::set_normal(Exec(), V, 1); }};
+  for (const auto& reduce : reductions) {
+    if (is_last_rank()) {
+      EXPECT_TRUE(throws([&] { Lamina::dot(Exec(), V, h, h); }, "w is 1 x 1"));
+    }
+    EXPECT_TRUE(throws(reduce, "out of step"));
+    EXPECT_TRUE(throws(reduce, "out of step"));
+    Lamina::all_or_none(world(), [] {});
+    EXPECT_NO_THROW(reduce());
+  }
+}
+
+TEST_F(Faults, AnErrorOnAllRanksLeavesThemInStep) {
+  const auto D = distribute(A, cuts);
+  EXPECT_TRUE(throws([&] { Lamina::spmv(Exec(), 1, D, x, 0, x); }, "shares elements"));
+  Kokkos::deep_copy(x, 1.0);
+  double sum = 0;
+  Lamina::spmv_dot(Exec(), D, x, y, sum);
+  EXPECT_EQ(sum, std::accumulate(A.values.begin(), A.values.end(), Number()));
 }
 
 TEST_F(Faults, AnErrorOfMpiBecomesALaminaError) {
