@@ -16,6 +16,7 @@ class LineParser {
       : input_(input), rest_(without_indent(line.text)), number_(line.number) {}
 
   bool at_end() const { return rest_.empty(); }
+  bool at_end_or_comment() const { return at_end() || rest_.front() == '%'; }
 
   std::string_view word(const char* what);
 
@@ -55,7 +56,7 @@ class LineParser {
   }
 
   void expect_end(const char* after) const {
-    if (!at_end() && rest_.front() != '%') fail_here("unexpected ", in_quotes(rest_), " after ", after);
+    if (!at_end_or_comment()) fail_here("unexpected ", in_quotes(rest_), " after ", after);
   }
 
   template <class... Parts>

@@ -31,6 +31,74 @@ TEST_F(Market, ReadsFilesAsPeopleSaveThem) {
   }
 }
 
+TEST_F(Market, ReadsTheBannersOfOtherWriters) {
+  EXPECT_TRUE(same(read(coordinate + "unsigned-integer general\n2 3 2\n2 1 4\n1 3 18446744073709551615\n"),
+                   {"", 2, 3, {0, 1, 2}, {2, 0}, {0x1p64, 4}}));
+  EXPECT_EQ(Lamina::Impl::read_file_header(file, {}).field, Field::integer);
+  EXPECT_TRUE(same(read(array + "Unsigned-Integer symmetric\n2 2\n0\n255\n3\n"), full_2x2({0, 255, 255, 3})));
+  EXPECT_TRUE(same(read_dense(array + "unsigned-integer general\n2 1\n7\n8\n"), {7, 8}));
+  // The name of the field does not limit the precision.
+  for (const char* field : {"double", "float"})
+    EXPECT_TRUE(same(read_dense(array + field + " general\n1 1\n0.1\n"), {0.1}));
+  EXPECT_TRUE(same(read_dense("%%MatrixMarket mtx array real general\n2 1\n 1\n-2\n"), {1, -2}));
+  expect_refusals(
+      {{coordinate + "unsigned-integer general\n1 1 1\n1 1 -3\n", "line 3: the value is -3, but the field is unsigned"},
+       {array + "unsigned-integer general\n1 1\n2.5\n", "line 3: the value is 2.5, but the field is integer"},
+       {array + "unsigned-integer skew-symmetric\n2 2\n1\n", "line 1: unsigned integers cannot be skew-symmetric"}});
+}
+
+TEST_F(Market, APatternMayListOnesButNoOtherValues) {
+  const std::string ones = coordinate + "pattern symmetric\n3 3 4\n2 1 1\n3 1 1.0e0 % note\n3 2 % 5\n3 3\t+1.\n";
+  EXPECT_TRUE(same(read(ones), {"", 3, 3, {0, 2, 4, 7}, {1, 2, 0, 2, 0, 1, 2}, {1, 1, 1, 1, 1, 1, 1}}));
+  EXPECT_TRUE(same(read_dense(gzipped(ones)), {0, 1, 1, 1, 0, 1, 1, 1, 1}));
+  const std::string start = coordinate + "pattern general\n2 2 2\n1 1 1\n2 1 ";
+  expect_refusals({{start + "2.5\n", "line 4: the value is \"2.5\", but the entries of a pattern are 1; declare"},
+                   {start + "0\n", "line 4: the value is \"0\""},
+                   {start + "-1\n", "line 4: the value is \"-1\""},
+                   {start + "nan\n", "line 4: the value is \"nan\""},
+                   {start + "x\n", "line 4: the word after the indices is \"x\", which is not a number"},
+                   {start + "1 1\n", "line 4: unexpected \"1\" after the value"}});
+}
+
+TEST_F(Market, ASkewArrayMayListItsZeroDiagonal) {
+  const std::string real = array + "real skew-symmetric\n";
+  EXPECT_TRUE(same(read(real + "2 2\n0\n2.5\n-0\n"), full_2x2({0, -2.5, 2.5, 0})));
+  EXPECT_TRUE(same(read(array + "complex skew-symmetric\n2 2\n0 0\n1 2\n0 0"), full_2x2({0, {-1, -2}, {1, 2}, 0})));
+  EXPECT_TRUE(same(read_dense(real + "3 3\n0\n1\n2\n% note\n0\n3\n0\n\n"), {0, 1, 2, -1, 0, 3, -2, -3, 0}));
+  // These three values also begin the file above.
+  EXPECT_TRUE(same(read_dense(real + "3 3\n0\n1\n2\n% note\n"), {0, 0, 1, 0, 0, 2, -1, -2, 0}));
+  for (const char* rest : {"1 1\n", "1 1\n0\n"}) EXPECT_TRUE(same(read(real + rest), {"", 1, 1, {0, 1}, {0}, {0}}));
+  expect_refusals(
+      {{real + "2 2\n0\n1\n4\n", "line 5: an array of 3 values lists its diagonal, but the diagonal of a skew"},
+       {real + "2 2\nnan\n1\n0\n", "line 3: an array of 3 values lists its diagonal"},
+       {real + "3 3\n1\n2\n",
+        "line 4: the file has 2 values, but a skew-symmetric array of this size has 3, or 6 with"},
+       {real + "3 3\n0\n1\n2\n0\n3\n", "line 7: the file has 5 values"},
+       {real + "2 2\n0\n1\n0\n0\n", "line 6: the file has more than 3 values"}});
+  EXPECT_TRUE(throws([&] { read(array + "complex skew-symmetric\n2 2\n0 1\n1 2\n0 0\n"); }, "line 3: an array of 3"));
+}
+
+TEST_F(Market, ASkewArrayReadsTheSameInPiecesAndFromGzip) {
+  constexpr int n = 40;
+  for (const bool lists_diagonal : {false, true}) {
+    std::string bytes = array + "integer skew-symmetric\n40 40\n";
+    Numbers by_columns(n * n), by_rows(n * n);
+    for (int j = 0; j < n; ++j) {
+      if (lists_diagonal) bytes += "0\n";
+      for (int i = j + 1; i < n; ++i) {
+        bytes += std::to_string(100 * i + j) + "\n";
+        by_columns[j * n + i] = by_rows[i * n + j] = 100 * i + j;
+        by_columns[i * n + j] = by_rows[j * n + i] = -(100 * i + j);
+      }
+    }
+    for (const std::string& saved : {bytes, gzipped(bytes)}) {
+      EXPECT_TRUE(same(read_dense(saved), by_columns));
+      for (const int threads : {1, 3})
+        EXPECT_TRUE(same(read(saved, request_for(real_float, threads, 90 / threads)).values, by_rows));
+    }
+  }
+}
+
 TEST_F(Market, AnExponentPastEveryTypeGivesZeroOrIsRefused) {
   EXPECT_TRUE(same(read(array + "real general\n2 1\n1e-5000\n-2.5D-99999999999999999999\n").values, {0, 0}));
   EXPECT_TRUE(throws([&] { read(array + "real general\n1 1\n1e5000\n"); }, "past the range of the scalar type"));
