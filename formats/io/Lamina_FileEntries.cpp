@@ -60,7 +60,16 @@ FileEntries::FileEntries(const FileInput& input, const FileHeader& header, bool 
       scalar_(input.request().scalar),
       header_(header),
       values_only_(for_dense && header.array),
-      shift_(std::clamp(log2_up(header.rows) - 8, 0, 16)) {}
+      shift_(std::clamp(log2_up(header.rows) - 8, 0, 16)) {
+  // A file that is too large takes minutes and tens of gigabytes to read, so it is refused before that.
+  if (!values_only_) require_offsets_for(header.listed);
+}
+
+void FileEntries::require_offsets_for(Index count) const {
+  const std::uint64_t largest = input_.request().largest_nnz;
+  if (static_cast<std::uint64_t>(count) > largest)
+    input_.fail_at(header_.sizes_line, count, " entries are past the offset type, which ends at ", largest);
+}
 
 // A batch must have more entries than there are buckets, or its table would outweigh them.
 Index FileEntries::piece_bytes() const { return workers_.piece_bytes * std::clamp<Index>(buckets() / 2048, 1, 64); }
@@ -257,10 +266,7 @@ HostCsr FileEntries::to_csr(const AllocateCsr& allocate) {
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   const Index total = starts.back();
-  if (static_cast<std::uint64_t>(total) > input_.request().largest_nnz) {
-    input_.fail_at(header_.sizes_line, total, " entries are past the offset type, which ends at ",
-                   input_.request().largest_nnz);
-  }
+  require_offsets_for(total);
   HostCsr csr = allocate({header_.rows, header_.cols, total});
   std::vector<Index> ends(buckets());
   workers_.for_each(buckets(), [&](Index bucket) {

@@ -98,6 +98,7 @@ class FileEntries {
   };
 
   Index buckets() const { return divide_up(header_.rows, Index{1} << shift_); }
+  void require_offsets_for(Index count) const;
   Indices columns_of(const EntryBatch& batch) const;
   static Segment segment(const EntryBatch& batch, Index bucket);
   void store(EntryBatch& batch, Index place, const Complex<double>& value) const;

@@ -34,10 +34,19 @@ double real_at(const char* bytes, bool single) {
   return same_bits<double>(big_endian_at<std::uint64_t>(bytes));
 }
 
+std::vector<char> bytes_at(const FileInput& input, Index offset, Index count) {
+  std::vector<char> bytes(count);
+  input.copy(offset, count, bytes.data());
+  return bytes;
+}
+
 // A vector or a matrix. Its offsets mean something only once its sizes are known to fit the file.
 struct PetscObject : FileHeader {
   int index_bytes = 4;
   Index body = 0;
+
+  // PETSc 3.20 to 3.22 write the largest 32-bit integer in place of any larger number of entries.
+  bool has_capped_count() const { return !array && index_bytes == 4 && listed == INT32_MAX; }
 
   Index columns_offset() const { return body + rows * index_bytes; }
   Index values_offset() const { return array ? body : columns_offset() + listed * index_bytes; }
@@ -68,6 +77,19 @@ class PetscFile {
     found.array = found.by_rows = entries == petsc_dense_mark;
     found.listed = found.array ? 0 : entries;
     return found;
+  }
+
+  // None if the row lengths are cut short, or one of them is negative.
+  std::optional<Index> sum_of_row_lengths(const PetscObject& matrix) const {
+    if (!input_.holds(matrix.columns_offset())) return std::nullopt;
+    const std::vector<char> lengths = bytes_at(input_, matrix.body, matrix.rows * index_bytes_);
+    Index sum = 0;
+    for (Index row = 0; row < matrix.rows; ++row) {
+      const Index length = integer_at(&lengths[row * index_bytes_], index_bytes_);
+      if (length < 0) return std::nullopt;
+      sum += length;
+    }
+    return sum;
   }
 
   // The narrowest values that end with the file or before another object. A value can look like a class id, so one
@@ -103,18 +125,14 @@ class PetscFile {
     if (!next || smaller(next->rows, smaller(next->cols, next->listed)) < 0) return false;
     if (next->array && next->order().is_too_large()) return false;
     if (next->array) next->listed = next->order().count();
-    return input_.may_hold(next->rows, 1) && input_.may_hold(next->listed, width) && is_boundary(next->end(width));
+    if (!input_.may_hold(next->rows, 1)) return false;
+    if (next->has_capped_count()) next->listed = sum_of_row_lengths(*next).value_or(-1);
+    return next->listed >= 0 && input_.may_hold(next->listed, width) && is_boundary(next->end(width));
   }
 
   FileInput& input_;
   int index_bytes_;
 };
-
-std::vector<char> bytes_at(const FileInput& input, Index offset, Index count) {
-  std::vector<char> bytes(count);
-  input.copy(offset, count, bytes.data());
-  return bytes;
-}
 
 std::vector<Index> read_row_starts(const FileInput& input, const PetscObject& matrix) {
   const std::vector<char> lengths = bytes_at(input, matrix.body, matrix.rows * matrix.index_bytes);
@@ -171,6 +189,11 @@ std::optional<OpenedFile> open_petsc(FileInput& input) {
   if (!first) input.fail_at(0, "the file ends within its header");
   complete_header(input, *first);
   if (!first->array) input.require_room(0, first->rows, first->index_bytes, "rows");
+  if (first->has_capped_count()) {
+    const std::optional<Index> count = file.sum_of_row_lengths(*first);
+    if (!count) input.fail_at(0, "the row lengths, which give the number of entries, are cut short or negative");
+    first->listed = *count;
+  }
   input.require_room(0, first->listed, 4 + (first->array ? 0 : first->index_bytes), "entries");
 
   const int width = file.value_bytes(*first);

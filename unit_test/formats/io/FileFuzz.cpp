@@ -52,7 +52,10 @@ std::vector<std::string> fuzz_seeds() {
       big_endian_integers({1211216, 2, 3, 3, 2, 1, 2, 0, 1}) + big_endian_reals({1, 2, 3}) +
           big_endian_integers({1211214, 2}) + big_endian_reals({4, 5}),
       big_endian_integers({1211216, 1, 2, -1}, 8) + big_endian_reals({1, 2, 3, 1e300}),
-      big_endian_integers({1211214, 3}) + big_endian_reals({1, 2, 3}, 4)};
+      big_endian_integers({1211214, 3}) + big_endian_reals({1, 2, 3}, 4),
+      market + "array real skew-symmetric\n3 3\n0\n1\n2\n0\n3\n0\n",
+      market + "coordinate pattern general\n2 2 2\n1 2 1\n2 2\n",
+      big_endian_integers({1211216, 2, 3, INT32_MAX, 2, 1, 2, 0, 1}) + big_endian_reals({1, 2, 3})};
   for (const int plain : {0, 5, 8})
     seeds.push_back(gzipped(seeds[plain].substr(0, 9)) + gzipped(seeds[plain].substr(9)));
   return seeds;

@@ -37,6 +37,46 @@ TEST_F(PetscFile, AValueMayLookLikeAClassId) {
   EXPECT_TRUE(same(read(pattern() + big_endian_reals({1, odd, 3})), with_values({1, odd, 3})));
 }
 
+// PETSc takes the count from the row lengths whatever their sum is, so a small matrix can stand in for a huge one.
+TEST_F(PetscFile, RowLengthsReplaceACountOfIntMax) {
+  const std::string capped = big_endian_integers({mat, 2, 3, INT32_MAX, 2, 1, 2, 0, 1});
+  const std::string values = big_endian_reals({1, 2, 3});
+  EXPECT_TRUE(same(read(capped + values), with_values({1, 2, 3})));
+  EXPECT_TRUE(same(read(gzipped(capped + values)), with_values({1, 2, 3})));
+  EXPECT_TRUE(same(read_dense(capped + values), {2, 0, 0, 3, 1, 0}));
+  // The second value looks like a class id, so the width is known only if the next matrix is seen to be whole.
+  const auto odd = Lamina::Impl::same_bits<double>(Index{0x4000000000000000} + vec);
+  EXPECT_TRUE(same(read(capped + big_endian_reals({1, odd, 3}) + capped + values), with_values({1, odd, 3})));
+  expect_refusals(
+      {{big_endian_integers({mat, 3, INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, 7}), "4294967301 entries cannot fit"},
+       {capped + values.substr(1), "cut short or damaged"},
+       {big_endian_integers({mat, 2, 3, INT32_MAX, 2, 2, 2, 0, 1}) + values, "cut short or damaged"},
+       {big_endian_integers({mat, 2, 3, INT32_MAX, 4, -1, 2, 0, 1}) + values, "are cut short or negative"},
+       {big_endian_integers({mat, 2, 3, INT32_MAX, 2}), "are cut short or negative"},
+       {gzipped(big_endian_integers({mat, 900, 3, INT32_MAX, 2})), "are cut short or negative"},
+       {big_endian_integers({mat, 2, 3, INT32_MAX - 1, 2, 1, 2, 0, 1}) + values, "2147483646 entries cannot fit"},
+       {big_endian_integers({mat, 2, 3, INT32_MAX, 2, 1, 2, 0, 1}, 8) + values, "2147483647 entries cannot fit"}});
+}
+
+// The bad column would be reported if the entries were read first.
+TEST_F(PetscFile, TooManyEntriesAreRefusedBeforeTheyAreRead) {
+  ReadRequest request = request_for(real_double);
+  request.largest_nnz = 2;
+  const std::string bytes = big_endian_integers({mat, 2, 3, INT32_MAX, 2, 1, 9, 0, 1}) + big_endian_reals({1, 2, 3});
+  EXPECT_TRUE(throws([&] { read(bytes, request); }, "3 entries are past the offset type, which ends at 2"));
+}
+
+// The refusal comes before any entry is looked at, so the matrix needs no columns or values.
+TEST_F(PetscFile, ACountPastIntMaxIsWrittenOnlyWith64BitIndices) {
+  const std::vector<Index> row_map{0, Index{1} << 30, Index{1} << 31};
+  const Lamina::Impl::CsrLayout layout{{2, 1 << 30, row_map.back()}, Lamina::Impl::Indices::of(row_map.data()), {}};
+  EXPECT_TRUE(throws(
+      [&] {
+        Lamina::Impl::write_file(folder / "a.petsc", {layout, nullptr, real_double}, {}, {});
+      },
+      "with 2147483648 entries needs WriteOptions::petsc_64_bit_indices"));
+}
+
 TEST_F(PetscFile, ReadsVectorsAndDenseMatrices) {
   EXPECT_TRUE(same(read_dense(big_endian_integers({vec, 3}) + big_endian_reals({1, 2, 3})), {1, 2, 3}));
   const std::string dense = big_endian_integers({mat, 2, 2, -1}) + big_endian_reals({1, 2, 3, 4});
