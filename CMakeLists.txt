@@ -67,17 +67,8 @@ set_source_files_properties(kernels/spmv/simd/Lamina_SimdProduct.cpp PROPERTIES
 # The packages that an installed Lamina must find for its users.
 set(lamina_dependencies "")
 
-set(LAMINA_HAS_LAPACK OFF)
-if(LAMINA_USE_LAPACK)
-  find_package(LAPACK)
-  set(LAMINA_HAS_LAPACK ${LAPACK_FOUND})
-endif()
-if(LAMINA_HAS_LAPACK)
-  target_sources(lamina PRIVATE kernels/dense/Lamina_Lapack.cpp)
-  target_compile_definitions(lamina PUBLIC LAMINA_HAS_LAPACK)
-  target_link_libraries(lamina PRIVATE LAPACK::LAPACK)
-  list(APPEND lamina_dependencies LAPACK)
-endif()
+include(cmake/LaminaLapack.cmake)
+lamina_add_lapack()
 
 include(cmake/LaminaFiles.cmake)
 include(cmake/LaminaCuda.cmake)

@@ -2,6 +2,14 @@ include(CMakePackageConfigHelpers)
 
 set(lamina_package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Lamina")
 
+# A parent project may build Kokkos or LAPACK itself without exporting them, and CMake would then refuse to export
+# Lamina. It leaves a name alone inside a generator expression, and LaminaConfig.cmake finds the targets of those names.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  get_target_property(lamina_links lamina INTERFACE_LINK_LIBRARIES)
+  list(TRANSFORM lamina_links REPLACE "[A-Za-z0-9_]+::[A-Za-z0-9_]+" "$<1:\\0>")
+  set_target_properties(lamina PROPERTIES INTERFACE_LINK_LIBRARIES "${lamina_links}")
+endif()
+
 install(TARGETS lamina EXPORT LaminaTargets)
 install(EXPORT LaminaTargets NAMESPACE Lamina:: DESTINATION "${lamina_package_folder}")
 foreach(folder IN LISTS lamina_header_folders)
@@ -13,8 +21,15 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 configure_package_config_file(cmake/LaminaConfig.cmake.in LaminaConfig.cmake
   INSTALL_DESTINATION "${lamina_package_folder}")
 write_basic_package_version_file(LaminaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+set(lamina_package_modules cmake/LaminaKokkosTargets.cmake cmake/LaminaLapack.cmake)
 install(FILES "${PROJECT_BINARY_DIR}/LaminaConfig.cmake" "${PROJECT_BINARY_DIR}/LaminaConfigVersion.cmake"
-  cmake/LaminaKokkosTargets.cmake DESTINATION "${lamina_package_folder}")
+  ${lamina_package_modules} DESTINATION "${lamina_package_folder}")
+
+# The build folder is a package too. A parent project needs that to export its own targets from its build folder.
+export(EXPORT LaminaTargets NAMESPACE Lamina:: FILE "${PROJECT_BINARY_DIR}/LaminaTargets.cmake")
+foreach(module IN LISTS lamina_package_modules)
+  configure_file("${module}" "${PROJECT_BINARY_DIR}" COPYONLY)
+endforeach()
 
 # A parent project makes its own packages.
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -10,6 +10,8 @@ if(PROJECT_IS_TOP_LEVEL)
   lamina_add_consumer_test(installed FromArchive.cmake)
 endif()
 lamina_add_consumer_test(subdirectory FromSource.cmake)
+lamina_add_consumer_test(exported Exported.cmake)
+lamina_add_consumer_test(lapack_width LapackWidth.cmake)
 
 add_library(lamina_wrong_types OBJECT EXCLUDE_FROM_ALL WrongTypes.cpp)
 target_link_libraries(lamina_wrong_types PRIVATE Lamina::lamina)
