@@ -32,6 +32,21 @@ as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# Runs apt-get, and waits up to half an hour for other package managers. apt's own timeout covers only dpkg's lock, so
+# the loop covers the locks on the package lists and the downloads. That timeout is short, to say soon who has the lock.
+apt_get() {
+  local output lock told='' deadline=$((SECONDS + 1800))
+  until output=$(as_root env LC_ALL=C DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=5 "$@" 2>&1); do
+    if ! lock=$(grep -o -m 1 'Could not get lock.*' <<<"$output") || [ "$SECONDS" -ge "$deadline" ]; then
+      tail -n 40 <<<"$output"
+      return 1
+    fi
+    [ "$lock" = "$told" ] || say "waiting for another package manager: $lock"
+    told=$lock
+    sleep 1
+  done
+}
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
@@ -49,8 +64,8 @@ install_packages() {
     sudo -v
   fi
   # One unreachable third-party source must not stop the installation.
-  as_root apt-get update -qq >/dev/null 2>&1 || true
-  quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+  apt_get update -qq >/dev/null || true
+  apt_get install -y --no-install-recommends "${missing[@]}" >&2 || die "could not install: ${missing[*]}"
 }
 
 # Debian has mpicxx and the headers in separate packages.

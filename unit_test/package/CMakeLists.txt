@@ -13,6 +13,9 @@ lamina_add_consumer_test(subdirectory FromSource.cmake)
 lamina_add_consumer_test(exported Exported.cmake)
 lamina_add_consumer_test(lapack_width LapackWidth.cmake)
 
+add_test(NAME package.apt_lock COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/apt_lock")
+set_tests_properties(package.apt_lock PROPERTIES TIMEOUT 120)
+
 add_library(lamina_wrong_types OBJECT EXCLUDE_FROM_ALL WrongTypes.cpp)
 target_link_libraries(lamina_wrong_types PRIVATE Lamina::lamina)
 set_target_properties(lamina_wrong_types PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
