@@ -60,4 +60,12 @@ testing::AssertionResult same(const Sparse& got, const Sparse& expected);
 // Whether the call throws a Lamina::Error whose message holds `words`.
 testing::AssertionResult throws(const std::function<void()>& call, const std::string& words);
 
+// A check that nothing happened proves nothing where it could not have been seen. So it comes after a control, which
+// makes the thing happen and returns an AssertionResult. If that fails, the test is skipped with its message.
+#define LAMINA_SKIP_UNLESS(control)                                \
+  do {                                                             \
+    const testing::AssertionResult lamina_control = (control);     \
+    if (!lamina_control) GTEST_SKIP() << lamina_control.message(); \
+  } while (false)
+
 }  // namespace Testing

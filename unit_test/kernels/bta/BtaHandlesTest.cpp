@@ -1,4 +1,5 @@
 // The handles of block tridiagonal matrices, and the promises of their operations.
+#include "NewProcess.hpp"
 #include "OnDevice.hpp"
 #include "PlainBta.hpp"
 #include "Subject.hpp"
@@ -51,32 +52,39 @@ TEST(BtaPromises, InfoCountsEmptyBlocksBeforeAFailedTip) {
   EXPECT_EQ(info, 4);
 }
 
-TEST(BtaPromises, AStepNeitherWaitsNorAllocatesAgain) {
+TEST(BtaPromises, AStepRepeatsItsBitsAndDoesNotAllocateAgain) {
   const Step step{Exec()};
   const Events first = record([&] { step.queue(); });
   const Numbers results = step.read();
   const Events again = record([&] { step.queue(); });
   EXPECT_TRUE(same(step.read(), results));
-  expect_no_allocation_or_fence(again);
+  expect_no_allocation(again);
   expect_labelled(first);
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
   const bool has_library = !default_space_is_host() || Lamina::Impl::has_lapack;
   EXPECT_EQ(std::count(again.kernels.begin(), again.kernels.end(), "Lamina::block::factor") > 0, has_library);
 }
 
+TEST(BtaPromises, AStepDoesNotWait) {
+  LAMINA_SKIP_UNLESS(tools_see_fences());
+  const Step step{Exec()};
+  step.queue();
+  expect_no_fence(record([&] { step.queue(); }));
+}
+
 TEST(BtaPromises, StreamingNeedsNoMoreMemoryForMoreBlocks) {
-  static std::uint64_t bytes;
-  const auto allocated = [](const Lamina::BtaShape& shape) {
-    const auto csr = matrix_of(shape);
-    Lamina::log_determinant(Exec(), csr, shape);
-    bytes = 0;
-    Tools::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) { bytes += size; });
-    Lamina::log_determinant(Exec(), csr, shape);
-    Tools::set_allocate_data_callback(nullptr);
-    return bytes;
-  };
-  EXPECT_EQ(allocated({40, 60, 2}), allocated({40, 5, 2}));
-  EXPECT_GT(bytes, 0U);
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
+  check_in_new_process([] {
+    const auto allocated = [](const Lamina::BtaShape& shape) {
+      const auto csr = matrix_of(shape);
+      return record([&] { Lamina::log_determinant(Exec(), csr, shape); }).lamina_bytes;
+    };
+    // Only the few blocks get a warm-up, so that scratch which grows with the blocks is counted too.
+    allocated({40, 5, 2});
+    const std::uint64_t for_few = allocated({40, 5, 2});
+    EXPECT_GT(for_few, 0U);
+    EXPECT_EQ(allocated({40, 60, 2}), for_few);
+  });
 }
 
 TEST(BtaHandles, KnowWhatTheirMemoryHolds) {

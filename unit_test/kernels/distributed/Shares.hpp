@@ -38,6 +38,14 @@ struct Cuts {
     return cuts;
   }
 
+  // Each rank has more rows than the one before it.
+  static Cuts growing(Index rows) {
+    const Index ranks = world().size();
+    Cuts cuts;
+    for (Index rank = 0; rank <= ranks; ++rank) cuts.at.push_back(rows * rank * rank / (ranks * ranks));
+    return cuts;
+  }
+
   // Uneven, and often with ranks that have nothing.
   static Cuts drawn(Random& random, Index rows) {
     Cuts cuts{{0, rows}};

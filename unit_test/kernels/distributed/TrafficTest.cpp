@@ -22,6 +22,22 @@ struct CostModel : testing::Test {
   Lamina::DistributedMatrix<double> D = distribute(A, Cuts::even(n));
   Lamina::MultiVector<double> V = Lamina::MultiVector<double>(exec, "V", D.rows(), 8).with_communicator(world());
 
+  void SetUp() override { LAMINA_SKIP_UNLESS(mpi_traffic_is_seen()); }
+
+  // The events of a second product, with each MPI_Isend and MPI_Wait among the kernels.
+  template <class Matrix>
+  Events events_of_product(const Matrix& matrix, Lamina::Op op) const {
+    const auto multiply = [&] { Lamina::spmv(exec, op, 1, matrix, V.column(0), 0, V.column(1)); };
+    multiply();
+    return record([&] { traffic_of(multiply, [](const char* call) { events.kernels.emplace_back(call); }); });
+  }
+
+  const void* buffer_of(const Lamina::DistributedMatrix<double>& matrix) const {
+    const void* buffer = traffic_of([&] { Lamina::spmv(exec, 1, matrix, V.column(0), 0, V.column(1)); }).last_buffer;
+    EXPECT_NE(buffer, nullptr);
+    return buffer;
+  }
+
   Sparse stencil() const {
     Sparse pattern = banded(n, n, {-edge * edge, -edge, -1, 0, 1, edge, edge * edge});
     const std::vector<Index> rows = pattern.row_indices();
@@ -104,41 +120,59 @@ TEST_F(CostModel, HoldsForMultiVectors) {
 TEST_F(CostModel, AnyMatrixSendsEachElementThatIsNeededOnce) {
   Random random(1);
   const Sparse S = scattered(random, 200, 200, 0, 4);
-  const Cuts cuts = Cuts::drawn(random, 200);
-  Sent sent, asked;
-  for (int other = 0; other < world().size(); ++other) {
-    const auto needs = [&](int user, int owner) {
-      const std::set<Index> columns(S.columns.begin() + S.row_map[cuts.at[user]],
-                                    S.columns.begin() + S.row_map[cuts.at[user + 1]]);
-      return user == owner
-                 ? 0
-                 : std::distance(columns.lower_bound(cuts.at[owner]), columns.lower_bound(cuts.at[owner + 1]));
-    };
-    if (needs(other, world().rank()) > 0) sent[other] = {8 * needs(other, world().rank())};
-    if (needs(world().rank(), other) > 0) asked[other] = {8 * needs(world().rank(), other)};
+  std::size_t messages = 0;
+  // Drawn cuts may give all rows to one rank, and then nothing is sent.
+  for (const Cuts& cuts : {Cuts::drawn(random, 200), Cuts::growing(200)}) {
+    Sent sent, asked;
+    for (int other = 0; other < world().size(); ++other) {
+      const auto needs = [&](int user, int owner) {
+        const std::set<Index> columns(S.columns.begin() + S.row_map[cuts.at[user]],
+                                      S.columns.begin() + S.row_map[cuts.at[user + 1]]);
+        return user == owner
+                   ? 0
+                   : std::distance(columns.lower_bound(cuts.at[owner]), columns.lower_bound(cuts.at[owner + 1]));
+      };
+      if (needs(other, world().rank()) > 0) sent[other] = {8 * needs(other, world().rank())};
+      if (needs(world().rank(), other) > 0) asked[other] = {8 * needs(world().rank(), other)};
+    }
+    const Traffic set_up = traffic_of([&] { D = distribute(S, cuts); });
+    EXPECT_EQ(set_up.sent, asked);
+    EXPECT_EQ(set_up.reductions.size() + set_up.other_collectives, world().size() == 1 ? 0 : 8);
+    const Kokkos::View<double*> x("x", D.rows()), y("y", D.rows());
+    EXPECT_EQ(traffic_of([&] { Lamina::spmv(exec, 1, D, x, 0, y); }).sent, sent);
+    messages += sent.size();
   }
-  const Traffic set_up = traffic_of([&] { D = distribute(S, cuts); });
-  EXPECT_EQ(set_up.sent, asked);
-  EXPECT_EQ(set_up.reductions.size() + set_up.other_collectives, world().size() == 1 ? 0 : 8);
-  const Kokkos::View<double*> x("x", D.rows()), y("y", D.rows());
-  EXPECT_EQ(traffic_of([&] { Lamina::spmv(exec, 1, D, x, 0, y); }).sent, sent);
+  EXPECT_EQ(messages > 0, world().size() > 1);
 }
 
-TEST_F(CostModel, OwnColumnsAreMultipliedWhileMessagesAreUnderWayAndNothingIsAllocatedAgain) {
+TEST_F(CostModel, AProductDoesNotAllocateAgain) {
+  for (const Lamina::Op op : {Lamina::Op::none, Lamina::Op::adjoint}) expect_no_allocation(events_of_product(D, op));
+}
+
+TEST_F(CostModel, OneRankRunsTheKernelsOfThePlainMatrix) {
+  if (world().size() > 1) GTEST_SKIP() << "this is about one rank";
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
   const auto plain = Lamina::optimize(exec, csr_of(A));
   for (const Lamina::Op op : {Lamina::Op::none, Lamina::Op::adjoint}) {
-    const auto multiply = [&] { Lamina::spmv(exec, op, 1, D, V.column(0), 0, V.column(1)); };
-    multiply();
-    const Events seen =
-        record([&] { traffic_of(multiply, [](const char* call) { events.kernels.emplace_back(call); }); });
-    EXPECT_TRUE(seen.allocations.empty());
-    if (world().size() == 1) {
-      const Events alone = record([&] { Lamina::spmv(exec, op, 1, plain, V.column(0), 0, V.column(1)); });
-      EXPECT_EQ(seen.kernels, alone.kernels);
-      EXPECT_EQ(seen.fences, alone.fences);
-      continue;
-    }
+    const Events seen = events_of_product(D, op);
+    EXPECT_FALSE(seen.kernels.empty());
+    EXPECT_EQ(seen.kernels, events_of_product(plain, op).kernels);
+  }
+}
+
+TEST_F(CostModel, OneRankDoesNotWait) {
+  if (world().size() > 1) GTEST_SKIP() << "this is about one rank";
+  LAMINA_SKIP_UNLESS(tools_see_fences());
+  for (const Lamina::Op op : {Lamina::Op::none, Lamina::Op::adjoint}) expect_no_fence(events_of_product(D, op));
+}
+
+TEST_F(CostModel, OwnColumnsAreMultipliedWhileMessagesAreUnderWay) {
+  if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
+  for (const Lamina::Op op : {Lamina::Op::none, Lamina::Op::adjoint}) {
+    const Events seen = events_of_product(D, op);
     const auto wait = std::find(seen.kernels.begin(), seen.kernels.end(), "MPI_Wait");
+    EXPECT_NE(wait, seen.kernels.end());
     EXPECT_NE(std::find(seen.kernels.begin(), wait, "MPI_Isend"), wait);
     EXPECT_TRUE(wait != seen.kernels.begin() && wait[-1].rfind("Lamina::spmv::", 0) == 0 &&
                 wait[-1] != "Lamina::spmv::halo");
@@ -147,20 +181,19 @@ TEST_F(CostModel, OwnColumnsAreMultipliedWhileMessagesAreUnderWayAndNothingIsAll
 
 TEST_F(CostModel, TheOptionDecidesWhichBufferMpiGets) {
   if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
-  const auto buffer_of = [&](const Lamina::DistributedMatrix<double>& matrix) {
-    return traffic_of([&] { Lamina::spmv(exec, 1, matrix, V.column(0), 0, V.column(1)); }).last_buffer;
-  };
   const auto staged = distribute(A, Cuts::even(n), {}, {{}, false});
   const auto says_staged = [](const auto& matrix) { return matrix.describe().find("pinned") != std::string::npos; };
   EXPECT_TRUE(says_staged(staged));
   EXPECT_NE(says_staged(D), mpi_says_it_takes_device_buffers());
   EXPECT_EQ(buffer_of(D) == buffer_of(staged), says_staged(D));
+  EXPECT_FALSE(says_staged(distribute(A, Cuts::even(n), {}, {{}, true})));
+}
 
-  const auto direct = distribute(A, Cuts::even(n), {}, {{}, true});
-  EXPECT_FALSE(says_staged(direct));
-  if (may_force_device_buffers()) {
-    EXPECT_NE(buffer_of(direct), buffer_of(staged));
-  }
+TEST_F(CostModel, ForcedDeviceBuffersReachMpi) {
+  if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
+  if (!may_force_device_buffers()) GTEST_SKIP() << "MPI does not say that it takes device memory";
+  const void* staged = buffer_of(distribute(A, Cuts::even(n), {}, {{}, false}));
+  EXPECT_NE(buffer_of(distribute(A, Cuts::even(n), {}, {{}, true})), staged);
 }
 
 TEST_F(CostModel, AnMpiCommIsDuplicatedOnceAndFreed) {

@@ -1,4 +1,5 @@
 // Waiting, allocation, labels and reproducibility of the multivector operations, and their accuracy at length.
+#include "NewProcess.hpp"
 #include "OnDevice.hpp"
 #include "PlainDense.hpp"
 #include "Subject.hpp"
@@ -8,7 +9,7 @@
 namespace Testing {
 namespace {
 
-TEST(VectorPromises, OperationsNeitherWaitNorAllocateAgain) {
+TEST(VectorPromises, OperationsRepeatTheirBitsAndDoNotAllocateAgain) {
   for (const Path path : paths()) {
     take_path(path);
     const VectorCalls calls{Exec()};
@@ -16,8 +17,9 @@ TEST(VectorPromises, OperationsNeitherWaitNorAllocateAgain) {
     const Numbers results = calls.results();
     const Events again = record([&] { calls.queue_all(); });
     EXPECT_TRUE(same(calls.results(), results));
-    expect_no_allocation_or_fence(again);
+    expect_no_allocation(again);
     expect_labelled(first);
+    LAMINA_SKIP_UNLESS(tools_see_kernels());
     const auto is_tuned = [](const std::string& label) {
       return label == "Lamina::orthogonalize::simd" || label == "Lamina::orthogonalize::cuda";
     };
@@ -25,7 +27,18 @@ TEST(VectorPromises, OperationsNeitherWaitNorAllocateAgain) {
   }
 }
 
+TEST(VectorPromises, OperationsDoNotWait) {
+  LAMINA_SKIP_UNLESS(tools_see_fences());
+  for (const Path path : paths()) {
+    take_path(path);
+    const VectorCalls calls{Exec()};
+    calls.queue_all();
+    expect_no_fence(record([&] { calls.queue_all(); }));
+  }
+}
+
 TEST(VectorPromises, OrthonormalizeDoesNotAllocateAgainAndIsFastWhereItCanBe) {
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
   const Lamina::MultiVector<double> W(Exec(), "W", 1000, 6);
   const Kokkos::View<double**, Kokkos::HostSpace> R("R", 6, 6);
   for (const bool is_deficient : {false, true}) {
@@ -36,26 +49,40 @@ TEST(VectorPromises, OrthonormalizeDoesNotAllocateAgainAndIsFastWhereItCanBe) {
     };
     run();
     const Events seen = record(run);
-    EXPECT_EQ(seen.allocations, std::vector<std::string>{});
+    expect_no_allocation(seen);
     EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::orthonormalize::factor"),
               is_deficient ? 1 : 2);
   }
 }
 
 // Long enough for several chunks of rows, and for every block of threads to take several tiles.
-TEST(VectorPromises, MultInPlaceNeedsNoMoreScratchForLongerVectors) {
-  const Index rows = default_space_is_host() ? 8000 : 500000;
-  const Lamina::MultiVector<double> V(Exec(), "V", 2 * rows + 77, 40), W(Exec(), "W", V.rows(), 40);
+Index rows_of_several_chunks() { return default_space_is_host() ? 8000 : 500000; }
+
+TEST(VectorPromises, MultInPlaceIsRightOverSeveralChunks) {
+  const Lamina::MultiVector<double> V(Exec(), "V", 2 * rows_of_several_chunks() + 77, 40), W(Exec(), "W", V.rows(), 40);
   const Kokkos::View<double**> Q("Q", 40, 40);
   Lamina::set_random(Exec(), Q, 2);
   for (const Path path : paths()) {
     take_path(path);
-    Lamina::mult_in_place(Exec(), V.row_range(0, rows), Q);
     Lamina::set_random(Exec(), V, 1);
     Lamina::mult(Exec(), 1, V, Q, 0, W);
-    EXPECT_EQ(record([&] { Lamina::mult_in_place(Exec(), V, Q); }).allocations, std::vector<std::string>{});
+    Lamina::mult_in_place(Exec(), V, Q);
     Lamina::axpby(Exec(), 1, V, -1, W);
     EXPECT_LT(Lamina::norm(Exec(), W, Lamina::Norm::infinity), 1e-12);
+  }
+}
+
+TEST(VectorPromises, MultInPlaceNeedsNoMoreScratchForLongerVectors) {
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
+  for (const Path path : paths()) {
+    check_in_new_process([&] {
+      take_path(path);
+      const Index rows = rows_of_several_chunks();
+      const Lamina::MultiVector<double> V(Exec(), "V", 2 * rows + 77, 40);
+      const Kokkos::View<double**> Q("Q", 40, 40);
+      Lamina::mult_in_place(Exec(), V.row_range(0, rows), Q);
+      expect_no_allocation(record([&] { Lamina::mult_in_place(Exec(), V, Q); }));
+    });
   }
 }
 

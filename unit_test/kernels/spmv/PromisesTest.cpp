@@ -1,6 +1,9 @@
 // Waiting, allocation, labels and lifetimes, as Kokkos Tools sees them.
+#include <gtest/gtest-spi.h>
+
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
+#include "Subject.hpp"
 #include "ToolsEvents.hpp"
 
 namespace Testing {
@@ -49,17 +52,67 @@ struct Operands {
   }
 };
 
-TEST(Promises, OperationsNeitherWaitNorAllocateAgain) {
+// A control that failed everywhere would skip its tests everywhere.
+TEST(ToolsControls, PassWhereKokkosReportsTheEvents) {
+  EXPECT_TRUE(tools_see_kernels());
+  EXPECT_TRUE(tools_see_allocations());
+  if (KOKKOS_VERSION >= 30500) {
+    EXPECT_TRUE(tools_see_fences());
+  }
+}
+
+TEST(ToolsControls, ACallThatWaitsFailsTheCheckForFences) {
+  LAMINA_SKIP_UNLESS(tools_see_fences());
+  const Operands o;
+  const auto A = csr_of(square_matrix());
+  double dot = 0;
+  const Events seen = record([&] { Lamina::spmv_dot(o.exec, A, o.x, o.y, dot); });
+  EXPECT_NONFATAL_FAILURE(expect_no_fence(seen), "Lamina::fence");
+}
+
+TEST(ToolsControls, AConversionFailsTheCheckForAllocations) {
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
+  const auto A = csr_of(banded(9, 9, {0}));
+  const Events seen = record([&] { Lamina::DiaMatrix<double>(Exec(), A); });
+  EXPECT_NONFATAL_FAILURE(expect_no_allocation(seen), "Lamina::");
+}
+
+TEST(ToolsControls, MemoryWithoutALabelFailsTheCheckForLabels) {
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
+  const Kokkos::HostSpace memory{};
+  const Operands o;
+  const auto A = csr_of(banded(6000, 6000, {0}));
+  const Events seen = record([&] {
+    Lamina::spmv(o.exec, 1, A, o.x, 0, o.y);
+    memory.deallocate(memory.allocate(64), 64);
+  });
+  EXPECT_NONFATAL_FAILURE(expect_labelled(seen), "unlabelled_allocations");
+}
+
+// Checks the events of the second use of each format.
+void check_repeated_products(void (*check)(const Events&)) {
   const Operands operands;
   for_each_format([&](const auto& A, const auto& values) {
     operands.use(A, values);
     const Events seen = record([&] { operands.use(A, values); });
     EXPECT_GE(seen.kernels.size(), 8U);
-    expect_no_allocation_or_fence(seen);
+    check(seen);
   });
 }
 
+TEST(Promises, OperationsDoNotWait) {
+  LAMINA_SKIP_UNLESS(tools_see_fences());
+  check_repeated_products(expect_no_fence);
+}
+
+TEST(Promises, OperationsDoNotAllocateAgain) {
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
+  check_repeated_products(expect_no_allocation);
+}
+
 TEST(Promises, EveryKernelAndAllocationIsLabelled) {
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
   const Exec exec;
   const Operands operands;
   const auto csr = csr_of(square_matrix());
@@ -71,11 +124,12 @@ TEST(Promises, EveryKernelAndAllocationIsLabelled) {
     operands.use(sell, csr.values());
     Lamina::to_csr(exec, Lamina::transpose(exec, sell));
   });
-  ASSERT_FALSE(seen.allocations.empty());
+  EXPECT_GT(seen.lamina_bytes, 0U);
   expect_labelled(seen);
 }
 
 TEST(Promises, ToolsShowWhetherAKernelIsTuned) {
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
 #ifdef KOKKOS_ENABLE_CUDA
   const std::string tuned = "Lamina::spmv::cuda::dia";
 #else
@@ -90,19 +144,47 @@ TEST(Promises, ToolsShowWhetherAKernelIsTuned) {
   }
 }
 
+// The tests of products would pass just as well if every variant fell back on one kernel.
+TEST(ForcedPaths, EachVariantRunsTheKernelThatItNames) {
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
+  const Sparse A = banded(200, 200, {-1, 0, 5});
+  const Dense x(200, 1, 1);
+  for (const Variant& variant : variants()) {
+    // COO has only one kernel, and on a GPU so has CSR, which measuring may choose.
+    const bool is_csr = variant.kind == Kind::csr || variant.kind == Kind::crs || variant.kind == Kind::assembled ||
+                        variant.options.format == Lamina::Format::csr;
+    if (variant.kind == Kind::coo || (!default_space_is_host() && (is_csr || variant.options.measure))) continue;
+    const auto subject = make_subject<Double>(variant, A);
+    std::string wanted = default_space_is_host() ? "Lamina::spmv::simd" : "Lamina::spmv::cuda";
+    const bool has_tuned =
+        default_space_is_host() ? Lamina::Impl::Simd::product_kernel() != nullptr : std::string(Exec::name()) == "Cuda";
+    if (!has_tuned || (variant.path != Path::tuned && variant.path != Path::avx2)) wanted = "Lamina::spmv::portable";
+    const Events seen = record([&] { subject->multiply({}, x, x); });
+    EXPECT_TRUE(std::any_of(seen.kernels.begin(), seen.kernels.end(),
+                            [&](const std::string& label) { return label.rfind(wanted, 0) == 0; }))
+        << variant.name << " ran " << testing::PrintToString(seen.kernels) << ", not " << wanted;
+  }
+}
+
 TEST(Promises, ARefusedDiaAllocatesNoValues) {
-  const auto csr = csr_of(square_matrix());
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
+  const auto only_counts_diagonals = [](const Events& seen) {
+    return std::all_of(seen.allocations.begin(), seen.allocations.end(), [](const std::string& label) {
+      return label == "Lamina::dia::diagonal_set" || label.rfind("Kokkos::", 0) == 0;
+    });
+  };
+  const auto band = csr_of(banded(6000, 6000, {0})), csr = csr_of(square_matrix());
+  EXPECT_FALSE(only_counts_diagonals(record([&] { Lamina::DiaMatrix<double>(Exec(), band); })));
   const Events seen =
       record([&] { EXPECT_TRUE(throws([&] { Lamina::DiaMatrix<double>(Exec(), csr); }, "but max_fill is 20")); });
-  for (const auto& label : seen.allocations)
-    EXPECT_TRUE(label == "Lamina::dia::diagonal_set" || label.rfind("Kokkos::", 0) == 0) << label;
+  EXPECT_TRUE(only_counts_diagonals(seen)) << testing::PrintToString(seen.allocations);
 }
 
 // Exits with 0 if finalising frees the scratch, and nothing else of Lamina's is left.
 [[noreturn]] void multiply_and_finalize() {
   const auto count_own = [] {
     return std::count_if(events.alive.begin(), events.alive.end(),
-                         [](const auto& item) { return item.second.rfind("Lamina::", 0) == 0; });
+                         [](const auto& item) { return is_lamina_label(item.second); });
   };
   record([&] {
     for_each_format([](const auto& A, const auto& values) { Operands().use(A, values); });
@@ -114,6 +196,7 @@ TEST(Promises, ARefusedDiaAllocatesNoValues) {
 }
 
 TEST(PromisesDeathTest, NothingOutlivesFinalize) {
+  LAMINA_SKIP_UNLESS(tools_see_allocations());
   testing::FLAGS_gtest_death_test_style = "threadsafe";
   EXPECT_EXIT(multiply_and_finalize(), testing::ExitedWithCode(0), "");
 }
