@@ -82,6 +82,7 @@ Dense product(Lamina::Op op, Number alpha, const Sparse& A, const Dense& x, Numb
   Dense z = y;
   for (Number& value : z.values) value = beta == 0.0 ? 0 : beta * value;
   for (Index e = 0; e < A.nnz() && alpha != 0.0; ++e) {
+    if (A.values[e] == 0.0) continue;  // a stored zero hides Inf and NaN in x
     const Number a = alpha * (op == Lamina::Op::adjoint ? std::conj(A.values[e]) : A.values[e]);
     const auto [to, from] =
         op == Lamina::Op::none ? std::pair(rows[e], A.columns[e]) : std::pair(A.columns[e], rows[e]);

@@ -69,11 +69,18 @@ TEST_P(Products, AZeroCoefficientHidesItsOperand) {
 TEST_P(Products, AnInfinityStaysInItsRowAndColumn) {
   for (const auto [n, k, m] : {Shape{301, 5, 1}, {301, 7, 6}, {301, 19, 3}}) {
     Dense V = integers(n, k);
-    const Dense Q = integers(k, m), W = integers(n, m);
+    Dense Q = integers(k, m), W = integers(n, m);
+    // The infinity meets no zero, so it must reach all of its row of V Q, and all of its row of V^H W.
+    for (Index j = 0; j < m; ++j) Q(k - 1, j) = W(n - 1, j) = 2;
     const Dense VQ = V * Q, H = adjoint(V) * W;
     V(n - 1, k - 1) = INFINITY;
-    EXPECT_TRUE(same(block_of(subject.mult({}, 1, V, Q, 0, W), 0, 0, n - 1, m), block_of(VQ, 0, 0, n - 1, m)));
-    EXPECT_TRUE(same(block_of(subject.dot({}, V, W), 0, 0, k - 1, m), block_of(H, 0, 0, k - 1, m)));
+    const Dense combined = subject.mult({}, 1, V, Q, 0, W), dots = subject.dot({}, V, W);
+    EXPECT_TRUE(same(block_of(combined, 0, 0, n - 1, m), block_of(VQ, 0, 0, n - 1, m)));
+    EXPECT_TRUE(same(block_of(dots, 0, 0, k - 1, m), block_of(H, 0, 0, k - 1, m)));
+    for (Index j = 0; j < m; ++j) {
+      for (const Number reached : {combined(n - 1, j), dots(k - 1, j)})
+        EXPECT_TRUE(subject.complex ? !std::isfinite(reached.real()) : reached.real() == INFINITY) << reached;
+    }
   }
 }
 

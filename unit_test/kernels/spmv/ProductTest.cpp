@@ -1,6 +1,7 @@
 // Every format, kernel and scalar type against the plain reference.
 #include "EveryVariant.hpp"
 #include "Lamina_InstructionSet.hpp"
+#include "PlainDense.hpp"
 
 namespace Testing {
 namespace {
@@ -85,24 +86,46 @@ TYPED_TEST(Product, ReadsNothingThatIsMultipliedByZero) {
   }
 }
 
+// Real numbers must agree in Inf, -Inf and NaN too. Which part of a complex number is Inf and which is NaN depends on
+// how it was multiplied, so there it is enough that neither number is finite.
+testing::AssertionResult same_even_if_not_finite(const Numbers& got, const Numbers& expected, bool complex) {
+  const auto is_finite = [](Number z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); };
+  if (got.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    const double own = got[i].real(), other = expected[i].real();
+    const bool agrees = complex ? got[i] == expected[i] || (!is_finite(got[i]) && !is_finite(expected[i]))
+                                : own == other || (std::isnan(own) && std::isnan(other));
+    if (!agrees) return testing::AssertionFailure() << "number " << i << " is " << got[i] << ", not " << expected[i];
+  }
+  return testing::AssertionSuccess();
+}
+
 // Padding points at the first column, a row's last one, or the column that its diagonal crosses.
-TYPED_TEST(Product, PaddingIgnoresInfInX) {
+TYPED_TEST(Product, InfAndNanInXPassOnlyThroughEntriesThatAreNotZero) {
   Sparse pattern = banded(0, 80, {});
   for (Index row = 0; row < 70; ++row)
     pattern.add_row(row % 3 == 0 ? std::vector<Index>{} : std::vector<Index>{row, row + 2, row + 2 + row % 5});
-  this->for_each(pattern, [&](const Variant&, const Subject& subject, const Sparse& A) {
-    for (const auto& [op, count] :
-         {std::pair(Op::none, 1), std::pair(Op::none, 4), std::pair(Op::none, 5), std::pair(Op::transpose, 1)}) {
-      Dense x = this->vectors(op == Op::none ? A.cols : A.rows, count);
-      for (const Index i : {0, 21, 40}) x(i, count - 1) = INFINITY;
-      x(x.rows - 1) = NAN;
-      const Dense y(op == Op::none ? A.rows : A.cols, count);
-      Dense expected = product(op, 1, A, x, 0, y);
-      Dense got = subject.multiply({op, 1, 0, count == 5 ? Placement::right : Placement::left}, x, y);
-      for (std::size_t i = 0; i < got.values.size(); ++i) {
-        if (!std::isfinite(std::abs(expected.values[i]))) got.values[i] = expected.values[i] = 0;
+  this->for_each(pattern, [&](const Variant& variant, const Subject& subject, const Sparse& drawn) {
+    // Each entry is a stored zero in one turn, and in no other.
+    for (const Index turn : {0, 1, 2}) {
+      Sparse A = drawn;
+      for (Index e = 0; e < A.nnz(); ++e) A.values[e] = e % 3 == turn ? 0 : A.values[e] == 0.0 ? 1 : A.values[e];
+      subject.update_values(A.values, false, false);
+      // Against Inf, it matters whether repeats are added before they are multiplied.
+      if (variant.merges_repeats()) A = canonical(A);
+      for (const auto& [op, count] :
+           {std::pair(Op::none, 1), std::pair(Op::none, 4), std::pair(Op::none, 5), std::pair(Op::transpose, 1)}) {
+        Dense x = this->vectors(op == Op::none ? A.cols : A.rows, count);
+        for (const Index i : {0, 21, 40}) x(i, count - 1) = INFINITY;
+        x(43, count - 1) = -INFINITY;
+        x(50) = x(x.rows - 1) = NAN;
+        const Dense y(op == Op::none ? A.rows : A.cols, count);
+        const Dense expected = product(op, 1, A, x, 0, y);
+        ASSERT_FALSE(std::isfinite(largest_entry(expected)));
+        const Dense got = subject.multiply({op, 1, 0, count == 5 ? Placement::right : Placement::left}, x, y);
+        EXPECT_TRUE(same_even_if_not_finite(got.values, expected.values, TypeParam::complex_vectors))
+            << "turn " << turn << ", " << count << " vectors, op " << static_cast<int>(op);
       }
-      EXPECT_TRUE(same(got.values, expected.values));
     }
   });
 }
@@ -156,16 +179,39 @@ TYPED_TEST(Product, GivesTheSameBitsEveryTime) {
   std::normal_distribution<double> normal;
   for (Number& value : A.values) value = normal(this->random);
   for (Number& value : x.values) value = normal(this->random);
+  const Dense Ax = product(Op::none, 1, A, x, 0, x);
   for (const Variant& variant : variants()) {
     if (variant.kind == Kind::coo || variant.options.measure) continue;
     const auto first = make_subject<TypeParam>(variant, A)->multiply_dot(x, true);
     const auto second = make_subject<TypeParam>(variant, A)->multiply_dot(x, false);
     EXPECT_TRUE(same(second.first.values, first.first.values)) << variant.name;
     EXPECT_EQ(second.second, first.second) << variant.name;
+    const bool is_rounded = sizeof(typename TypeParam::Real) == 4 || variant.options.float_storage;
+    EXPECT_TRUE(near(first.first, Ax, is_rounded ? 1e-3 : 1e-11)) << variant.name;
     Number expected = 0;
     for (Index i = 0; i < A.rows; ++i) expected += x(i) * first.first(i);
     EXPECT_LT(std::abs(first.second - expected), sizeof(typename TypeParam::Real) == 4 ? 1e-3 : 1e-11) << variant.name;
   }
+}
+
+// A path for an instruction set that the processor lacks takes narrower kernels, and its tests still pass.
+TEST(ForcedPaths, ReachTheAvx2Kernels) {
+  take_path(Path::tuned);
+  if (instruction_set() == InstructionSet::baseline) GTEST_SKIP() << "this processor cannot test the AVX2 kernels";
+  take_path(Path::avx2);
+  EXPECT_EQ(instruction_set(), InstructionSet::avx2);
+  take_path(Path::baseline);
+  EXPECT_EQ(instruction_set(), InstructionSet::baseline);
+}
+
+TEST(ForcedPaths, ReachTheAvx512Kernels) {
+  bool is_supported = false;
+#ifdef LAMINA_HAS_AVX
+  is_supported = __builtin_cpu_supports("avx512f");
+#endif
+  if (!is_supported) GTEST_SKIP() << "this processor cannot test the AVX-512 kernels";
+  take_path(Path::tuned);
+  EXPECT_EQ(instruction_set(), InstructionSet::avx512);
 }
 
 using ManyVectors = EveryVariant<Double>;
