@@ -1,4 +1,4 @@
-// The dense utilities, and the calls of Kokkos and Kokkos Kernels that the manual names beside them.
+// The dense utilities, and multivectors in the calls of Kokkos Kernels that the manual names beside them.
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosBlas1_nrm1.hpp>
 #include <KokkosBlas1_sum.hpp>
@@ -57,7 +57,8 @@ TYPED_TEST(DenseUtilities, TransposeAndConvert) {
     EXPECT_TRUE(same(this->changed(room, from, [&](auto B) { Lamina::adjoint(Exec(), in.rank_2(), B); }), adjoint(A)));
     if constexpr (TestFixture::complex) {
       const PlacedVectors<typename TestFixture::Real> parts(real, from);
-      EXPECT_TRUE(same(this->changed(A, to, [&](auto Z) { Lamina::to_complex(Exec(), parts.rank_2(), Z); }), real));
+      const Dense unset(A.rows, A.cols, Number(NAN, NAN));
+      EXPECT_TRUE(same(this->changed(unset, to, [&](auto Z) { Lamina::to_complex(Exec(), parts.rank_2(), Z); }), real));
     }
   });
 }
@@ -137,33 +138,52 @@ TYPED_TEST(DenseUtilities, CsrFromHostArraysTimesDense) {
     const int row_map[] = {base, base + 2, base + 3}, columns[] = {base + 2, base, base + 1};
     const Lamina::CsrMatrix<TypeParam> A = Lamina::csr_from_host(Exec(), 2, 3, row_map, columns, values, base);
     const PlacedVectors<TypeParam> x(X, Placement::left);
-    EXPECT_TRUE(
-        same(this->changed(Dense(2, 2), Placement::left, [&](auto Y) { Lamina::spmv(Exec(), 1, A, x.rank_2(), 0, Y); }),
-             dense_of(plain) * X));
+    EXPECT_TRUE(same(
+        this->changed(Dense(2, 2, NAN), Placement::left, [&](auto Y) { Lamina::spmv(Exec(), 1, A, x.rank_2(), 0, Y); }),
+        dense_of(plain) * X));
   }
 }
 
+// The window has an offset and gaps between its columns, which its view() and column() must pass on.
 template <class Scalar>
-void use_kokkos_kernels(Scalar value) {
-  const Kokkos::View<Scalar**, Kokkos::LayoutLeft> A("A", 3, 3), C("C", 3, 3);
-  Kokkos::deep_copy(A, value);
-  KokkosBlas::gemm("N", "C", Scalar(1), A, A, Scalar(0), C);
-  const auto column = Kokkos::subview(C, Kokkos::ALL, 0), given = Kokkos::subview(A, Kokkos::ALL, 0);
-  KokkosBlas::axpy(Scalar(2), given, column);
-  const Number number = converted<Number>(value), expected = 3 * std::norm(number) + 2.0 * number;
-  EXPECT_TRUE(same(vector_of(column), Numbers(3, expected)));
-  EXPECT_EQ(converted<Number>(KokkosBlas::sum(Kokkos::subview(C, 0, Kokkos::ALL))), expected + 6 * std::norm(number));
-  EXPECT_EQ(KokkosBlas::nrm1(given), 3 * (std::abs(number.real()) + std::abs(number.imag())));
+void share_a_window_with_kokkos_kernels() {
+  Random random(7);
+  constexpr bool complex = !std::is_arithmetic_v<Scalar>;
+  const Dense A = random_dense(random, 5, 3, complex), B = random_dense(random, 3, 3, complex);
+  const Lamina::MultiVector<Scalar> all(Exec(), "all", 8, 7), small(Exec(), "small", 3, 3);
+  const auto V = all.row_range(2, 7).columns(1, 4), W = all.row_range(2, 7).columns(4, 7);
+  Lamina::copy(Exec(), PlacedVectors<Scalar>(A, Placement::right).rank_2(), V);
+  Lamina::copy(Exec(), PlacedVectors<Scalar>(B, Placement::right).rank_2(), small);
+
+  KokkosBlas::gemm("N", "C", Scalar(1), V.view(), small.view(), Scalar(0), W.view());
+  KokkosBlas::axpy(Scalar(2), V.column(1), W.column(0));
+  Dense expected(8, 7);
+  const Dense combined = A * adjoint(B);
+  Number sum = 0;
+  double magnitudes = 0;
+  for (Index i = 0; i < 5; ++i) {
+    for (Index j = 0; j < 3; ++j) expected(2 + i, 1 + j) = A(i, j), expected(2 + i, 4 + j) = combined(i, j);
+    expected(2 + i, 4) += 2.0 * A(i, 1);
+    sum += A(i, 2);
+    magnitudes += std::abs(A(i, 2).real()) + std::abs(A(i, 2).imag());
+  }
+  const PlacedVectors<Scalar> got(Dense(8, 7, NAN), Placement::right);
+  Lamina::copy(Exec(), all, got.rank_2());
+  EXPECT_TRUE(same(got.read(), expected));
+  EXPECT_EQ(converted<Number>(KokkosBlas::sum(V.column(2))), sum);
+  EXPECT_EQ(KokkosBlas::nrm1(V.column(2)), magnitudes);
 }
 
-TEST(DenseCalls, KokkosKernelsHasGemmAxpyAsumAndSum) {
-  use_kokkos_kernels(-2.0);
-  use_kokkos_kernels(Kokkos::complex<float>(3, -4));
+TEST(DenseCalls, KokkosKernelsWorksOnAWindowOfAMultiVector) {
+  share_a_window_with_kokkos_kernels<double>();
+  share_a_window_with_kokkos_kernels<Kokkos::complex<float>>();
 }
 
 TEST(DenseCalls, WrongArgumentsThrowBeforeAnythingIsWritten) {
   const Exec exec;
   const Kokkos::View<double**> A("A", 3, 4), square("square", 3, 3);
+  Kokkos::deep_copy(A, 5.0);
+  Kokkos::deep_copy(square, 6.0);
   const auto x = view_of<double>(Numbers{1, 2, 3}), y = view_of<double>(Numbers{7, 8});
   const auto index = view_of<std::int64_t>(std::vector<Index>{1, INT64_MIN});
   const auto csr = csr_of(banded(4, 4, {0}));
@@ -192,6 +212,9 @@ TEST(DenseCalls, WrongArgumentsThrowBeforeAnythingIsWritten) {
       {[&] { Lamina::csr_from_host(exec, 1, 3, row_map, columns, values); },
        "columns[0] is 3, but the matrix has 3 columns from 0"}};
   for (const auto& [call, words] : calls) EXPECT_TRUE(throws(call, words)) << words;
+  EXPECT_TRUE(same(vector_of(Kokkos::View<double*>(A.data(), A.size())), Numbers(12, 5)));
+  EXPECT_TRUE(same(vector_of(Kokkos::View<double*>(square.data(), square.size())), Numbers(9, 6)));
+  EXPECT_TRUE(same(vector_of(x), {1, 2, 3}));
   EXPECT_TRUE(same(vector_of(y), {7, 8}));
   Lamina::gather(exec, x, index, y, {0, false});
   EXPECT_TRUE(vector_of(y)[0] == 2.0 && std::isnan(vector_of(y)[1].real()));
