@@ -18,8 +18,10 @@ class BtaIn : public BtaSubject {
 
   Numbers gather(const Sparse& pattern) const override {
     const auto csr = csr_of<Scalar>(pattern);
-    Lamina::gather_values(Exec(), S_, csr, csr.values());
-    return vector_of(csr.values());
+    // The pattern's own values are often the expected ones, so the output starts as NaN.
+    const auto values = view_of<Scalar>(Numbers(pattern.nnz(), Number(NAN, NAN)));
+    Lamina::gather_values(Exec(), S_, csr, values);
+    return vector_of(values);
   }
 
   void factor(Room room) override {

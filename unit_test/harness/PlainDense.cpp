@@ -127,6 +127,7 @@ testing::AssertionResult same(const Dense& got, const Dense& expected) { return 
 
 testing::AssertionResult near(const Dense& got, const Dense& expected, double tolerance) {
   if (got.rows != expected.rows || got.cols != expected.cols) return testing::AssertionFailure() << "the sizes differ";
+  if (!std::isfinite(tolerance)) return testing::AssertionFailure() << "the tolerance is " << tolerance;
   for (Index j = 0; j < got.cols; ++j) {
     for (Index i = 0; i < got.rows; ++i) {
       if (got(i, j) != expected(i, j) && !(std::abs(got(i, j) - expected(i, j)) <= tolerance)) {

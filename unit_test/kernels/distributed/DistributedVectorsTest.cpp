@@ -58,12 +58,13 @@ TYPED_TEST(OnRanks, DotsAndNormsSpanAllRanks) {
     const auto V = space.basis(placed_v);
     Lamina::dot(this->exec, V, placed_w.rank_2(), H.rank_2());
     EXPECT_TRUE(same(H.read(), inner(v, space.B, w)));
-    Lamina::dot_local(this->exec, V, placed_w.rank_2(), H.rank_2());
+    const auto local = space.small(k, m);
+    Lamina::dot_local(this->exec, V, placed_w.rank_2(), local.rank_2());
     if (space.B == nullptr) {
-      EXPECT_TRUE(same(H.read(), inner(space.cuts.own(v), nullptr, space.cuts.own(w))));
+      EXPECT_TRUE(same(local.read(), inner(space.cuts.own(v), nullptr, space.cuts.own(w))));
     }
-    Lamina::all_reduce(this->exec, V.communicator(), H.rank_2());
-    EXPECT_TRUE(same(H.read(), inner(v, space.B, w)));
+    Lamina::all_reduce(this->exec, V.communicator(), local.rank_2());
+    EXPECT_TRUE(same(local.read(), inner(v, space.B, w)));
 
     const Kokkos::View<Length*, Kokkos::HostSpace> lengths("lengths", k);
     Lamina::column_dots(this->exec, V, V, d.rank_1());
@@ -73,7 +74,8 @@ TYPED_TEST(OnRanks, DotsAndNormsSpanAllRanks) {
     double trace = 0;
     for (Index j = 0; j < k; ++j) {
       EXPECT_EQ(dots(j), gram(j, j));
-      EXPECT_NEAR(lengths(j), std::sqrt(gram(j, j).real()), rounding<TypeParam> * lengths(j));
+      const double length = std::sqrt(gram(j, j).real());
+      EXPECT_NEAR(lengths(j), length, rounding<TypeParam> * length);
       trace += gram(j, j).real();
       for (Index i = 0; i < space.n; ++i) row_sums(i) += std::abs(v(i, j)), column_sums(j) += std::abs(v(i, j));
     }
@@ -84,7 +86,8 @@ TYPED_TEST(OnRanks, DotsAndNormsSpanAllRanks) {
     }
     Length square = std::pow(Lamina::norm_local(this->exec, V.without_inner_product().columns(0, 1), Norm::two), 2);
     Lamina::all_reduce(this->exec, world(), square);
-    EXPECT_NEAR(square, inner(v, nullptr, v)(0, 0).real(), rounding<TypeParam> * square);
+    const double expected_square = inner(v, nullptr, v)(0, 0).real();
+    EXPECT_NEAR(square, expected_square, rounding<TypeParam> * expected_square);
 
     Lamina::normalize(this->exec, V);
     const Dense first = columns_of(v, 0, 1);
@@ -120,7 +123,8 @@ TYPED_TEST(OnRanks, NormsAreSafeAtTheEndsOfTheRangeAndPassNanOn) {
 TYPED_TEST(OnRanks, RandomVectorsDoNotDependOnTheRanks) {
   for (int turn = 0; turn < 4; ++turn) {
     const Cuts cuts = Cuts::drawn(this->random, 50);
-    const PlacedVectors<TypeParam> whole(Dense(50, 3), Placement::left), own(Dense(cuts.count(), 3), Placement::right);
+    const PlacedVectors<TypeParam> whole(Dense(50, 3, NAN), Placement::left),
+        own(Dense(cuts.count(), 3, NAN), Placement::right);
     Lamina::set_random(this->exec, whole.rank_2(), 11);
     Lamina::set_random(this->exec, this->shared(own), 11);
     EXPECT_TRUE(same(own.read(), cuts.own(whole.read())));

@@ -22,6 +22,8 @@ Vectors numbered(int rows, int cols) {
 }
 
 TEST(MultiVector, StartsAsZerosInAContiguousView) {
+  // Fresh memory is often zero by itself, so the allocator first gets back some that is not.
+  Kokkos::deep_copy(Kokkos::View<double*>("used", 21), 1.0);
   const Vectors V(Exec(), "basis", 7, 3);
   EXPECT_EQ(std::tuple(V.rows(), V.cols(), V.view().label(), V.view().span()), std::tuple(7, 3, "basis", 21U));
   EXPECT_EQ(Lamina::norm(Exec(), V, Norm::one), 0);
@@ -94,11 +96,12 @@ TEST(MultiVector, ItsInnerProductIsInheritedAndSeesUpdates) {
 TEST(MultiVector, WrongArgumentsThrowBeforeAnythingIsWritten) {
   const Exec exec;
   const Vectors all = numbered(6, 5), V = all.columns(0, 3), W = all.columns(3, 5);
-  const Vector two("two", 2), three("three", 3), six("six", 6);
+  const Vector two("two", 2), three("three", 3);
   const Small C("C", 3, 2), R("R", 2, 2);
+  const std::vector<Vector> small_operands{two, three, Vector(C.data(), C.size()), Vector(R.data(), R.size())};
+  for (const Vector& operand : small_operands) Kokkos::deep_copy(operand, 7.0);
   const auto w = W.column(0);
   const auto head = Kokkos::subview(w, std::pair(0, 3));
-  const Kokkos::View<double> length("length");
   const std::vector<std::pair<std::function<void()>, const char*>> calls{
       {[&] { Lamina::dot(exec, V, three, three); }, "Lamina::dot: w is 3 x 1, but must be 6 x 1"},
       {[&] { Lamina::dot(exec, V, W, R); }, "h is 2 x 2, but must be 3 x 2"},
@@ -137,10 +140,11 @@ TEST(MultiVector, WrongArgumentsThrowBeforeAnythingIsWritten) {
   for (const auto& [call, words] : calls) EXPECT_TRUE(throws(call, words)) << words;
   const Vectors unchanged = numbered(6, 5);
   for (int j = 0; j < 5; ++j) EXPECT_TRUE(same(vector_of(all.column(j)), vector_of(unchanged.column(j))));
+  for (const Vector& operand : small_operands) EXPECT_TRUE(same(vector_of(operand), Numbers(operand.size(), 7)));
 }
 
-#ifdef KOKKOS_ENABLE_SERIAL
 TEST(MultiVector, OtherTypesAndSpacesTakeThePortableKernels) {
+#ifdef KOKKOS_ENABLE_SERIAL
   const Kokkos::Serial serial;
   const Lamina::MultiVector<long double, Kokkos::Serial> V(serial, "V", 3000, 3);
   const Kokkos::View<long double**, Kokkos::Serial> R("R", 3, 3);
@@ -148,8 +152,10 @@ TEST(MultiVector, OtherTypesAndSpacesTakeThePortableKernels) {
   EXPECT_EQ(Lamina::orthonormalize(serial, V, R), 3);
   Lamina::dot(serial, V, V, R);
   EXPECT_LT(std::abs(R(1, 1) - 1) + std::abs(R(0, 2)), 100 * std::numeric_limits<long double>::epsilon());
-}
+#else
+  GTEST_SKIP() << "this Kokkos has no Serial back end";
 #endif
+}
 
 }  // namespace
 }  // namespace Testing

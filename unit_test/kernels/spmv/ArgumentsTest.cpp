@@ -31,8 +31,9 @@ TEST_F(Arguments, WrongShapesAreRefusedBeforeAnyWrite) {
   const Vector five("five", 5);
   const Kokkos::View<double**> two("two", 6, 2), three("three", 6, 3);
   const auto wide = csr_of(banded(5, 6, {0}));
-  double dot = 0;
-  Kokkos::deep_copy(out, 7);
+  double dot = 7;
+  const std::vector<Vector> outputs{out, five, Vector(three.data(), three.size())};
+  for (const Vector& output : outputs) Kokkos::deep_copy(output, 7);
   EXPECT_TRUE(throws([&] { Lamina::spmv(exec, 1, A, five, 0, out); },
                      "Lamina::spmv: x has 5 rows, but needs 6 for the 6 x 6 matrix"));
   EXPECT_TRUE(throws([&] { Lamina::spmv(exec, 1, A, in, 0, five, out); }, "y has 5 rows"));
@@ -45,7 +46,8 @@ TEST_F(Arguments, WrongShapesAreRefusedBeforeAnyWrite) {
       throws([&] { Lamina::spmv(exec, Kokkos::View<double>(), A, in, 0, out); }, "alpha is a View that has not been"));
   EXPECT_TRUE(throws([&] { Lamina::spmv_dot(exec, wide, in, five, dot); }, "must be square, but is 5 x 6"));
   EXPECT_TRUE(throws([&] { Lamina::diagonal(exec, wide, out); }, "d has 6 elements"));
-  EXPECT_TRUE(same(vector_of(out), Numbers(6, 7)));
+  for (const Vector& output : outputs) EXPECT_TRUE(same(vector_of(output), Numbers(output.size(), 7)));
+  EXPECT_EQ(dot, 7);
 }
 
 TEST_F(Arguments, AnOutputThatSharesElementsIsRefused) {
