@@ -167,17 +167,21 @@ TEST_P(Slepc, Norms) {
 }
 
 TEST_P(Slepc, Normalize) {
-  const Basis v(V, B), pairs(V, B);
+  const Basis v(V, B);
   ok(BVNormalize(v.bv, nullptr));
   EXPECT_TRUE(near(lamina.normalize(s, V), v.read(), tolerance));
-  if (complex || GetParam()) return;  // SLEPc pairs only real vectors, and only with no matrix
+}
+
+TEST_P(Slepc, NormalizePairs) {
+  if (complex || GetParam()) GTEST_SKIP() << "SLEPc pairs only real vectors, and only with no matrix";
+  const Basis pairs(V, B);
   Dense imag(k, 1);
   imag.values = {0, 1, -1, 2, -2, 0, 0, 3, -3};
   ok(BVNormalize(pairs.bv, to_petsc(imag.values).data()));
   EXPECT_TRUE(near(lamina.normalize(s, V, &imag), pairs.read(), tolerance));
 }
 
-TEST_P(Slepc, ScaleCopyAndMatMult) {
+TEST_P(Slepc, ScaleAndCopy) {
   const Basis v(V, B), copy(Dense(n, k), B);
   ok(BVScale(v.bv, to_petsc(alpha)));
   EXPECT_TRUE(near(lamina.scale(s, Dense(1, 1, alpha), V), v.read(), tolerance));
@@ -186,9 +190,13 @@ TEST_P(Slepc, ScaleCopyAndMatMult) {
   EXPECT_TRUE(near(lamina.scale(s, factors, before), v.read(), tolerance));
   ok(BVCopy(v.bv, copy.bv));
   EXPECT_TRUE(same(lamina.copy(s, v.read()), copy.read()));
-  if (B == nullptr) return;
-  ok(BVMatMult(v.bv, B, copy.bv));
-  EXPECT_TRUE(near(lamina.spmv(s, matrix, v.read()), copy.read(), tolerance));
+}
+
+TEST_P(Slepc, MatMult) {
+  if (B == nullptr) GTEST_SKIP() << "there is no matrix to multiply by";
+  const Basis v(V, B), image(Dense(n, k), B);
+  ok(BVMatMult(v.bv, B, image.bv));
+  EXPECT_TRUE(near(lamina.spmv(s, matrix, V), image.read(), tolerance));
 }
 
 TEST_P(Slepc, OrthogonalizeColumn) {

@@ -84,14 +84,16 @@ TEST_P(Orthonormalize, ReportsZeroAndRepeatedColumns) {
   }
 }
 
-TEST_P(Orthonormalize, FindsTheRankAgainstAnInexactBasisAndTakesATolerance) {
-  const Dense all = random_orthonormal(random, 400, 5, subject.complex), V = columns_of(all, 0, 4);
+TEST_P(Orthonormalize, FindsTheRankAgainstAnInexactBasis) {
+  const Dense V = random_orthonormal(random, 400, 4, subject.complex);
   for (const double error : {3e3, 1e4, 3e4}) {
     const Dense inexact = (1 - error * subject.epsilon) * V;
-    if (subject.is_double()) {
-      EXPECT_EQ(subject.orthonormalize({}, &inexact, V * fractions(4, 2)).rank, 0);
-    }
+    EXPECT_EQ(subject.orthonormalize({}, &inexact, V * fractions(4, 2)).rank, 0);
   }
+}
+
+TEST_P(Orthonormalize, TakesATolerance) {
+  const Dense all = random_orthonormal(random, 400, 5, subject.complex), V = columns_of(all, 0, 4);
   const Dense W = columns_of(V, 0, 1) + 0.02 * columns_of(all, 4, 5);
   Setting setting;
   for (const double tolerance : {0.01, 0.03}) {
