@@ -29,8 +29,9 @@ std::multiset<const float*> words_of(const Strided<T>& a) {
 TEST(Overlap, AgreesWithAListOfEveryElement) {
   Random random(3);
   std::vector<float> memory(1000);
-  int overlapping = 0;
-  for (int trial = 0; trial < 30000; ++trial) {
+  constexpr int trials = 30000;
+  int overlapping[3] = {};
+  for (int trial = 0; trial < trials; ++trial) {
     const Index stride = uniform(random, 1, 12);
     const auto a = random_window<std::complex<float>>(random, memory, stride);
     const auto b = random_window<std::complex<float>>(random, memory, stride);
@@ -42,9 +43,15 @@ TEST(Overlap, AgreesWithAListOfEveryElement) {
     ASSERT_EQ(overlap(footprint(a), footprint(b)), meets_a(words_of(b))) << trial;
     ASSERT_EQ(overlap(footprint(c), footprint(a)), meets_a(words_of(c))) << trial;
     ASSERT_EQ(overlaps_itself(footprint(a)), std::adjacent_find(in_a.begin(), in_a.end()) != in_a.end()) << trial;
-    overlapping += meets_a(words_of(b)) ? 1 : 0;
+    overlapping[0] += overlap(footprint(a), footprint(b)) ? 1 : 0;
+    overlapping[1] += overlap(footprint(c), footprint(a)) ? 1 : 0;
+    overlapping[2] += overlaps_itself(footprint(a)) ? 1 : 0;
   }
-  EXPECT_GT(overlapping, 3000);
+  // Each of the three questions must have had both answers often.
+  for (const int count : overlapping) {
+    EXPECT_GT(count, trials / 10);
+    EXPECT_LT(count, trials - trials / 10);
+  }
 }
 
 }  // namespace

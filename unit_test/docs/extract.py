@@ -86,7 +86,13 @@ def main() -> None:
     folder = Path(sys.argv[1])
     pages = [read_blocks(Path(page)) for page in sys.argv[2:]]
     write_if_changed(folder / "fragments.cpp", join_fragments(pages))
-    print(";".join(name for blocks in pages for name in write_programs(folder, blocks)), end="")
+    names = [name for blocks in pages for name in write_programs(folder, blocks)]
+    # With nothing to compile or to compare, the tests of the manual would pass whatever it says.
+    if not any(block.language == "cpp" and not block.is_program() for blocks in pages for block in blocks):
+        sys.exit("no page has a fragment of C++")
+    if not any((folder / f"{name}.txt").stat().st_size > 0 for name in names):
+        sys.exit("no page has a whole program that is followed by its output")
+    print(";".join(names), end="")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@ Lamina::Matrix<double> optimized(const Sparse& A, const Lamina::Options& options
 double index_bytes_per_entry(const Sparse& plain) {
   // Portable, or a CPU would expand the indices of so small a matrix.
   const auto A = optimized(plain, {Format::packed, false, {}, false, true});
-  return static_cast<double>(A.bytes_read()) / static_cast<double>(A.nnz()) - 8;
+  const double bytes = static_cast<double>(A.bytes_read()) / static_cast<double>(A.nnz()) - 8;
+  EXPECT_GT(bytes, 0) << "a count that is too low would meet every upper bound";
+  return bytes;
 }
 
 TEST(Choice, TakesDiagonalsForAStencilAndSaysWhy) {
@@ -22,6 +24,7 @@ TEST(Choice, TakesDiagonalsForAStencilAndSaysWhy) {
   const auto A = optimized(plain);
   EXPECT_EQ(A.format(), Format::dia);
   EXPECT_NE(A.describe().find("why: 5 diagonals cost 8.0"), std::string::npos) << A.describe();
+  EXPECT_GE(A.bytes(), 8 * plain.values.size());
   EXPECT_LT(A.bytes(), csr_of(plain).bytes());
 }
 
@@ -36,6 +39,7 @@ TEST(Choice, PacksAnIrregularMatrixTheSameWayEveryTime) {
   const auto A = optimized(plain);
   EXPECT_EQ(A.format(), Format::packed);
   EXPECT_EQ(A.describe(), optimized(plain).describe());
+  EXPECT_GE(A.bytes(), 8 * plain.values.size());
   EXPECT_LT(A.bytes(), 1.25 * static_cast<double>(csr_of(plain).bytes()));
 }
 
@@ -97,13 +101,13 @@ TEST(Choice, ColumnsTooFarApartToExpandTakeNoMoreMemory) {
     Sparse plain{"three stretches", 0, 3 * stretch, {0}, {}, {}};
     for (int row = 0; row < 320; ++row)
       plain.add_row({uniform(random, 0, 99), stretch + uniform(random, 0, 99), 2 * stretch + uniform(random, 0, 99)});
-    return optimized(plain, {Format::packed}).bytes() -
-           optimized(plain, {Format::packed, false, {}, false, true}).bytes();
+    return static_cast<Index>(optimized(plain, {Format::packed}).bytes()) -
+           static_cast<Index>(optimized(plain, {Format::packed, false, {}, false, true}).bytes());
   };
   if (!Lamina::Impl::on_host<Exec> || Lamina::Impl::Simd::product_kernel() == nullptr)
     GTEST_SKIP() << "nothing expands";
-  EXPECT_GE(added_bytes(30000), 2U * 3 * 320);
-  EXPECT_EQ(added_bytes(40000), 0U);
+  EXPECT_GE(added_bytes(30000), 2 * 3 * 320);
+  EXPECT_EQ(added_bytes(40000), 0);
 }
 
 TEST(Compression, AStrayEntrySpoilsOnlyItsSlice) {
@@ -142,6 +146,7 @@ TEST(OptIn, HalfAndFloatStorageHalveTheValues) {
   Sparse plain = banded(3200, 3200, {-9, -1, 1, 9});
   plain.values.assign(plain.nnz(), 0.1);
   const double whole = static_cast<double>(optimized(plain).bytes_read());
+  EXPECT_GE(whole, 8.0 * plain.nnz());
   EXPECT_NEAR(optimized(plain, {Format::automatic, false, Lamina::Symmetry::symmetric}).bytes_read(), whole / 2, 20);
   const auto rounded = optimized(plain, {Format::automatic, false, {}, true});
   EXPECT_NEAR(rounded.bytes_read(), whole / 2, 20);
