@@ -12,6 +12,9 @@ using ComplexSquare = Kokkos::View<Complex**, Kokkos::LayoutLeft>;
 
 KOKKOS_INLINE_FUNCTION double first_value(int i, int j) { return 2 + (3 * i + 5 * j) % 11; }
 
+// An input differs everywhere from what the output first holds, so that doing nothing is never right.
+KOKKOS_INLINE_FUNCTION double input_value(int i, int j) { return first_value(i, j) + 11; }
+
 struct Utility {
   std::string name;
   double bytes;  // read and written for each element
@@ -32,17 +35,21 @@ std::vector<UtilityTime> time_dense_utilities(int size) {
     Kokkos::parallel_for(
         "fill", count, KOKKOS_LAMBDA(int e) {
           const int i = e % size, j = e / size;
-          A(i, j) = B(i, j) = first_value(i, j);
-          Y(i, j) = Z(i, j) = Complex(first_value(i, j), 1);
+          A(i, j) = input_value(i, j);
+          B(i, j) = first_value(i, j);
+          Y(i, j) = Complex(input_value(i, j), 1);
+          Z(i, j) = Complex(first_value(i, j), 1);
           index(e) = (size - 1 - j) * size + i;
         });
   };
-  const auto at = first_value;
-  const auto reversed = [=](int i, int j) { return at(i, size - 1 - j); };
+  const auto at = first_value, input = input_value;
+  const auto reversed = [=](int i, int j) { return input(i, size - 1 - j); };
   const std::vector<Utility> utilities{
-      {"copy", 16, [=] { Kokkos::deep_copy(exec, B, A); }, at},
-      {"transpose", 16, [=] { Lamina::transpose(exec, A, B); }, [=](int i, int j) { return at(j, i); }},
-      {"adjoint", 32, [=] { Lamina::adjoint(exec, Y, Z); }, [=](int i, int j) { return Complex(at(j, i), -1); }, true},
+      {"deep_copy", 16, [=] { Kokkos::deep_copy(exec, B, A); }, input},
+      {"copy", 16, [=] { Lamina::copy(exec, A, B); }, input},
+      {"transpose", 16, [=] { Lamina::transpose(exec, A, B); }, [=](int i, int j) { return input(j, i); }},
+      {"adjoint", 32, [=] { Lamina::adjoint(exec, Y, Z); }, [=](int i, int j) { return Complex(input(j, i), -1); },
+       true},
       {"gather", 24, [=] { Lamina::gather(exec, a, index, b); }, reversed},
       {"gather_unchecked", 20,
        [=] {
@@ -57,12 +64,12 @@ std::vector<UtilityTime> time_dense_utilities(int size) {
        [=](int i, int j) { return i < j   ? at(i, j)
                                   : i > j ? -at(j, i)
                                           : 0; }},
-      {"to_complex", 24, [=] { Lamina::to_complex(exec, A, Z); }, at, true},
+      {"to_complex", 24, [=] { Lamina::to_complex(exec, A, Z); }, input, true},
       {"conjugate_in_place", 32, [=] { Lamina::conjugate_in_place(exec, Z); },
        [=](int i, int j) { return Complex(at(i, j), -1); }, true},
       // The copy keeps its input positive; its time is taken off.
       {"log_in_place", 16, [=] { Kokkos::deep_copy(exec, B, A), Lamina::log_in_place(exec, B); },
-       [=](int i, int j) { return std::log(at(i, j)); }}};
+       [=](int i, int j) { return std::log(input(i, j)); }}};
 
   std::vector<std::function<void()>> calls;
   for (const Utility& utility : utilities) {
@@ -81,12 +88,11 @@ std::vector<UtilityTime> time_dense_utilities(int size) {
     }
     calls.push_back(utility.run);
   }
-  calls.emplace_back([=] { Lamina::copy(exec, A, B); });
   std::vector<double> times = microseconds(calls);
   times[utilities.size() - 1] -= times[0];
-  const double copy_time = std::min(times[0], times.back());
+  const double copy_time = std::min(times[0], times[1]);
   std::vector<UtilityTime> results;
-  for (std::size_t u = 1; u < utilities.size(); ++u)
+  for (std::size_t u = 2; u < utilities.size(); ++u)
     results.push_back({utilities[u].name, times[u], utilities[u].bytes / 16 * copy_time / times[u]});
   return results;
 }

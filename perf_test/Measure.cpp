@@ -125,6 +125,10 @@ KOKKOS_INLINE_FUNCTION double probe(Index row, Index vector) { return 1 + static
 
 KOKKOS_INLINE_FUNCTION double magnitude(const Complex& z) { return fabs(z.real()) + fabs(z.imag()); }
 
+KOKKOS_INLINE_FUNCTION bool is_nan(double a) { return a != a; }  // NOLINT(misc-redundant-expression)
+
+KOKKOS_INLINE_FUNCTION bool is_finite(double a) { return !is_nan(0 * a); }
+
 template <class Scalar>
 Reference<Scalar>::Reference(const Problem<Scalar>& problem)
     : p_(problem), expected_("expected", problem.y.extent(0)), magnitudes_("magnitudes", problem.y.extent(0)) {
@@ -150,7 +154,8 @@ void Reference<Scalar>::fill() {
         for (int entry = p.row_map(in_y.row(i)); entry < end; ++entry) {
           const Complex term = Complex(p.values(entry)) * probe(p.entries(entry), vector);
           sum += term;
-          size += magnitude(term);
+          // The size is NaN if a value is not finite, and Inf if the terms merely overflow.
+          size += magnitude(term) + magnitude(0.0 * Complex(p.values(entry)));
         }
         expected(i) = sum;
         magnitudes(i) = size;
@@ -165,7 +170,10 @@ Index Reference<Scalar>::count_wrong(const std::function<void()>& multiply, doub
   const Places in_y{p.rows, p.vectors, p.row_major};
   const double epsilon = std::is_same_v<Scalar, float> ? 0x1p-23 : 0x1p-52;
   const double tiny = std::is_same_v<Scalar, float> || value_error > 0 ? 0x1p-126 : 0x1p-1022;
-  Kokkos::deep_copy(p.y, static_cast<Scalar>(std::numeric_limits<double>::quiet_NaN()));
+  const auto nan = static_cast<Scalar>(std::numeric_limits<double>::quiet_NaN());
+  Kokkos::parallel_for(
+      "reference::spoil", Range(0, p.y.extent(0)),
+      KOKKOS_LAMBDA(Index i) { p.y(i) = is_nan(magnitudes(i)) ? Scalar(0) : nan; });
   multiply();
   Index wrong = 0;
   Kokkos::parallel_reduce(
@@ -173,8 +181,12 @@ Index Reference<Scalar>::count_wrong(const std::function<void()>& multiply, doub
       KOKKOS_LAMBDA(Index i, Index & count) {
         const int length = p.row_map(in_y.row(i) + 1) - p.row_map(in_y.row(i));
         const double allowed = (8 * (1 + sqrt(1.0 * length)) * epsilon + value_error) * magnitudes(i) + length * tiny;
-        const bool is_finite = magnitudes(i) - magnitudes(i) == 0;  // NOLINT(misc-redundant-expression)
-        if (is_finite && !(magnitude(Complex(p.y(i)) - expected(i)) <= allowed)) ++count;
+        const Complex found(p.y(i));
+        if (is_finite(magnitudes(i))) {
+          if (!(magnitude(found - expected(i)) <= allowed)) ++count;
+        } else if (is_nan(magnitudes(i)) && is_finite(found.real()) && is_finite(found.imag())) {
+          ++count;
+        }
       },
       wrong);
   return wrong;

@@ -26,8 +26,9 @@ class Reference {
  public:
   explicit Reference(const Problem<Scalar>& problem);
 
-  // Runs `multiply` on a y full of NaN, and counts the elements of y that are wrong by more than the rounding of
-  // the arithmetic, plus `value_error` times each term.
+  // Runs `multiply` on a y that is wrong everywhere, and counts the elements of y that are still wrong by more than
+  // the rounding of the arithmetic, plus `value_error` times each term. A row with Inf or NaN must give no finite
+  // number. A row whose terms overflow may give anything, since its sum depends on their order.
   std::int64_t count_wrong(const std::function<void()>& multiply, double value_error = 0) const;
 
   // Of the first vector of y, as it is now.

@@ -61,8 +61,9 @@ std::vector<Peer> other_formats(const Csr& csr, const Problem<Scalar>& problem) 
     try {
       products.push_back({measure ? "measured" : format_name(format),
                           lamina_product(Lamina::optimize(Exec(), csr, {format, measure}), problem)});
-    } catch (const Lamina::Error&) {
-      if (format != Lamina::Format::dia) throw;
+    } catch (const Lamina::Error& error) {
+      const bool is_too_sparse = std::string(error.what()).find("but max_fill is") != std::string::npos;
+      if (format != Lamina::Format::dia || !is_too_sparse) throw;
     }
   }
   return products;

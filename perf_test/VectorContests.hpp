@@ -43,6 +43,14 @@ struct Operands {
     Lamina::set_random(exec, H, 4);
   }
 
+  // Long random vectors are orthogonal to within the error allowed in float, so each gets a share of V's span.
+  void refill_leaning_on_V(const Block<Scalar>& block) const {
+    refill(block);
+    const Lamina::MultiVector<Scalar> vectors(block);
+    for (int j = 0; j < vectors.cols(); ++j)
+      Lamina::mult(exec, 1, V, Kokkos::subview(Q, Kokkos::ALL, 0), 1, vectors.column(j));
+  }
+
   static Block<Scalar> first(const Block<Scalar>& A, std::size_t m) {
     return Kokkos::subview(A, Kokkos::ALL, std::pair<std::size_t, std::size_t>(0, m));
   }
@@ -110,7 +118,7 @@ struct Operands {
     const Kokkos::View<double> length("peer's length");
     const Kokkos::View<decltype(Lamina::norm(exec, V, {}))> own_length("length");
     const auto error = [=](const Call& call) {
-      refill(w);
+      refill_leaning_on_V(w);
       const Probe one = probe_of(1), before = times(w, one);
       call();
       const Probe after = times(w, one);
@@ -133,11 +141,15 @@ struct Operands {
   Contest column_norms() const {
     const Kokkos::View<decltype(Lamina::norm(exec, V, {}))*> norms("norms", k);
     const auto error = [=](const Call& call) {
+      Lamina::set_random(exec, W, 3);  // the columns of V all have the same length
       call();
       const auto found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), norms);
-      return std::abs(found(k - 1) - distance(times(V.columns(k - 1, k).view(), probe_of(1))));
+      double sum = 0;
+      for (std::size_t j = 0; j < k; ++j)
+        sum += std::abs(found(j) / distance(times(W.columns(j, j + 1).view(), probe_of(1))) - 1);
+      return sum;
     };
-    return {1.0 * k, error, {{"lamina", [=] { Lamina::column_norms(exec, V, norms); }}}};
+    return {1.0 * k, error, {{"lamina", [=] { Lamina::column_norms(exec, W, norms); }}}};
   }
 
   Contest axpby() const {
@@ -152,7 +164,7 @@ struct Operands {
 
   Contest orthonormalize() const {
     const auto error = [=](const Call& call) {
-      refill(W.view());
+      refill_leaning_on_V(W.view());
       const Probe u = probe_of(k), before = times(W.view(), u);
       call();
       return (distance(times(W.view(), times(H, u)), before) +

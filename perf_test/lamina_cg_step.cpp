@@ -73,7 +73,7 @@ void compare(const std::string& name) {
       const std::string variant = peer.name + (uses_geam ? "+geam" : "+scal_axpy");
       double peer_rho = 0;
       peers[variant] = measure([&] { cublas.step(peer, uses_geam); }, peer_rho);
-      if (!(std::abs(peer_rho - rho) <= 1e-6 * rho))
+      if (!(std::abs(peer_rho / rho - 1) <= 1e-6))
         throw std::runtime_error("the residuals of Lamina and " + variant + " differ");
     }
   }

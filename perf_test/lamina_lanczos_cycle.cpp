@@ -70,7 +70,7 @@ void compare(const std::string& name) {
       const PeerCycle peer{lanczos, product, blas, Block<double>(buffer.data(), buffer_rows, kept)};
       double peer_largest = 0;
       peers[variant] = measure([&](int first) { peer.run(first, size, kept, peer_largest); });
-      if (!(std::abs(peer_largest - largest) <= 1e-9 * largest))
+      if (!(std::abs(peer_largest / largest - 1) <= 1e-9))
         throw std::runtime_error("the Ritz values of Lamina and " + variant + " differ");
     }
   }
