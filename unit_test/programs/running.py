@@ -34,6 +34,11 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
+    def assert_bad_usage(self, words, program, *arguments):
+        done = run(program, *arguments)
+        self.assertEqual(done.returncode, 2, done.stdout + done.stderr)
+        self.assertIn(words, done.stderr)
+
     def write(self, kind, body, name="a.mtx"):
         path = self.folder / name
         path.write_text(f"%%MatrixMarket matrix coordinate {kind}\n{body}\n")

@@ -30,12 +30,18 @@ class Blocks(ProgramTest):
             self.assertLess(deviation, 0.2)
         self.assertIn("logdet_prior\t", run("example/lamina_inla", "--nodes", 1, "--steps", 1).stdout)
         self.assertIn("c0.mtx", run("example/lamina_inla", self.folder).stderr)
-        self.assertEqual(run("example/lamina_inla", self.folder / "nothing").returncode, 2)
+        self.assert_bad_usage("does not exist", "example/lamina_inla", self.folder / "nothing")
 
-    def test_the_benchmark_checks_lamina_and_its_peers(self):
+    def test_the_benchmark_checks_lamina(self):
         shape = "--block-sizes", 30, "--blocks", 5
         factor, _, inverse = self.json_lines("perf_test/lamina_bta", *shape)
         (streamed,) = self.json_lines("perf_test/lamina_bta", *shape, "--streaming")
         self.assertEqual((factor["operation"], inverse["operation"]), ("cholesky", "selected_inverse"))
         self.assertAlmostEqual(streamed["result"] / factor["result"], 1, 12)
         self.assertEqual(len(self.json_lines("perf_test/lamina_bta", "--utilities", 100)), 11)
+
+    def test_the_benchmark_checks_its_peers(self):
+        (result,) = self.json_lines("perf_test/lamina_bta", "--block-sizes", 30, "--blocks", 5, "--streaming")
+        if not result["peers"]:
+            self.skipTest("lamina_bta was built with neither CUDA nor CHOLMOD")
+        self.assertAlmostEqual(result["speedup"], min(result["peers"].values()) / result["time_ms"])

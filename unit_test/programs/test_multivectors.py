@@ -13,7 +13,7 @@ class Multivectors(ProgramTest):
         return result
 
     def assert_found(self, result, expected, size):
-        self.assertEqual(len(result["eigenvalues"]), len(expected))
+        self.assertEqual((len(result["eigenvalues"]), len(result["residuals"])), (len(expected), len(expected)))
         for found, value, residual in zip(result["eigenvalues"], expected, result["residuals"]):
             self.assertLessEqual(abs(found - value), 1e-9 * size)
             self.assertLessEqual(residual, 1e-8 * size)
@@ -67,7 +67,7 @@ class Multivectors(ProgramTest):
         self.assertIn("NOT converged", run("example/lamina_eigs", good, "--max-cycles", 1).stdout)
         done = run("example/lamina_eigs", good, "--max-cycles", 2, "--json")
         self.assertEqual((done.returncode, json.loads(done.stdout)["converged"]), (1, False))
-        self.assertEqual(run("example/lamina_eigs", good, "--count", 0).returncode, 2)
+        self.assert_bad_usage("--count: Value 0 not in range", "example/lamina_eigs", good, "--count", 0)
 
     def test_the_benchmark_checks_lamina_and_its_peers(self):
         results = self.json_lines("perf_test/lamina_multivector", "--rows", "1e3", "--columns", "3")
@@ -75,3 +75,9 @@ class Multivectors(ProgramTest):
         for result in results:
             self.assertEqual(result["wrong_peers"], [])
             self.assertAlmostEqual(result["speedup"], min(result["peers"].values()) / result["time_us"])
+
+    def test_the_benchmark_checks_the_operations_without_peers(self):
+        operations = ["column_norms", "axpby", "orthonormalize"]
+        results = self.json_lines("perf_test/lamina_multivector", "--rows", "1e3", "--columns", "3",
+                                  "--operations", ",".join(operations))
+        self.assertEqual([result["operation"] for result in results], operations)

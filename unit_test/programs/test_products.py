@@ -27,6 +27,14 @@ class Products(ProgramTest):
         self.assertEqual(results["small"]["nnz"], 7 * 5**3 - 6 * 5**2)
         self.assertEqual(results["elasticity"]["nnz"], 9 * (3 * 8 - 2) ** 3)
         self.assertEqual([name for name, result in results.items() if result["wrong_peers"]], [])
+        for name, result in results.items():
+            self.assertTrue(result["peers"], name)
+            # The peak is counted through Kokkos Tools, and would be zero if that saw nothing.
+            self.assertGreater(result["peak_over_csr"], 0, name)
+
+    def test_values_that_are_not_finite_pass_the_check_of_the_product(self):
+        (result,) = self.spmv(self.write("real general", "3 3 4\n1 1 inf\n2 2 nan\n3 1 1\n3 3 2"), "--compare-formats")
+        self.assertEqual((result["norm2_Ax"], result["wrong_peers"]), (None, []))
 
     def test_tiles_vectors_and_complex_files(self):
         (tiled,) = self.spmv(LAPLACE, "--tile-to", "1e3", "--vectors", "3", "--layout", "right", "--kernel", "chunks")
@@ -46,8 +54,10 @@ class Products(ProgramTest):
         self.assertIn("laplace.mtx", done.stdout)
 
     def test_arguments_are_checked(self):
-        for arguments in [], ["--generate", "nothing"], ["--suite", "--format", "dia", "--kernel", "chunks"]:
-            self.assertEqual(run("perf_test/lamina_spmv", *arguments).returncode, 2)
+        for arguments, words in [([], "FILE, --generate NAME or --suite is required"),
+                                 (["--generate", "nothing"], "--generate: nothing not in"),
+                                 (["--suite", "--format", "dia", "--kernel", "chunks"], "dia takes no SELL kernel")]:
+            self.assert_bad_usage(words, "perf_test/lamina_spmv", *arguments)
         self.assertIn("--tile-to", run("perf_test/lamina_spmv", "--help").stdout)
 
     def test_cg_solves_real_and_complex_systems(self):

@@ -22,6 +22,7 @@ class UnderMpirun(ProgramTest):
         return result
 
     def assert_close(self, found, expected):
+        self.assertTrue(expected)
         self.assertEqual(len(found), len(expected))
         for one, other in zip(found, expected):
             self.assertLessEqual(abs(one - other), 1e-9 * max(map(abs, expected)))
@@ -58,7 +59,7 @@ class UnderMpirun(ProgramTest):
                           [(2 + 2 * cosine) / (4 - 2 * cosine) for cosine in cosines])
 
     def test_a_failure_ends_all_ranks_with_one_message(self):
-        for kind, body, words in [("real general", "2 2 2\n1 1 1\n3 2 1", "a.mtx"),
+        for kind, body, words in [("real general", "2 2 2\n1 1 1\n3 2 1", "line 4: the row index is 3"),
                                   ("real general", "2 2 3\n1 1 1\n2 1 1\n2 2 1", "not Hermitian"),
                                   ("real symmetric", "2 2 2\n1 1 1\n2 2 -1", "diagonal entry 2"),
                                   ("real symmetric", "2 2 3\n1 1 1\n2 1 -3\n2 2 2", "p^H A p < 0")]:
@@ -68,7 +69,10 @@ class UnderMpirun(ProgramTest):
 
     def test_the_benchmark_checks_lamina_and_its_peers(self):
         result = self.result(2, "perf_test/distributed/lamina_distributed", "mesh", "--shrink", 1000)
-        if "peers" in result:
-            self.assertAlmostEqual(result["speedup"], min(result["peers"].values()) / result["time_us"])
+        if "peers" not in result:
+            self.skipTest("Lamina's product is right, but lamina_distributed was built without PETSc")
+        self.assertAlmostEqual(result["speedup"], min(result["peers"].values()) / result["time_us"])
+
+    def test_the_benchmark_compares_one_rank_with_the_plain_matrix(self):
         result = self.result(1, "perf_test/distributed/lamina_distributed", "small", "--shrink", 64)
         self.assertAlmostEqual(result["cost_over_plain"], result["time_us"] / result["plain_us"])
