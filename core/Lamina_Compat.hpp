@@ -91,22 +91,33 @@ auto light_weight(const Policy& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
+#if KOKKOS_VERSION >= 30500
 template <class Exec>
 void fence(const Exec& exec) {
-#if KOKKOS_VERSION >= 30500
   exec.fence("Lamina::fence");
-#else
-  exec.fence();
-#endif
 }
 
 // For calls that take no instance, and so cannot know which one wrote their arguments.
-inline void fence_all() {
-#if KOKKOS_VERSION >= 30500
-  Kokkos::fence("Lamina::fence");
+inline void fence_all() { Kokkos::fence("Lamina::fence"); }
 #else
-  Kokkos::fence();
-#endif
+// These versions neither label a fence nor tell a tool of it.
+template <class Wait>
+void announced_fence(std::uint32_t instance, const Wait& wait) {
+  if (!Kokkos::Tools::profileLibraryLoaded()) return wait();
+  std::uint64_t id = 0;
+  Kokkos::Tools::beginFence("Lamina::fence", instance, &id);
+  wait();
+  Kokkos::Tools::endFence(id);
 }
+
+template <class Exec>
+void fence(const Exec& exec) {
+  announced_fence(instance_id(exec), [&] { exec.fence(); });
+}
+
+inline void fence_all() {
+  announced_fence(0, [] { Kokkos::fence(); });
+}
+#endif
 
 }  // namespace Lamina::Impl

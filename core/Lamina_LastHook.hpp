@@ -9,6 +9,10 @@
 #include <memory>
 #include <string>
 
+#if KOKKOS_VERSION >= 30700
+#include <impl/Kokkos_ExecSpaceManager.hpp>
+#endif
+
 namespace Lamina::Impl {
 
 #if KOKKOS_VERSION >= 30700

@@ -86,7 +86,8 @@ add_subdirectory(slepc)
 if(LAMINA_BUILD_PROGRAMS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME programs COMMAND Python3::Interpreter -B -m unittest discover "${CMAKE_CURRENT_SOURCE_DIR}/programs")
-  set_tests_properties(programs PROPERTIES ENVIRONMENT "LAMINA_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(programs PROPERTIES ENVIRONMENT "LAMINA_BUILD=${PROJECT_BINARY_DIR}"
+    FAIL_REGULAR_EXPRESSION "Ran 0 tests")
 endif()
 
 add_subdirectory(docs)

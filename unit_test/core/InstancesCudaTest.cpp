@@ -1,7 +1,7 @@
 // CUDA instances that come and go, and graphs that outlive them.
 #include "CudaStream.hpp"
+#include "NewProcess.hpp"
 #include "OnDevice.hpp"
-#include "PlainBta.hpp"
 #include "ToolsEvents.hpp"
 
 namespace Testing {
@@ -127,7 +127,7 @@ TEST(CudaInstances, AGraphKeepsTheSmallOperandsThatCameFromTheHost) {
 }
 
 // The default stream is a blocking one, so any use of CUDA's legacy stream would end its capture.
-[[noreturn]] void capture_first_calls_on_default_stream() {
+void capture_first_calls_on_default_stream() {
   const LibraryCalls captured, beside;
   const Stream other;
   captured.fill(Exec(), 2);
@@ -139,12 +139,10 @@ TEST(CudaInstances, AGraphKeepsTheSmallOperandsThatCameFromTheHost) {
   }).run();
   captured.expect(2);
   beside.expect(3);
-  std::_Exit(testing::Test::HasFailure() ? 1 : 0);
 }
 
 TEST(CudaInstancesDeathTest, TheFirstCallsCanBeCapturedOnTheDefaultStream) {
-  testing::FLAGS_gtest_death_test_style = "threadsafe";
-  EXPECT_EXIT(capture_first_calls_on_default_stream(), testing::ExitedWithCode(0), "");
+  check_in_new_process(capture_first_calls_on_default_stream);
 }
 
 TEST(CudaInstances, GetTheirMemoryOnTheirOwnDevice) {

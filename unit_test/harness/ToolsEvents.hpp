@@ -77,7 +77,8 @@ inline Events record_control(const std::function<void()>& call) {
   return std::exchange(events, std::move(earlier));
 }
 
-// The three tools_see functions are controls for LAMINA_SKIP_UNLESS. Kokkos reports fences from version 3.5 on.
+// The three tools_see functions are controls for LAMINA_SKIP_UNLESS. Before Kokkos 3.5 a tool sees only the fences that
+// Lamina itself asks for.
 inline testing::AssertionResult tools_see_fences() {
   const Events seen = record_control([] { Lamina::Impl::fence(Kokkos::DefaultExecutionSpace()); });
   if (!seen.fences.empty()) return testing::AssertionSuccess();

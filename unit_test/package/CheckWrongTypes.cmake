@@ -1,6 +1,9 @@
 execute_process(COMMAND "${CMAKE_COMMAND}" --build "${BUILD}" --target lamina_wrong_types
   OUTPUT_VARIABLE output ERROR_VARIABLE output)
 file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/WrongTypes.cpp" calls REGEX "// expect: ")
+if(NOT calls)
+  message(FATAL_ERROR "WrongTypes.cpp expects nothing.")
+endif()
 foreach(call IN LISTS calls)
   string(REGEX REPLACE ".*// expect: " "" words "${call}")
   if(NOT output MATCHES "Lamina: [^\n]*${words}")

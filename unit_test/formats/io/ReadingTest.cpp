@@ -123,11 +123,14 @@ TEST_F(Reading, IgnoresTheLocale) {
   };
   const std::string bytes = coordinate + "real general\n1 1000 1\n1 1000 1234.5\n";
   const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Commas));
-  std::setlocale(LC_ALL, "de_DE.UTF-8");  // where it is installed
+  const bool has_c_locale = std::setlocale(LC_ALL, "de_DE.UTF-8") != nullptr;
   EXPECT_TRUE(same(read(bytes).values, {1234.5}));
-  write_arrays(file, read_arrays(file, request_for(real_double)));
+  const auto arrays = read_arrays(file, request_for(real_double));
+  std::filesystem::remove(file);
+  write_arrays(file, arrays);
   std::locale::global(before);
   EXPECT_EQ(content(), bytes);
+  if (!has_c_locale) GTEST_SKIP() << "only the locale of C++ was tried, because de_DE.UTF-8 is not installed";
 }
 
 TEST_F(Reading, SurvivesSeededDamage) {

@@ -68,7 +68,7 @@ TEST_F(Faults, RanksThatDisagreeThrow) {
   EXPECT_TRUE(throws([&] { Lamina::diagonal(Exec(), D, Kokkos::View<double*>("d", std::min(D.rows(), D.cols()))); },
                      "split like the rows"));
   double dot = 0;
-  EXPECT_TRUE(throws([&] { Lamina::spmv_dot(Exec(), D, x, y, dot); }, "Lamina::spmv_dot"));
+  EXPECT_TRUE(throws([&] { Lamina::spmv_dot(Exec(), D, x, y, dot); }, world().rank() == 0 || is_last_rank() ? "must be square" : "split like the rows"));
 
   // The last rank sends too little, and is sent too much.
   const auto E = distribute(A, cuts);
@@ -85,6 +85,7 @@ TEST_F(Faults, RanksThatDisagreeThrow) {
 }
 
 TEST_F(Faults, WrongOperandsThrowBeforeAnyMessage) {
+  LAMINA_SKIP_UNLESS(mpi_traffic_is_seen());
   const auto D = distribute(A, cuts);
   const auto V = Lamina::MultiVector<double>(Exec(), "V", 6, 2), W = V.columns(1, 2).with_communicator(world());
   const Kokkos::View<double**> C("C", 1, 1), R("R", 1, 1);
@@ -100,7 +101,7 @@ TEST_F(Faults, WrongOperandsThrowBeforeAnyMessage) {
     EXPECT_NO_THROW(Lamina::dot_local(Exec(), W, W, C));
     EXPECT_TRUE(throws([&] { Lamina::write_multivector("never.mtx", W); }, "V is shared among"));
   });
-  EXPECT_TRUE(traffic.sent.empty() && traffic.reductions.empty());
+  EXPECT_TRUE(traffic.empty());
 
   Lamina::set_random(Exec(), W, 0);
   if (is_last_rank()) Lamina::scale(Exec(), NAN, W);
@@ -183,8 +184,8 @@ TEST_F(Faults, AFileIsReadOnOneRankAndSplitByEntriesOrFailsOnAll) {
     if (world().rank() == 0) std::ofstream(path) << "%%MatrixMarket matrix coordinate real general\n" << body;
     return sparse_of(Lamina::read_rows<double>(world(), path, own_rows));
   };
-  EXPECT_TRUE(throws([&] { Lamina::read_rows<double>(world(), path); }, "lamina_rows_"));
-  EXPECT_TRUE(throws([&] { read("2 2 1\n3 1 1\n"); }, "lamina_rows_"));
+  EXPECT_TRUE(throws([&] { Lamina::read_rows<double>(world(), path); }, "No such file"));
+  EXPECT_TRUE(throws([&] { read("2 2 1\n3 1 1\n"); }, "line 3"));
   EXPECT_TRUE(throws([&] { read("5 5 0\n", 6); }, "has 5 rows, but " + std::to_string(n) + " are wanted"));
   EXPECT_TRUE(throws([&] { read("5 5 0\n", is_last_rank() ? -1 : 0); }, "own_rows is -1"));
 

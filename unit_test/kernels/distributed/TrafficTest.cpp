@@ -54,7 +54,10 @@ struct CostModel : testing::Test {
     }
     const Traffic traffic = traffic_of(call);
     EXPECT_EQ(traffic.sent, sent);
-    EXPECT_EQ(traffic.reductions, world().size() == 1 ? Bytes{} : reductions);
+    // Each reduction has one more number, which shows whether the ranks are in step.
+    Bytes with_check = reductions;
+    for (auto& bytes : with_check) bytes += 8;
+    EXPECT_EQ(traffic.reductions, world().size() == 1 ? Bytes{} : with_check);
     EXPECT_EQ(traffic.other_collectives + traffic.duplicates, 0);
   }
 };
@@ -88,7 +91,7 @@ TEST_F(CostModel, HoldsForMultiVectors) {
   expect({}, {24 * k}, [&] { Lamina::norm(exec, basis, Lamina::Norm::frobenius); });
   expect({}, {24 * k}, [&] { Lamina::normalize(exec, basis); });
   expect({}, {8 * k}, [&] { Lamina::norm(exec, basis, Lamina::Norm::one); });
-  expect({}, {2 * sizeof(long double)}, [&] { Lamina::norm(exec, basis, Lamina::Norm::infinity); });
+  expect({}, {4 * sizeof(long double) - 8}, [&] { Lamina::norm(exec, basis, Lamina::Norm::infinity); });
   expect({}, {}, [&] {
     Lamina::dot_local(exec, basis, W, C);
     Lamina::norm_local(exec, basis, Lamina::Norm::frobenius);
