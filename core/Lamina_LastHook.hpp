@@ -10,7 +10,9 @@
 #include <string>
 
 #if KOKKOS_VERSION >= 30700
+#define KOKKOS_IMPL_PUBLIC_INCLUDE  // lets this header include the others that it needs
 #include <impl/Kokkos_ExecSpaceManager.hpp>
+#undef KOKKOS_IMPL_PUBLIC_INCLUDE
 #endif
 
 namespace Lamina::Impl {

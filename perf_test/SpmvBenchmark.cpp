@@ -85,7 +85,7 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
 
   Lamina::Matrix<Scalar> A;
   const std::size_t peak = peak_bytes([&] { A = Lamina::optimize(exec, csr, settings.options); });
-  const double update_us = microseconds({[&] { A.update_values(exec, csr.values()); }}).front();
+  const double update_us = microseconds({[&] { A.update_values(exec, csr); }}).front();
   const auto multiply = lamina_product(A, problem);
   const auto check = [&](const std::function<void()>& product) {
     if (const auto wrong = reference.count_wrong(product, settings.options.float_storage ? 0x1p-23 : 0)) {
