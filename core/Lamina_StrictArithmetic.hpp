@@ -31,6 +31,9 @@
 #elif defined(__GNUC__) && \
     (__FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__FAST_MATH__))
 // GCC does not inline across this pragma, so it is used only where it is needed.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675  // nvcc does not know the pragma, but passes it on
+#endif
 #define LAMINA_BEGIN_STRICT_ARITHMETIC _Pragma("GCC push_options") _Pragma("GCC optimize(\"no-fast-math\")")
 #define LAMINA_END_STRICT_ARITHMETIC _Pragma("GCC pop_options")
 #else

@@ -143,7 +143,8 @@ void update_matrix(const Exec& exec, const Matrix& A, const Given& given) {
       require_source(origin.source, key);
       update_from(value_array_of(given));
     } else {
-      if (origin.parent != given.impl_origin().identity) refuse_source("it comes from another conversion");
+      if (origin.step == Origin::Step::none || origin.parent != given.impl_origin().identity)
+        refuse_source("it comes from another conversion");
       if (origin.step == Origin::Step::copy) return copy();
       // The other steps stay in one memory space.
       if constexpr (same_memory<Matrix, Given>)

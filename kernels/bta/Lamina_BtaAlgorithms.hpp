@@ -86,6 +86,7 @@ void invert_panel(const Blocks<Exec, T>& arithmetic, Panel<T> factor, const Pane
     arithmetic.gemm(Op::none, Op::none, -1, next->diagonal().as_const(), coupling, 0, inverse.coupling());
     arithmetic.gemm(Op::adjoint, Op::none, -1, next->arrow().as_const(), arrow, 1, inverse.coupling());
   }
+  assign("Lamina::set_identity", arithmetic.exec, inverse.diagonal(), IdentityValue<T>{});
   arithmetic.invert(factor.as_const(), inverse);
 }
 

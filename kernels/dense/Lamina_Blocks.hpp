@@ -90,8 +90,8 @@ struct Blocks {
     }
   }
 
-  // Takes a panel L of a factor, and a panel S that holds -(the inverse's later rows and columns) (L's lower rows)
-  // below its square. Makes S those columns of the inverse.
+  // Takes a panel L of a factor, and a panel S that holds the identity above -(the inverse's later rows and columns)
+  // (L's lower rows). Makes S those columns of the inverse.
   //
   // This is Takahashi's recursion, on a few columns at a time. It is as accurate as the factor because it leaves a
   // small residual in L^H S L. A product with the triangle's inverse, or a square copied from one of its triangles,
@@ -103,7 +103,6 @@ struct Blocks {
     const auto rows = [](const auto& A, Index first, Index last) { return A.block(first, 0, last - first, A.cols); };
     if (n <= width) {
       const auto square = rows(S, 0, n);
-      assign("Lamina::set_identity", exec, square, IdentityValue<T>{});
       gemm(Op::adjoint, Op::none, -1, rows(L, n, L.rows), rows(S, n, L.rows).as_const(), 1, square);
       solve_on_both_sides(rows(L, 0, n), S);
       return mirror_elements<HermitianPart>("Lamina::block::mirror", exec, square);

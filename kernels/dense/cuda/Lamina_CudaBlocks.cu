@@ -85,8 +85,7 @@ void Libraries<T>::factor(const Strided<T>& panel) const {
 
 template <class T>
 void Libraries<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const {
-  substitute_backwards(queue, L, false, S.transposed());
-  substitute_backwards(queue, L, true, S.block(0, 0, L.rows, L.rows));
+  substitute_on_both_sides(queue, L, S);
 }
 
 #define LAMINA_COMPILE(T) template struct Libraries<T>;

@@ -26,9 +26,7 @@ inline constexpr int most_panel_columns = 256;
 // In one launch, in place of potrf and trsm, which leave the GPU nearly idle on a narrow panel.
 template <class T>
 void factor_narrow_panel(const Queue& queue, const Strided<T>& panel);
-
-// X = L^-H X for a narrow lower triangle, or L^-T X if not `conjugates`. X may have any strides.
 template <class T>
-void substitute_backwards(const Queue& queue, const Strided<const T>& L, bool conjugates, const Strided<T>& X);
+void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, const Strided<T>& S);
 
 }  // namespace Lamina::Impl::Cuda

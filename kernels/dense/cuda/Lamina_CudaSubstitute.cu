@@ -1,18 +1,25 @@
-// Backward substitution with a narrow triangle, for many vectors. A warp solves a few of them, with a lane for each of
-// 32 neighbouring unknowns, and the warps of a block share the triangle's tiles.
+// Backward substitution with a narrow triangle, for many vectors. A block of threads solves a few of them, with a
+// thread for each unknown. Its warps solve their 32 unknowns in turn, and the warps before them subtract the result.
 #include "Lamina_CudaBlocks.hpp"
 #include "Lamina_CudaKernel.cuh"
 
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int tile = warp_size;
-constexpr int warps = 4;
-constexpr int threads = warps * warp_size;
+constexpr int width = most_panel_columns;
 
-// More would not fit in the 48 KiB of shared memory that every GPU has.
+// As many as the registers hold, beside a thread's 32 elements of the triangle.
 template <class T>
-constexpr int vectors_per_warp = sizeof(T) > 8 ? 1 : 2;
+constexpr int vectors_per_block = sizeof(T) > 8 ? 4 : 8;
+
+// U = L^T with each row divided by its diagonal element, and zeros from the diagonal down and past the end of L. In
+// this form neighbouring threads read neighbouring elements, and no division lies between two unknowns.
+template <class T>
+__global__ void scale_and_transpose(const Strided<const T> L, T* U) {
+  await_predecessor();
+  const int i = blockIdx.x, j = threadIdx.x;
+  store_whole(U + j * width + i, i < j && j < L.rows ? L(j, i) / real_part(L(i, i)) : T{});
+}
 
 template <class T>
 __device__ __forceinline__ T from_lane(const T& own, int lane) {
@@ -20,87 +27,71 @@ __device__ __forceinline__ T from_lane(const T& own, int lane) {
                        is_complex<T> ? __shfl_sync(all_lanes, imag_part(own), lane) : Real<T>{});
 }
 
+// X = L^-T X, or L^-H X if it `conjugates`, which it does by conjugating X before and after.
 template <class T>
-__global__ void __launch_bounds__(threads)
-    substitute_vectors(const Strided<const T> L, bool conjugates, const Strided<T> X) {
-  constexpr int own_vectors = vectors_per_warp<T>;
-  constexpr int vectors = warps * own_vectors;
-  __shared__ T of_L[tile][tile + 1];  // column, row; the extra element spreads a row over the banks
-  __shared__ T x[vectors][most_panel_columns];
+__global__ void __launch_bounds__(width)
+    substitute_vectors(const Strided<const T> L, const T* U, bool conjugates, const Strided<T> X) {
+  constexpr int vectors = vectors_per_block<T>;
+  __shared__ __align__(16) T solved[width][vectors];
   await_predecessor();
-  const int n = static_cast<int>(L.rows);
-  const int tiles = (n + tile - 1) / tile;
-  const int warp = threadIdx.x / warp_size;
-  const int lane = threadIdx.x % warp_size;
+  const int i = threadIdx.x;
+  const int warp = i / warp_size;
+  const int last_warp = blockDim.x / warp_size - 1;
+  const Index first = Index{blockIdx.x} * vectors;
+  const auto exists = [&](int v) { return i < L.rows && first + v < X.cols; };
 
-  // Neighbouring threads take neighbouring elements of X, whichever way it lies.
-  const auto for_each_element = [&](const auto& visit) {
-    for (int place = threadIdx.x; place < vectors * tiles * tile; place += threads) {
-      const int i = X.row_stride == 1 ? place % (tiles * tile) : place / vectors;
-      const int v = X.row_stride == 1 ? place / (tiles * tile) : place % vectors;
-      const Index vector = Index{blockIdx.x} * vectors + v;
-      visit(x[v][i], i < n && vector < X.cols ? &X(i, vector) : nullptr);
-    }
-  };
-  // The next tile is on its way while this one is used.
-  T ahead[tile / warps];
-  const auto load_tile = [&](int row, int col) {
+  T u[warp_size];
+  T x[vectors];
 #pragma unroll
-    for (int k = 0; k < tile / warps; ++k) {
-      const int i = row * tile + lane, j = col * tile + k * warps + warp;
-      ahead[k] = i < n && j <= i ? WholeLoads::vector(L.data + j * L.col_stride + i) : T{};
-    }
-  };
-  load_tile(tiles - 1, tiles - 1);
-  for_each_element([](T& own, const T* element) { own = element != nullptr ? WholeLoads::vector(element) : T{}; });
+  for (int k = 0; k < warp_size; ++k) u[k] = WholeLoads::vector(U + (last_warp * warp_size + k) * width + i);
+#pragma unroll
+  for (int v = 0; v < vectors; ++v) x[v] = exists(v) ? WholeLoads::vector(&X(i, first + v)) : T{};
+  const Real<T> reciprocal = i < L.rows ? 1 / real_part(L(i, i)) : 0;
+#pragma unroll
+  for (int v = 0; v < vectors; ++v) x[v] = reciprocal * conjugate_if(conjugates, x[v]);
 
-  T(*const own_x)[most_panel_columns] = x + warp * own_vectors;
-  for (int col = tiles - 1; col >= 0; --col) {
-    T sums[own_vectors] = {};
-    for (int row = tiles - 1; row >= col; --row) {
-      __syncthreads();
+#pragma unroll 1
+  for (int turn = last_warp; turn >= 0; --turn) {
+    if (warp == turn) {
 #pragma unroll
-      for (int k = 0; k < tile / warps; ++k) of_L[k * warps + warp][lane] = conjugate_if(conjugates, ahead[k]);
-      __syncthreads();
-      if (row == col) break;
-      load_tile(row - 1, col);
+      for (int k = warp_size - 1; k > 0; --k) {
 #pragma unroll
-      for (int k = 0; k < tile; ++k) {
-#pragma unroll
-        for (int v = 0; v < own_vectors; ++v) sums[v] += of_L[lane][k] * own_x[v][row * tile + k];
+        for (int v = 0; v < vectors; ++v) x[v] = x[v] - u[k] * from_lane(x[v], k);
       }
+#pragma unroll
+      for (int v = 0; v < vectors; ++v) solved[i][v] = x[v];
     }
-    if (col > 0) load_tile(tiles - 1, col - 1);
-    const int i = col * tile + lane;
-    const Real<T> reciprocal = i < n ? 1 / real_part(of_L[lane][lane]) : 0;
+    __syncthreads();
+    if (warp >= turn) continue;
 #pragma unroll
-    for (int v = 0; v < own_vectors; ++v) sums[v] = own_x[v][i] - sums[v];
+    for (int k = warp_size - 1; k >= 0; --k) {
 #pragma unroll
-    for (int k = tile - 1; k > 0; --k) {
-#pragma unroll
-      for (int v = 0; v < own_vectors; ++v) {
-        const T solved = from_lane(reciprocal * sums[v], k);
-        if (lane < k) sums[v] = sums[v] - of_L[lane][k] * solved;
-      }
+      for (int v = 0; v < vectors; ++v) x[v] = x[v] - u[k] * solved[turn * warp_size + k][v];
+      u[k] = WholeLoads::vector(U + ((turn - 1) * warp_size + k) * width + i);
     }
-#pragma unroll
-    for (int v = 0; v < own_vectors; ++v) own_x[v][i] = reciprocal * sums[v];
   }
-  __syncthreads();
-  for_each_element([](const T& own, T* element) {
-    if (element != nullptr) store_whole(element, own);
-  });
+#pragma unroll
+  for (int v = 0; v < vectors; ++v) {
+    if (exists(v)) store_whole(&X(i, first + v), conjugate_if(conjugates, x[v]));
+  }
 }
 
 }  // namespace
 
 template <class T>
-void substitute_backwards(const Queue& queue, const Strided<const T>& L, bool conjugates, const Strided<T>& X) {
-  launch(queue, substitute_vectors<T>, divide_up(X.cols, warps * vectors_per_warp<T>), threads, 0, L, conjugates, X);
+void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, const Strided<T>& S) {
+  const auto threads = static_cast<int>(round_up(L.rows, warp_size));
+  T* const U = queue.scratch.get<T>(width * width);
+  launch(queue, scale_and_transpose<T>, threads, threads, 0, L, U);
+  const auto substitute = [&](bool conjugates, const Strided<T>& X) {
+    launch(queue, substitute_vectors<T>, divide_up(X.cols, vectors_per_block<T>), threads, 0, L, U, conjugates, X);
+  };
+  substitute(false, S.transposed());
+  substitute(true, S.block(0, 0, L.rows, L.rows));
 }
 
 #define LAMINA_COMPILE(T) \
-  template void substitute_backwards(const Queue&, const Strided<const T>&, bool, const Strided<T>&);
+  template void substitute_on_both_sides(const Queue&, const Strided<const T>&, const Strided<T>&);
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

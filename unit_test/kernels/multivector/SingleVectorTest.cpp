@@ -110,7 +110,7 @@ TEST(SetNormal, GivesTheSameBitsEverywhere) {
   std::uint64_t hash = 0;
   for (const Number& number : normal_numbers<double>(5000, 3, 2026))
     hash = Lamina::Impl::hash_of(hash, Lamina::Impl::same_bits<std::uint64_t>(number.real()));
-  EXPECT_EQ(hash, 0x0U);
+  EXPECT_EQ(hash, 15158356933289205327U);
 }
 
 // Equal terms are the worst case for a sum: its rounding errors all have one sign.
