@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "Lamina_Macros.hpp"
@@ -140,8 +141,18 @@ LAMINA_INLINE Real<T> squared_magnitude(const T& a) {
 
 template <class T>
 LAMINA_INLINE bool is_finite(const T& a) {
-  return real_part(a) * 0 == 0 && imag_part(a) * 0 == 0;
+#if defined(__clang__) && __FINITE_MATH_ONLY__
+  // From version 17, clang takes every argument and result for finite, in spite of any pragma. Memory hides this one.
+  const volatile Real<T> re = real_part(a), im = imag_part(a);
+#else
+  const Real<T> re = real_part(a), im = imag_part(a);
+#endif
+  return re * 0 == 0 && im * 0 == 0;
 }
+
+// A constant, because under fast arithmetic a compiler may assume that no function returns NaN.
+template <class R>
+inline constexpr R quiet_nan = std::numeric_limits<R>::quiet_NaN();
 
 // Free of overflow. A NaN in either part gives NaN, which hypot alone would hide behind an infinity.
 template <class T>

@@ -2,8 +2,6 @@
 // or portably.
 #pragma once
 
-#include <limits>
-
 #include "Lamina_DenseValues.hpp"
 #include "Lamina_Lapack.hpp"
 #include "Lamina_MirrorTiles.hpp"
@@ -85,7 +83,7 @@ struct Blocks {
     } else if (!with_library("Lamina::block::factor", [&](const auto& library) { library.factor(panel); })) {
       const auto L = panel.block(0, 0, n, n);
       for_each_team("Lamina::block::factor::portable", exec, 1, 0,
-                    FactorSquare<T>{L, std::numeric_limits<R>::quiet_NaN()});
+                    FactorSquare<T>{L, quiet_nan<R>});
       substitute({{L.as_const(), true}, false, panel.block(n, 0, panel.rows - n, n).transposed()});
     }
   }

@@ -143,7 +143,7 @@ void gather(const Exec& exec, const Input& source, const Integers& index, const 
   static_assert(rank_of<Integers> == 1 && std::is_integral_v<Integer>,
                 "Lamina: gather takes its indices in a rank-1 View of integers.");
   require_reach<Exec, typename Integers::memory_space>();
-  constexpr auto not_a_number = std::numeric_limits<Real<T>>::quiet_NaN();
+  constexpr auto not_a_number = quiet_nan<Real<T>>;
   const GatheredValue<T, Integer> value{tall_input<Exec, T>(source), strided(index).as_const(), options.offset,
                                         from_parts<T>(not_a_number, not_a_number)};
   const auto out = tall_output<Exec, T>(destination);

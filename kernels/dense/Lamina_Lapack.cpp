@@ -1,7 +1,5 @@
 #include "Lamina_Lapack.hpp"
 
-#include <limits>
-
 // The last arguments are the lengths of Fortran's strings.
 using Int = const int*;
 using Letter = const char*;
@@ -73,7 +71,7 @@ void Lapack<T>::factor(const Strided<T>& panel) {
   const Extents p(panel);
   int info = 0;
   for_type<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)("L", &p.cols, panel.data, &p.leading, &info, 1);
-  if (info != 0) panel(0, 0) = convert<T>(std::numeric_limits<Real<T>>::quiet_NaN());
+  if (info != 0) panel(0, 0) = convert<T>(quiet_nan<Real<T>>);
   if (p.rows > p.cols)
     trsm("R", Op::adjoint, panel.block(0, 0, p.cols, p.cols).as_const(),
          panel.block(p.cols, 0, p.rows - p.cols, p.cols));

@@ -73,9 +73,9 @@ class BlockPasses {
     RankSums<Exec, T>::add_up("orthonormalize", exec_, scratch_, basis_.ranks, {C(factors), gram_});
     for_each_team("Lamina::orthonormalize::factor", exec_, 1, 0,
                   FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, number_,
-                                least_square, Limits::quiet_NaN()});
+                                least_square, quiet_nan<Number>});
     const Number growth = read_back(exec_, number_);
-    if (!(growth <= most_growth)) return false;
+    if (!is_finite(growth) || growth > most_growth) return false;
     if (k_ > 0)
       Kernels::combine(exec_, scratch_, {{convert<T>(-1)}, basis_.V, C(factors).as_const(), {convert<T>(1)}, W_});
     if (growth <= static_cast<Number>(64 * m_)) {

@@ -1,8 +1,6 @@
 // The operations of Lamina_Reductions.hpp, on plain operands.
 #pragma once
 
-#include <limits>
-
 #include "Lamina_VectorArguments.hpp"
 
 namespace Lamina::Impl {
@@ -138,7 +136,7 @@ void ReductionSteps<Exec, T>::column_norms(const Exec& exec, const Basis<T>& bas
 template <class Exec, class T>
 void ReductionSteps<Exec, T>::find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind,
                                         R* result) {
-  constexpr R not_a_number = std::numeric_limits<R>::quiet_NaN();
+  constexpr R not_a_number = quiet_nan<R>;
   const Strided<const T>& V = basis.V;
   Scratch frame = scratch.nested();
   if (kind == Norm::infinity) {
