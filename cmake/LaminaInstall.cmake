@@ -12,10 +12,9 @@ endif()
 
 install(TARGETS lamina EXPORT LaminaTargets)
 install(EXPORT LaminaTargets NAMESPACE Lamina:: DESTINATION "${lamina_package_folder}")
-foreach(folder IN LISTS lamina_header_folders)
-  file(GLOB headers CONFIGURE_DEPENDS "${folder}/*.hpp")
-  install(FILES ${headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lamina")
-endforeach()
+install(FILES Lamina.hpp Lamina_Dense.hpp Lamina_Distributed.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lamina")
+install(DIRECTORY core formats kernels DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lamina"
+  FILES_MATCHING PATTERN "*.hpp" PATTERN "Lamina_TestSwitches.hpp" EXCLUDE)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 configure_package_config_file(cmake/LaminaConfig.cmake.in LaminaConfig.cmake

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <locale>
-#include <sstream>
 #include <stdexcept>
-#include <string>
 
 namespace Lamina {
 
@@ -14,20 +11,4 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-namespace Impl {
-
-template <class... Parts>
-std::string text(const Parts&... parts) {
-  std::ostringstream stream;
-  stream.imbue(std::locale::classic());
-  (stream << ... << parts);
-  return stream.str();
-}
-
-template <class... Parts>
-[[noreturn]] void fail(const char* operation, Parts... parts) {
-  throw Error(text("Lamina::", operation, ": ", parts...));
-}
-
-}  // namespace Impl
 }  // namespace Lamina

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "Lamina_Error.hpp"
-
 namespace Lamina {
 
 /// What is applied in place of a matrix A.
@@ -11,13 +9,4 @@ enum class Op {
   adjoint     ///< A^H, the conjugate transpose
 };
 
-namespace Impl {
-
-inline void check_op(const char* operation, Op op) {
-  if (op != Op::none && op != Op::transpose && op != Op::adjoint) {
-    fail(operation, "op is ", static_cast<int>(op), ", which is no Lamina::Op");
-  }
-}
-
-}  // namespace Impl
 }  // namespace Lamina

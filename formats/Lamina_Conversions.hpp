@@ -3,59 +3,17 @@
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
-#include "Lamina_CsrMatrix.hpp"
-#include "Lamina_Op.hpp"
+#include "formats/csr/Lamina_CsrMatrix.hpp"
+#include "formats/impl/Lamina_Transposition.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-template <class Exec, class Matrix, class Form>
-using KernelsFor = ValueKernels<Exec, typename Form::Layout, typename Form::Value, Plain<ScalarOf<Matrix>>>;
-
-template <class Matrix>
-using CsrOf = CsrMatrix<ScalarOf<Matrix>, DeviceOf<Matrix>, OrdinalOf<Matrix>>;
-
-template <class Matrix, class = void>
-inline constexpr bool has_options = false;
-template <class Matrix>
-inline constexpr bool has_options<Matrix, std::void_t<decltype(&Matrix::impl_options)>> = true;
-
-// The transpose or adjoint of A, with its values in the order in which A takes them.
-template <class Exec, class Matrix>
-Source<Plain<ScalarOf<Matrix>>> transposed_source(const Exec& exec, const Matrix& A, Op op) {
-  using Scalar = Plain<ScalarOf<Matrix>>;
-  Source<Scalar> source;
-  visit_matrix("transpose", A, [&](const auto& form) {
-    if constexpr (is_crs<Matrix>) check_csr("transpose", exec, form.layout);
-    const Index count = form.map.sources;
-    Arena indices = arena_in<MemoryOf<Matrix>>(exec);
-    Arena values = indices.sibling();
-    const Export<Scalar> out{indices.allocate_indices("Lamina::transpose::rows", count, form.layout.rows),
-                             indices.allocate_indices("Lamina::transpose::columns", count, form.layout.cols),
-                             values.allocate<Scalar>("Lamina::transpose::values", count), true};
-    KernelsFor<Exec, Matrix, std::decay_t<decltype(form)>>::write_out(exec, form, out);
-    CooLayout swapped{{form.layout.cols, form.layout.rows, count}, out.columns, out.rows};
-    if (op == Op::none) swapped = {{form.layout.rows, form.layout.cols, count}, out.rows, out.columns};
-    source = {assemble(exec, indices, swapped), Strided<const Scalar>::contiguous(out.values, count)};
-    source.pattern.arrays.share(values);
-    source.pattern.map.conjugate = form.map.conjugate != (op == Op::adjoint);
-  });
-  if constexpr (has_value_array<Matrix>) {
-    source.origin = {key_of(exec, A)};
-  } else {
-    source.origin = A.impl_origin().after(Origin::Step::transpose);
-  }
-  return source;
-}
-
-}  // namespace Impl
 
 /// A new CsrMatrix with every stored entry of A, zero or not, in sorted rows without repeats. Its update_values takes
 /// a View in its own order; or A, unless that is a CooMatrix or has rows that are unsorted or have repeats.
 template <class Exec, class Matrix, std::enable_if_t<!Impl::is_bsr<Matrix>, int> = 0>
 Impl::CsrOf<Matrix> to_csr(const Exec& exec, const Matrix& A) {
   using namespace Impl;
-  using Scalar = Plain<ScalarOf<Matrix>>;
+  using Scalar = KernelScalar<ScalarOf<Matrix>>;
   using Result = CsrOf<Matrix>;
   require_reach<Exec, MemoryOf<Matrix>>();
   Source<Scalar> source;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Lamina_Options.hpp>
 #include <cstdint>
+#include <formats/Lamina_Options.hpp>
 #include <map>
 #include <optional>
 #include <string>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "Lamina_Files.hpp"
+#include "formats/io/Lamina_Files.hpp"
 
 namespace Support {
 

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 # These need no Kokkos, and compile many times faster without it.
 add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainBta.cpp harness/PlainDense.cpp)
-target_include_directories(lamina_reference PUBLIC harness ${lamina_header_folders})
+target_include_directories(lamina_reference PUBLIC harness "${PROJECT_SOURCE_DIR}")
 # In a header, because nvcc_wrapper garbles the quotes of a definition for the host compiler.
 file(CONFIGURE OUTPUT generated/DefaultMatrices.hpp @ONLY
   CONTENT "#define LAMINA_DEFAULT_MATRICES \"@PROJECT_SOURCE_DIR@/../shared/matrices\"\n")

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "Lamina_Layout.hpp"
+#include "formats/Lamina_Symmetry.hpp"
 
 namespace Lamina {
 

@@ -1,83 +1,14 @@
 #pragma once
 
-#include "Lamina_BtaSteps.hpp"
-#include "Lamina_VectorArguments.hpp"
+#include "kernels/bta/impl/Lamina_BtaHandle.hpp"
 
 namespace Lamina {
-namespace Impl {
-namespace Bases {
-
-// What BtaMatrix and BtaFactor share.
-template <class Scalar, class Device, class Ordinal>
-class BtaHandle {
-  static_assert(std::is_floating_point_v<Real<Plain<Scalar>>> && !std::is_const_v<Scalar>,
-                "Lamina: a block matrix holds real or complex floating-point numbers, not const.");
-  using Storage = BtaStorage<Plain<Scalar>>;
-
- public:
-  using value_type = Scalar;                                          ///< of the entries
-  using non_const_value_type = Scalar;                                ///< the same
-  using ordinal_type = Ordinal;                                       ///< of rows and columns
-  using execution_space = typename Device::execution_space;           ///< that of the Device
-  using memory_space = typename Device::memory_space;                 ///< where the values lie
-  using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
-
-  /// The block structure.
-  BtaShape shape() const { return own_.storage->shape; }
-  /// The number of rows.
-  Ordinal rows() const { return static_cast<Ordinal>(own_.storage->blocks.rows()); }
-  /// The number of columns.
-  Ordinal cols() const { return rows(); }
-  /// The memory of its dense blocks.
-  std::size_t bytes() const { return own_.storage->arena.bytes(); }
-
-  const std::shared_ptr<Storage>& impl_storage() const { return own_.storage; }
-  auto impl_same_blocks() const { return std::make_shared<Storage>(*own_.storage); }
-
- protected:
-  BtaHandle() = default;
-  explicit BtaHandle(std::shared_ptr<Storage> storage) : own_(Members{std::move(storage)}) {}
-
-  template <class Exec>
-  static auto allocate(const char* operation, const Exec& exec, const BtaShape& shape) {
-    return std::make_shared<Storage>(operation, arena_in<memory_space>(exec), shape);
-  }
-
- private:
-  struct Members {
-    std::shared_ptr<Storage> storage = std::make_shared<Storage>();
-  };
-
-  EmptiedByMove<Members> own_;
-};
-
-}  // namespace Bases
-
-// The real and the imaginary parts; real numbers have none of the second.
-template <class T>
-auto parts_of(const Strided<T>& A) {
-  using Value = std::remove_const_t<T>;
-  using R = std::conditional_t<std::is_const_v<T>, const Real<Value>, Real<Value>>;
-  constexpr int step = is_complex<Value> ? 2 : 1;
-  const Strided<R> real{reinterpret_cast<R*>(A.data), A.rows, A.cols, step * A.row_stride, step * A.col_stride};
-  Strided<R> imaginary = real.columns(0, is_complex<Value> ? A.cols : 0);
-  if (imaginary.size() > 0) ++imaginary.data;
-  return std::pair(real, imaginary);
-}
-
-template <class Exec, class Handle>
-auto& storage_of(const Handle& handle) {
-  require_reach<Exec, typename Handle::memory_space>();
-  return *handle.impl_storage();
-}
-
-}  // namespace Impl
 
 /// A Hermitian block tridiagonal matrix with an arrowhead, in dense blocks. It is a handle: copies share the blocks.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   using Base = Impl::Bases::BtaHandle<Scalar, Device, Ordinal>;
-  using T = Impl::Plain<Scalar>;
+  using T = Impl::KernelScalar<Scalar>;
 
  public:
   /// A 0 x 0 matrix.
@@ -146,9 +77,9 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
 template <class Exec, class Scalar, class Device, class Ordinal, class View>
 void diagonal(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S, const View& d) {
   using namespace Impl;
-  using T = Plain<Scalar>;
+  using T = KernelScalar<Scalar>;
   static_assert(rank_of<View> == 1, "Lamina: diagonal writes to a rank-1 View.");
-  constexpr bool is_real = std::is_same_v<PlainValue<View>, Real<T>>;
+  constexpr bool is_real = std::is_same_v<KernelValue<View>, Real<T>>;
   const auto parts = parts_of(tall_output<Exec, std::conditional_t<is_real, Real<T>, T>>(d));
   BtaSteps<Exec, T>::diagonal(exec, storage_of<Exec>(S), parts.first, parts.second);
 }
@@ -161,8 +92,8 @@ void gather_values(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S
   using namespace Impl;
   static_assert(rank_of<View> == 1, "Lamina: gather_values writes to a rank-1 View.");
   require_reach<Exec, MemoryOf<Csr>>();
-  BtaSteps<Exec, Plain<Scalar>>::gather(exec, storage_of<Exec>(S), stored_csr(pattern).layout,
-                                        tall_output<Exec, Plain<Scalar>>(values));
+  BtaSteps<Exec, KernelScalar<Scalar>>::gather(exec, storage_of<Exec>(S), stored_csr(pattern).layout,
+                                               tall_output<Exec, KernelScalar<Scalar>>(values));
 }
 
 }  // namespace Lamina

@@ -1,7 +1,7 @@
 // The Cholesky factor of a BtaMatrix, and what follows from it.
 #pragma once
 
-#include "Lamina_BtaMatrix.hpp"
+#include "kernels/bta/Lamina_BtaMatrix.hpp"
 
 namespace Lamina {
 
@@ -22,7 +22,8 @@ class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   }
 
   /// Internal: a handle on these blocks.
-  explicit BtaFactor(std::shared_ptr<Impl::BtaStorage<Impl::Plain<Scalar>>> storage) : Base(std::move(storage)) {}
+  explicit BtaFactor(std::shared_ptr<Impl::BtaStorage<Impl::KernelScalar<Scalar>>> storage)
+      : Base(std::move(storage)) {}
 };
 
 /// Factors Q into L's memory, and waits to see whether that succeeded. If not, it throws NotPositiveDefinite, and L
@@ -31,7 +32,7 @@ template <class Exec, class Scalar, class Device, class Ordinal>
 void cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
               const BtaFactor<Scalar, Device, Ordinal>& L) {
   using namespace Impl;
-  BtaSteps<Exec, Plain<Scalar>>::cholesky(exec, storage_of<Exec>(Q), storage_of<Exec>(L), nullptr);
+  BtaSteps<Exec, KernelScalar<Scalar>>::cholesky(exec, storage_of<Exec>(Q), storage_of<Exec>(L), nullptr);
 }
 
 /// The same, but reports in `info`, an int or a rank-0 View of one: zero, or one more than
@@ -47,8 +48,8 @@ void cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
   } else {
     static_assert(std::is_same_v<Info, int&>, "Lamina: info must be an int, or a rank-0 View of one.");
   }
-  const Small<int> place = small_result<Exec, int>("cholesky", info);
-  BtaSteps<Exec, Plain<Scalar>>::cholesky(exec, storage_of<Exec>(Q), storage_of<Exec>(L), &place);
+  const StagedOperand<int> place = staged_result<Exec, int>("cholesky", info);
+  BtaSteps<Exec, KernelScalar<Scalar>>::cholesky(exec, storage_of<Exec>(Q), storage_of<Exec>(L), &place);
 }
 
 /// A new factor of Q. Throws NotPositiveDefinite.
@@ -73,14 +74,15 @@ BtaFactor<Scalar, Device, Ordinal> cholesky_in_place(const Exec& exec, const Bta
 template <class Exec, class Scalar, class Device, class Ordinal, class Result>
 void log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L, Result&& result) {
   using namespace Impl;
-  using T = Plain<Scalar>;
-  BtaSteps<Exec, T>::log_determinant(exec, storage_of<Exec>(L), small_result<Exec, Real<T>>("log_determinant", result));
+  using T = KernelScalar<Scalar>;
+  BtaSteps<Exec, T>::log_determinant(exec, storage_of<Exec>(L),
+                                     staged_result<Exec, Real<T>>("log_determinant", result));
 }
 
 /// Waits for the logarithm of the determinant of Q, and returns it.
 template <class Exec, class Scalar, class Device, class Ordinal>
 auto log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L) {
-  Impl::Real<Impl::Plain<Scalar>> result = 0;
+  Impl::Real<Impl::KernelScalar<Scalar>> result = 0;
   Lamina::log_determinant(exec, L, result);
   return result;
 }
@@ -90,7 +92,7 @@ auto log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>&
 template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr> || Impl::is_bsr<Csr>, int> = 0>
 auto log_determinant(const Exec& exec, const Csr& csr, const BtaShape& shape) {
   using namespace Impl;
-  return BtaSteps<Exec, Plain<ScalarOf<Csr>>>::streaming_log_determinant(
+  return BtaSteps<Exec, KernelScalar<ScalarOf<Csr>>>::streaming_log_determinant(
       exec, source_of<Csr>("log_determinant", exec, csr), shape);
 }
 
@@ -99,34 +101,8 @@ auto log_determinant(const Exec& exec, const Csr& csr, const BtaShape& shape) {
 /// if it was factored. It is zero after a failed factorisation.
 template <class Exec, class Scalar, class Device, class Ordinal>
 auto reciprocal_condition(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L) {
-  return Impl::BtaSteps<Exec, Impl::Plain<Scalar>>::reciprocal_condition(exec, Impl::storage_of<Exec>(L));
+  return Impl::BtaSteps<Exec, Impl::KernelScalar<Scalar>>::reciprocal_condition(exec, Impl::storage_of<Exec>(L));
 }
-
-namespace Impl {
-
-template <class Exec, class T, class Input, class Output>
-void solve_with(const char* operation, const Exec& exec, const BtaStorage<T>& L, bool with_factor, const Input& b,
-                const Output& x) {
-  // A real factor takes the two parts of complex vectors in turn.
-  constexpr bool in_parts = !is_complex<T> && is_complex<PlainValue<Output>>;
-  using V = std::conditional_t<in_parts, Complex<T>, T>;
-  const auto in = tall_input<Exec, V>(b);
-  const auto out = tall_output<Exec, V>(x);
-  const char* name = with_factor ? "b" : "z";
-  L.require(operation, Content::factor);
-  Checks(operation).input(name, in).shape(L.blocks.rows(), in.cols, "a row for each of the matrix");
-  Checks checks(operation);
-  if (!same_elements(in, out)) checks.input(name, in);
-  checks.output("x", out).shape(in.rows, in.cols, "like the input");
-  if constexpr (in_parts) {
-    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).first, parts_of(out).first);
-    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).second, parts_of(out).second);
-  } else {
-    BtaSteps<Exec, T>::solve(exec, L, with_factor, in, out);
-  }
-}
-
-}  // namespace Impl
 
 /// x = Q^-1 b, for Views of rank 1 or 2 or MultiVectors. x may be b.
 template <class Exec, class Scalar, class Device, class Ordinal, class Input, class Output>
@@ -146,7 +122,7 @@ template <class Exec, class Scalar, class Device, class Ordinal>
 void selected_inverse(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L,
                       const BtaMatrix<Scalar, Device, Ordinal>& S) {
   using namespace Impl;
-  BtaSteps<Exec, Plain<Scalar>>::invert(exec, storage_of<Exec>(L), storage_of<Exec>(S));
+  BtaSteps<Exec, KernelScalar<Scalar>>::invert(exec, storage_of<Exec>(L), storage_of<Exec>(S));
 }
 
 /// The same in a new matrix.

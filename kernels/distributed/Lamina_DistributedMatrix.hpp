@@ -1,30 +1,10 @@
 #pragma once
 
-#include "Lamina_DistributedForm.hpp"
-#include "Lamina_Matrix.hpp"
-#include "Lamina_SplitRows.hpp"
+#include "kernels/distributed/impl/Lamina_DistributedForm.hpp"
+#include "kernels/distributed/impl/Lamina_SplitRows.hpp"
+#include "kernels/optimize/Lamina_Matrix.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-// The check of a symmetry names an entry by its place in the rank's own block, so its error must say where that is.
-template <class Check>
-void check_block_at(Index first_row, const Check& check) {
-  try {
-    check();
-  } catch (const Error& error) {
-    if (first_row == 0) throw;
-    throw Error(text(error.what(), ", in the block that begins at (", first_row, ", ", first_row, ")"));
-  }
-}
-
-struct DistributedMembers {
-  std::shared_ptr<const Halo> halo = std::make_shared<Halo>();
-  Index global_nnz = 0;
-  PatternKey source;
-};
-
-}  // namespace Impl
 
 /// How a DistributedMatrix shares vectors among the ranks.
 struct DistributedOptions {
@@ -43,7 +23,7 @@ struct DistributedOptions {
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class DistributedMatrix
     : public Impl::Bases::MatrixBase<DistributedMatrix<Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
-  using Value = Impl::Plain<Scalar>;
+  using Value = Impl::KernelScalar<Scalar>;
   using Part = Matrix<Scalar, Device, Ordinal>;
 
  public:
@@ -63,7 +43,7 @@ class DistributedMatrix
     require_reach<Exec, typename Device::memory_space>();
     const char* const operation = "DistributedMatrix";
     const Ranks& ranks = communicator.impl_ranks();
-    Stored<CsrLayout, const Value> csr;
+    StoredMatrix<CsrLayout, const Value> csr;
     ranks.all_or_none(operation, [&] { csr = stored_csr(my_rows); });
     const Partition partition = partition_of(ranks, csr.layout.rows, csr.layout.cols, sharing.own_cols);
     SplitPattern split =

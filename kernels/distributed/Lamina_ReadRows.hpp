@@ -1,8 +1,8 @@
 #pragma once
 
-#include "Lamina_Communicator.hpp"
-#include "Lamina_DealRows.hpp"
-#include "Lamina_Files.hpp"
+#include "core/Lamina_Communicator.hpp"
+#include "formats/io/Lamina_Files.hpp"
+#include "kernels/distributed/impl/Lamina_DealRows.hpp"
 
 namespace Lamina {
 

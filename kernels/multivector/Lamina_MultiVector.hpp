@@ -1,8 +1,8 @@
 #pragma once
 
-#include "Lamina_Basis.hpp"
-#include "Lamina_Communicator.hpp"
-#include "Lamina_Spmv.hpp"
+#include "core/Lamina_Communicator.hpp"
+#include "kernels/multivector/impl/Lamina_Basis.hpp"
+#include "kernels/spmv/Lamina_Spmv.hpp"
 
 namespace Lamina {
 
@@ -10,7 +10,7 @@ namespace Lamina {
 /// a View: copies and windows share its elements.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class MultiVector {
-  using T = Impl::Plain<std::remove_const_t<Scalar>>;
+  using T = Impl::KernelScalar<std::remove_const_t<Scalar>>;
   static_assert(std::is_floating_point_v<Impl::Real<T>>,
                 "Lamina: a MultiVector holds real or complex floating-point numbers.");
 
@@ -41,7 +41,7 @@ class MultiVector {
     } catch (const std::exception& error) {
       Impl::fail("MultiVector", "cannot allocate ", rows, " x ", cols, " numbers for ", label, ": ", error.what());
     }
-    Impl::fill_zero(exec, Impl::plain_pointer(owned.data()), rows * cols);
+    Impl::fill_zero(exec, Impl::kernel_pointer(owned.data()), rows * cols);
     Impl::fence(exec);  // as with a View, any instance may use it next
     own_.elements = own_.view = owned;
   }

@@ -3,19 +3,10 @@
 // and waits for one reduction in each pass; all ranks get the same coefficients and decisions.
 #pragma once
 
-#include "Lamina_CholeskyQr.hpp"
-#include "Lamina_Reductions.hpp"
+#include "kernels/multivector/Lamina_Reductions.hpp"
+#include "kernels/multivector/impl/Lamina_CholeskyQr.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-template <class Exec, class T, class Given>
-Strided<T> single_vector(const Given& w) {
-  static_assert(rank_of<Given> == 1, "Lamina: orthogonalize takes a vector w of rank 1; orthonormalize takes a block.");
-  return tall_output<Exec, T>(w);
-}
-
-}  // namespace Impl
 
 /// Takes the span of V out of w, so that w_old = V h + w, and waits for the length of what is left and for whether w
 /// was dependent on V. w is not normalised.
@@ -23,7 +14,7 @@ template <class Exec, class Vectors, class Vector, class Coefficients>
 auto orthogonalize(const Exec& exec, const Vectors& V, const Vector& w, const Coefficients& h,
                    const OrthogonalizeOptions& options = {}) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
   return GramSchmidtSteps<Exec, T>::orthogonalize(exec, basis_of<Exec>(V), single_vector<Exec, T>(w),
                                                   list_output<Exec, T>(h), options);
@@ -36,11 +27,11 @@ template <class Exec, class Vectors, class Vector, class Coefficients, class Len
 void orthogonalize_and_normalize(const Exec& exec, const Vectors& V, const Vector& w, const Coefficients& h,
                                  Length&& length, const OrthogonalizeOptions& options = {}) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
   GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(
       exec, basis_of<Exec>(V), single_vector<Exec, T>(w), list_output<Exec, T>(h),
-      small_result<Exec, Real<T>>("orthogonalize_and_normalize", length), options);
+      staged_result<Exec, Real<T>>("orthogonalize_and_normalize", length), options);
 }
 
 /// Makes W orthonormal and orthogonal to V, so that W_old = V C + W R, and waits for the rank. W then holds `rank`
@@ -50,7 +41,7 @@ template <class Exec, class Vectors, class Block, class Projection, class Triang
 int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Projection& C, const Triangle& R,
                    const OrthonormalizeOptions& options = {}) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
   if constexpr (is_multivector<Block>) {
     if (W.impl_basis().B != nullptr && basis_of<Exec>(V).B == nullptr)
@@ -64,10 +55,10 @@ int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Pro
 template <class Exec, class Block, class Triangle>
 int orthonormalize(const Exec& exec, const Block& W, const Triangle& R, const OrthonormalizeOptions& options = {}) {
   using namespace Impl;
-  using T = PlainValue<Block>;
+  using T = KernelValue<Block>;
   const auto call = collective_call(W);
   Basis<T> none = basis_of<Exec>(W);
-  const Small<T> no_projection{{nullptr, 0, none.V.cols}};
+  const StagedOperand<T> no_projection{{nullptr, 0, none.V.cols}};
   none.V.cols = 0;
   return BlockSteps<Exec, T>::orthonormalize(exec, none, tall_output<Exec, T>(W), no_projection,
                                              coefficients_output<Exec, T>(R), options);

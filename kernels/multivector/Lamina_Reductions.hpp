@@ -3,29 +3,15 @@
 // ranks a call is collective, takes one reduction, and waits.
 #pragma once
 
-#include "Lamina_ReductionSteps.hpp"
+#include "kernels/multivector/impl/Lamina_ReductionSteps.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-// A communicator on the second operand alone would go unnoticed, and leave each rank with its own share.
-template <class Exec, class Vectors, class Other>
-Basis<PlainValue<Vectors>> basis_against(const char* operation, const Vectors& V, [[maybe_unused]] const Other& W) {
-  const auto basis = basis_of<Exec>(V);
-  if constexpr (is_multivector<Other>) {
-    if (W.impl_basis().ranks != nullptr && basis.ranks == nullptr)
-      fail(operation, "W has a communicator but V, whose communicator counts, has none");
-  }
-  return basis;
-}
-
-}  // namespace Impl
 
 /// h = V^H B w. w and h both have rank 1, or both have rank 2.
 template <class Exec, class Vectors, class Input, class Output>
 void dot(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   static_assert(ranks_agree<Input, Output>, "Lamina: dot takes w and h both of rank 1 or both of rank 2.");
   const auto call = collective_call(V);
   ReductionSteps<Exec, T>::dot(exec, basis_against<Exec>("dot", V, w), tall_input<Exec, T>(w),
@@ -42,7 +28,7 @@ void dot_local(const Exec& exec, const Vectors& V, const Input& w, const Output&
 template <class Exec, class Vectors, class Input, class Output>
 void column_dots(const Exec& exec, const Vectors& V, const Input& W, const Output& d) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
   ReductionSteps<Exec, T>::column_dots(exec, basis_against<Exec>("column_dots", V, W), tall_input<Exec, T>(W),
                                        list_output<Exec, T>(d));
@@ -53,7 +39,7 @@ void column_dots(const Exec& exec, const Vectors& V, const Input& W, const Outpu
 template <class Exec, class Vectors, class Output>
 void column_norms(const Exec& exec, const Vectors& V, const Output& d) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
   ReductionSteps<Exec, T>::column_norms(exec, basis_of<Exec>(V), list_output<Exec, Real<T>>(d));
 }
@@ -62,15 +48,15 @@ void column_norms(const Exec& exec, const Vectors& V, const Output& d) {
 template <class Exec, class Vectors, class Result>
 void norm(const Exec& exec, const Vectors& V, Norm kind, Result&& result) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
-  ReductionSteps<Exec, T>::norm(exec, basis_of<Exec>(V), kind, small_result<Exec, Real<T>>("norm", result));
+  ReductionSteps<Exec, T>::norm(exec, basis_of<Exec>(V), kind, staged_result<Exec, Real<T>>("norm", result));
 }
 
 /// Waits for a norm of V, and returns it.
 template <class Exec, class Vectors>
 auto norm(const Exec& exec, const Vectors& V, Norm kind) {
-  Impl::Real<Impl::PlainValue<Vectors>> result = 0;
+  Impl::Real<Impl::KernelValue<Vectors>> result = 0;
   Lamina::norm(exec, V, kind, result);
   return result;
 }
@@ -87,7 +73,7 @@ auto norm_local(const Exec& exec, const Vectors& V, Norm kind, Result&&... resul
 template <class Exec, class Vectors>
 void normalize(const Exec& exec, const Vectors& V) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
   ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), nullptr, false);
 }
@@ -98,7 +84,7 @@ void normalize(const Exec& exec, const Vectors& V) {
 template <class Exec, class Vectors, class Parts>
 void normalize(const Exec& exec, const Vectors& V, const Parts& imag) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   static_assert(rank_of<Parts> == 1, "Lamina: the imaginary parts of the eigenvalues are a View of rank 1.");
   const auto call = collective_call(V);
   const auto parts = coefficients_input<Exec, Real<T>>(imag);

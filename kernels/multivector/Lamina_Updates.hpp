@@ -1,20 +1,9 @@
 // Operations that write vectors. Each takes MultiVectors or Views, and ignores inner products.
 #pragma once
 
-#include "Lamina_UpdateSteps.hpp"
+#include "kernels/multivector/impl/Lamina_UpdateSteps.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-template <Distribution Kind, class Exec, class Vectors>
-void fill_randomly(const Exec& exec, const Vectors& V, std::uint64_t seed) {
-  using T = PlainValue<Vectors>;
-  const Ranks* ranks = nullptr;
-  if constexpr (is_multivector<Vectors>) ranks = V.impl_basis().ranks;
-  UpdateSteps<Exec, T>::set_random(exec, Kind, tall_output<Exec, T>(V), seed, ranks);
-}
-
-}  // namespace Impl
 
 /// w = beta w + alpha V q. q and w both have rank 1, or both have rank 2; q may lie in host memory. alpha and beta
 /// are numbers or rank-0 Views. With beta == 0, w is not read; with alpha == 0, V and q do not count.
@@ -22,7 +11,7 @@ template <class Exec, class Alpha, class Vectors, class Coefficients, class Beta
 void mult(const Exec& exec, const Alpha& alpha, const Vectors& V, const Coefficients& q, const Beta& beta,
           const Output& w) {
   using namespace Impl;
-  using T = PlainValue<Output>;
+  using T = KernelValue<Output>;
   static_assert(ranks_agree<Coefficients, Output>, "Lamina: mult takes q and w both of rank 1 or both of rank 2.");
   const auto out = tall_output<Exec, T>(w);
   UpdateSteps<Exec, T>::mult(exec, coefficient<Exec>("mult", "alpha", alpha, out), tall_input<Exec, T>(V),
@@ -34,7 +23,7 @@ void mult(const Exec& exec, const Alpha& alpha, const Vectors& V, const Coeffici
 template <class Exec, class Vectors, class Coefficients>
 void mult_in_place(const Exec& exec, Op op, const Vectors& V, const Coefficients& Q) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   UpdateSteps<Exec, T>::mult_in_place(exec, op, tall_output<Exec, T>(V), coefficients_input<Exec, T>(Q));
 }
 
@@ -49,7 +38,7 @@ void mult_in_place(const Exec& exec, const Vectors& V, const Coefficients& Q) {
 template <class Exec, class Alpha, class Input, class Beta, class Output>
 void axpby(const Exec& exec, const Alpha& alpha, const Input& V, const Beta& beta, const Output& W) {
   using namespace Impl;
-  using T = PlainValue<Output>;
+  using T = KernelValue<Output>;
   const auto out = tall_output<Exec, T>(W);
   const auto in = tall_input<Exec, T>(V);
   Checks("axpby").input("V", in).output("W", out).shape(in.rows, in.cols, "like V");
@@ -61,7 +50,7 @@ void axpby(const Exec& exec, const Alpha& alpha, const Input& V, const Beta& bet
 template <class Exec, class Alpha, class Vectors>
 void scale(const Exec& exec, const Alpha& alpha, const Vectors& V) {
   using namespace Impl;
-  using T = PlainValue<Vectors>;
+  using T = KernelValue<Vectors>;
   const auto out = tall_output<Exec, T>(V);
   Checks("scale").output("V", out);
   UpdateSteps<Exec, T>::axpby(exec, {}, {}, column_factors<Exec>("scale", "alpha", alpha, out), out);
@@ -71,7 +60,7 @@ void scale(const Exec& exec, const Alpha& alpha, const Vectors& V) {
 template <class Exec, class Input, class Output, std::enable_if_t<Kokkos::is_execution_space<Exec>::value, int> = 0>
 void copy(const Exec& exec, const Input& V, const Output& W) {
   using namespace Impl;
-  using T = PlainValue<Output>;
+  using T = KernelValue<Output>;
   UpdateSteps<Exec, T>::copy(exec, tall_input<Exec, T>(V), tall_output<Exec, T>(W));
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "Lamina_Files.hpp"
-#include "Lamina_MultiVector.hpp"
-#include "Lamina_Updates.hpp"
+#include "formats/io/Lamina_Files.hpp"
+#include "kernels/multivector/Lamina_MultiVector.hpp"
+#include "kernels/multivector/Lamina_Updates.hpp"
 
 namespace Lamina {
 
@@ -47,8 +47,8 @@ void write_multivector(const std::filesystem::path& path, const MultiVector<Scal
   Impl::fence(exec);
   Arena copies = arena_in<Kokkos::HostSpace>(exec);
   const CsrLayout layout = CsrLayout::of(V.rows(), V.cols(), Index{V.rows()} * V.cols(), {}, {});
-  write_file(path, {layout, in_host_memory(exec, copies, packed.view()), ScalarKind::of<Plain<Value>>()}, options,
-             workers_for<Exec>());
+  write_file(path, {layout, in_host_memory(exec, copies, packed.view()), ScalarKind::of<KernelScalar<Value>>()},
+             options, workers_for<Exec>());
 }
 
 /// Writes a View of rank 1 as one column, or one of rank 2.

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "Lamina_Choice.hpp"
-#include "Lamina_Summary.hpp"
+#include "kernels/optimize/impl/Lamina_Choice.hpp"
+#include "kernels/optimize/impl/Lamina_Summary.hpp"
 
 namespace Lamina {
 
 /// A sparse matrix in the layout that optimize chose for it.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class Matrix : public Impl::Bases::Converted<Impl::AnyForm<Impl::Plain<Scalar>>, Options, Scalar, Device, Ordinal> {
-  using Value = Impl::Plain<Scalar>;
+class Matrix
+    : public Impl::Bases::Converted<Impl::AnyForm<Impl::KernelScalar<Scalar>>, Options, Scalar, Device, Ordinal> {
+  using Value = Impl::KernelScalar<Scalar>;
   using Base = Impl::Bases::Converted<Impl::AnyForm<Value>, Options, Scalar, Device, Ordinal>;
 
  public:
@@ -34,7 +35,7 @@ class Matrix : public Impl::Bases::Converted<Impl::AnyForm<Impl::Plain<Scalar>>,
       using Form = std::decay_t<decltype(A)>;
       tuned = Impl::has_tuned_product<typename Device::execution_space, typename Form::Layout, typename Form::Value,
                                       Value> &&
-              !A.portable && A.layout.fits_narrow();
+              !A.portable && A.layout.fits_int32();
     });
     if (!tuned) return "portable";
     const char* name =
@@ -69,7 +70,7 @@ class Matrix : public Impl::Bases::Converted<Impl::AnyForm<Impl::Plain<Scalar>>,
       : Matrix(Impl::choose_form(exec, source, options), options) {}
 
   /// Internal: takes a layout that has been built.
-  Matrix(const Impl::Owned<Impl::AnyForm<Value>>& owned, const Options& options)
+  Matrix(const Impl::OwnedMatrix<Impl::AnyForm<Value>>& owned, const Options& options)
       : Base(owned, in_force(owned.form, options)) {}
 
  private:

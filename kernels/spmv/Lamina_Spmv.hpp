@@ -1,47 +1,9 @@
 #pragma once
 
-#include "Lamina_Multiply.hpp"
-#include "Lamina_ProductChecks.hpp"
-#include "Lamina_Ranks.hpp"
-#include "Lamina_Source.hpp"
+#include "kernels/spmv/impl/Lamina_Multiply.hpp"
+#include "kernels/spmv/impl/Lamina_ProductChecks.hpp"
 
 namespace Lamina {
-namespace Impl {
-
-template <class Exec, class Matrix, class X, class Y, class Z>
-constexpr void require_product_types() {
-  static_assert(is_matrix<Matrix>,
-                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix; optimize "
-                "converts a BsrMatrix.");
-  static_assert(is_dense<X> && is_dense<Y> && is_dense<Z>, "Lamina: the vectors must be Kokkos Views or MultiVectors.");
-  static_assert(
-      rank_of<X> * rank_of<Y> * rank_of<Z> != 0 && ranks_agree<X, Y> && ranks_agree<X, Z> && ranks_agree<Y, Z>,
-      "Lamina: the vectors must all have rank 1, or all have rank 2.");
-  static_assert(!std::is_const_v<typename Z::value_type>, "Lamina: the output vector must not be const.");
-  using V = PlainValue<Z>;
-  using A = Plain<ScalarOf<Matrix>>;
-  static_assert(std::is_same_v<PlainValue<X>, V> && std::is_same_v<PlainValue<Y>, V>,
-                "Lamina: the vectors must all have the same scalar type.");
-  static_assert(is_complex<V> || !is_complex<A>, "Lamina: a complex matrix needs complex vectors.");
-  static_assert(std::is_same_v<std::common_type_t<Real<A>, Real<V>>, Real<V>>,
-                "Lamina: the vectors must have at least the precision of the matrix.");
-  require_reach<Exec, MemoryOf<Matrix>>();
-  require_reach<Exec, typename X::memory_space>();
-  require_reach<Exec, typename Y::memory_space>();
-  require_reach<Exec, typename Z::memory_space>();
-}
-
-// Null unless several ranks share the matrix.
-template <class Matrix>
-const Ranks* ranks_of_matrix([[maybe_unused]] const Matrix& A) {
-  if constexpr (is_distributed<Matrix>) {
-    return A.communicator().impl_others();
-  } else {
-    return nullptr;
-  }
-}
-
-}  // namespace Impl
 
 /// z = beta y + alpha op(A) x.
 ///
@@ -57,9 +19,9 @@ void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X&
   const CollectiveCall call(ranks_of_matrix(A));
   check_op("spmv", op);
   const auto out = strided(z);
-  const Product<PlainValue<Z>> product{coefficient<Exec>("spmv", "alpha", alpha, out),
-                                       coefficient<Exec>("spmv", "beta", beta, out), strided(x).as_const(),
-                                       strided(y).as_const(), out};
+  const Product<KernelValue<Z>> product{coefficient<Exec>("spmv", "alpha", alpha, out),
+                                        coefficient<Exec>("spmv", "beta", beta, out), strided(x).as_const(),
+                                        strided(y).as_const(), out};
   visit_matrix("spmv", A, [&](const auto& form) {
     check_product("spmv", op, form.layout, values_operand(form), product,
                   static_cast<const void*>(&y) == &z ? "y" : "z");
@@ -93,7 +55,7 @@ template <class Exec, class Matrix, class X, class Y, class Result>
 void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&& result) {
   using namespace Impl;
   using Given = std::remove_reference_t<Result>;
-  using V = PlainValue<Y>;
+  using V = KernelValue<Y>;
   require_product_types<Exec, Matrix, X, Y, Y>();
   static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "Lamina: spmv_dot takes rank-1 Views.");
   const CollectiveCall call(ranks_of_matrix(A));

@@ -4,6 +4,7 @@
 #include <Lamina_Dense.hpp>
 
 #include "Plain.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 namespace {
@@ -67,7 +68,7 @@ TEST(FastMath, NormsStayInRangeAndPassNaNOn) {
 
 TEST(FastMath, CholeskyRefusesWhatIsNotPositiveDefinite) {
   for (const bool portable : {false, true}) {
-    Lamina::Impl::force_portable = portable;
+    Lamina::Impl::test_switches.portable = portable;
     for (const char* bad : {"-1", "0", "nan", "inf"}) {
       const auto csr = diagonal_matrix(numbers({"1", bad}));
       const Lamina::BtaMatrix<Real, Space> Q(Space(), csr, {1, 2, 0});
@@ -75,7 +76,7 @@ TEST(FastMath, CholeskyRefusesWhatIsNotPositiveDefinite) {
       EXPECT_THROW(Lamina::log_determinant(Space(), csr, {2, 1, 0}), Lamina::NotPositiveDefinite) << bad;
     }
   }
-  Lamina::Impl::force_portable = false;
+  Lamina::Impl::test_switches.portable = false;
 }
 
 TEST(FastMath, OrthonormalizeFindsTheRankAndRefusesNaN) {

@@ -1,7 +1,7 @@
 // The library's compiler options undo a project's fast arithmetic. No pragma protects the headers included here.
 #include <gtest/gtest.h>
 
-#include "Lamina_Squares.hpp"
+#include "core/impl/Lamina_Squares.hpp"
 
 namespace {
 

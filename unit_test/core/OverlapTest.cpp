@@ -1,7 +1,7 @@
 #include <set>
 
-#include "Lamina_Overlap.hpp"
 #include "Plain.hpp"
+#include "core/impl/Lamina_Overlap.hpp"
 
 namespace Testing {
 namespace {

@@ -1,6 +1,7 @@
 // How the threads of a CPU share a matrix.
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 namespace {
@@ -37,9 +38,9 @@ std::vector<Index> first_touches(const Layout& layout, Index shares) {
       }
     }
   };
-  Impl::force_shares = shares;
+  Impl::test_switches.shares = shares;
   Impl::touch_slots({&record, in_turn, shares}, layout, record.slots.data(), 1);
-  Impl::force_shares = 0;
+  Impl::test_switches.shares = 0;
   return record.owners;
 }
 

@@ -1,6 +1,6 @@
-#include "Lamina_InstructionSet.hpp"
 #include "OnDevice.hpp"
 #include "Subject.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 
@@ -14,24 +14,18 @@ const std::vector<Path>& paths() {
 
 void take_path(Path path) {
   using namespace Lamina::Impl;
-  widest_allowed = path == Path::avx2       ? InstructionSet::avx2
-                   : path == Path::baseline ? InstructionSet::baseline
-                                            : InstructionSet::avx512;
-  force_portable = path == Path::portable || path == Path::gpu_schedule;
-  force_gpu_schedule = path == Path::gpu_schedule;
-#ifdef KOKKOS_ENABLE_CUDA
-  Cuda::force_basic_kernels = path == Path::baseline;
-#endif
+  test_switches.widest_instructions = path == Path::avx2       ? InstructionSet::avx2
+                                      : path == Path::baseline ? InstructionSet::baseline
+                                                               : InstructionSet::avx512;
+  test_switches.portable = path == Path::portable || path == Path::gpu_schedule;
+  test_switches.gpu_schedule = path == Path::gpu_schedule;
+  test_switches.basic_cuda_kernels = path == Path::baseline;
 }
 
 Sparse read_sparse(const std::string& path) { return sparse_of(Lamina::read_matrix<Kokkos::complex<double>>(path)); }
 
 class ResetSchedule : public testing::EmptyTestEventListener {
-  void OnTestEnd(const testing::TestInfo& /*test*/) override {
-    take_path(Path::tuned);
-    Lamina::Impl::force_shares = 0;
-    Lamina::Impl::Simd::force_prefetch = Lamina::Impl::Simd::Prefetch::none;
-  }
+  void OnTestEnd(const testing::TestInfo& /*test*/) override { Lamina::Impl::test_switches = {}; }
 };
 
 }  // namespace Testing

@@ -8,7 +8,7 @@ namespace Testing {
 // Vectors in a chosen placement, within a buffer whose other numbers must not change.
 template <class Scalar, class Space = Exec>
 class PlacedVectors {
-  using Real = Lamina::Impl::Real<Lamina::Impl::Plain<Scalar>>;
+  using Real = Lamina::Impl::Real<Lamina::Impl::KernelScalar<Scalar>>;
   static constexpr Index parts = sizeof(Scalar) == sizeof(Real) ? 1 : 2;
   static constexpr Real guard = 12345;
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "Lamina_Op.hpp"
+#include "core/Lamina_Op.hpp"
 
 namespace Testing {
 

@@ -1,8 +1,8 @@
 // The plain reference for block tridiagonal matrices: dense arithmetic that knows nothing of blocks.
 #pragma once
 
-#include "Lamina_BtaShape.hpp"
 #include "PlainDense.hpp"
+#include "kernels/bta/Lamina_BtaShape.hpp"
 
 namespace Testing {
 

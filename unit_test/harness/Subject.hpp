@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include "Lamina_Options.hpp"
-#include "Lamina_PackedLayout.hpp"
 #include "Plain.hpp"
+#include "formats/Lamina_Options.hpp"
+#include "formats/packed/impl/Lamina_PackedLayout.hpp"
 
 namespace Testing {
 

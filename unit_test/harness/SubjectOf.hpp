@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "PlacedVectors.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 
@@ -70,8 +71,8 @@ class SubjectOf : public Subject {
     const PlacedVectors<V, Kokkos::HostSpace> in(x, Placement::padded_left);
     const PlacedVectors<V, Kokkos::HostSpace> out(Dense(A.rows(), x.cols, NAN), Placement::padded_left);
     const auto z = Impl::strided(out.rank_2());
-    const Impl::Product<Impl::Plain<V>> product{
-        {Impl::convert<Impl::Plain<V>>(1)}, {}, Impl::strided(in.rank_2()).as_const(), z.as_const(), z};
+    const Impl::Product<Impl::KernelScalar<V>> product{
+        {Impl::convert<Impl::KernelScalar<V>>(1)}, {}, Impl::strided(in.rank_2()).as_const(), z.as_const(), z};
     bool done = false;
     Impl::visit_matrix(
         "test", typename OnHost<std::remove_const_t<decltype(A)>>::type(exec_, A), [&](const auto& form) {
@@ -181,10 +182,10 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A) {
   const Exec exec;
   const Lamina::Options& options = variant.options;
   take_path(variant.path);
-  Impl::force_shares = variant.shares;
-  using Impl::Simd::Prefetch;
+  Impl::test_switches.shares = variant.shares;
+  using Impl::Prefetch;
   const Prefetch of_shares = variant.shares % 2 == 0 ? Prefetch::into_caches : Prefetch::past_caches;
-  Impl::Simd::force_prefetch = variant.shares == 0 ? Prefetch::none : of_shares;
+  Impl::test_switches.prefetch = variant.shares == 0 ? Prefetch::none : of_shares;
   if (variant.kind == Kind::coo || variant.kind == Kind::assembled) return subject_from_triplets<T>(variant, A);
   if (variant.kind == Kind::crs) return subject_of<T>(Lamina::to_crs(csr_of<Scalar, Exec, Ordinal, int>(A)));
   const auto csr = csr_of<Scalar, Exec, Ordinal>(A);
@@ -197,7 +198,7 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A) {
 
   using Matrix = Lamina::Matrix<Scalar, Exec, Ordinal>;
   const auto source = Impl::source_of<Matrix>("test", exec, csr);
-  const Impl::Chooser<Exec, Impl::Plain<Scalar>> chooser(exec, source, options);
+  const Impl::Chooser<Exec, Impl::KernelScalar<Scalar>> chooser(exec, source, options);
   return subject_of<T>(Matrix(chooser.packed(*variant.tuning, ""), options));
 }
 

@@ -1,5 +1,5 @@
-#include "Lamina_InstructionSet.hpp"
 #include "Subject.hpp"
+#include "core/impl/Lamina_InstructionSet.hpp"
 
 namespace Testing {
 namespace {

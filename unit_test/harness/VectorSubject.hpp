@@ -2,9 +2,9 @@
 // compiles without Kokkos. A single column goes as a View of rank 1 where an operation takes one.
 #pragma once
 
-#include "Lamina_VectorOptions.hpp"
 #include "PlainDense.hpp"
 #include "Subject.hpp"
+#include "kernels/multivector/Lamina_VectorOptions.hpp"
 
 namespace Testing {
 

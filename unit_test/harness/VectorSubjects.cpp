@@ -1,5 +1,6 @@
 #include "PlacedVectors.hpp"
 #include "VectorSubject.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 namespace {
@@ -9,9 +10,9 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 // Calls use(space), with the execution space whose memory holds the small operands.
 template <class Use>
 auto with_small(const Setting& s, const Use& use) {
-  Lamina::Impl::force_staging = s.small_on_host;
+  Lamina::Impl::test_switches.staging = s.small_on_host;
   struct Reset {
-    ~Reset() { Lamina::Impl::force_staging = false; }
+    ~Reset() { Lamina::Impl::test_switches.staging = false; }
   } const reset;
   if constexpr (!std::is_same_v<Host, Exec>) {
     if (s.small_on_host) return use(Host());
@@ -21,7 +22,7 @@ auto with_small(const Setting& s, const Use& use) {
 
 template <class Scalar>
 class SubjectIn : public VectorSubject {
-  using Real = Lamina::Impl::Real<Lamina::Impl::Plain<Scalar>>;
+  using Real = Lamina::Impl::Real<Lamina::Impl::KernelScalar<Scalar>>;
   using Tall = PlacedVectors<Scalar>;
 
   static Dense unset(Index rows, Index cols) { return {rows, cols, NAN}; }

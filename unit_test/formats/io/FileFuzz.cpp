@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "HostFiles.hpp"
-#include "Lamina_Error.hpp"
+#include "core/impl/Lamina_Messages.hpp"
 
 namespace Testing::Files {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <thread>
 
-#include "Lamina_FileLayout.hpp"
+#include "formats/io/impl/Lamina_FileLayout.hpp"
 
 namespace Testing::Files {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "Lamina_HostFiles.hpp"
+#include "formats/io/impl/Lamina_HostFiles.hpp"
 
 namespace Testing::Files {
 

@@ -1,5 +1,5 @@
 #include "InFolder.hpp"
-#include "Lamina_FileLayout.hpp"
+#include "formats/io/impl/Lamina_FileLayout.hpp"
 
 namespace Testing::Files {
 

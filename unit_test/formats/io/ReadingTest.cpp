@@ -4,8 +4,8 @@
 #include <set>
 
 #include "InFolder.hpp"
-#include "Lamina_FileLayout.hpp"
 #include "ReferenceTable.hpp"
+#include "formats/io/impl/Lamina_FileLayout.hpp"
 
 namespace Testing::Files {
 

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "BtaSubject.hpp"
-#include "Lamina_BtaStorage.hpp"
+#include "kernels/bta/impl/Lamina_BtaStorage.hpp"
 
 namespace Testing {
 namespace {

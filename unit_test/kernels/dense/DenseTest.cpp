@@ -8,6 +8,7 @@
 #include "Patterns.hpp"
 #include "PlacedVectors.hpp"
 #include "PlainBta.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 namespace {
@@ -25,7 +26,7 @@ void for_each_case(bool complex, bool square, const std::function<void(const Den
        {std::pair<Index, Index>{0, 3}, {1, 1}, {1, 40}, {300, 2}, {32, 64}, {33, 31}, {70, 130}, {131, 9}}) {
     for (int placement = 0; placement < 6; ++placement) {
       SCOPED_TRACE(testing::Message() << rows << " rows, placement " << placement);
-      Lamina::Impl::force_gpu_schedule = uniform(random, 0, 1) == 1;
+      Lamina::Impl::test_switches.gpu_schedule = uniform(random, 0, 1) == 1;
       check(random_dense(random, rows, square ? rows : cols, complex), Placement(placement), any_placement(random));
     }
   }
@@ -33,7 +34,7 @@ void for_each_case(bool complex, bool square, const std::function<void(const Den
 
 template <class Scalar>
 struct DenseUtilities : testing::Test {
-  using Real = Lamina::Impl::Real<Lamina::Impl::Plain<Scalar>>;
+  using Real = Lamina::Impl::Real<Lamina::Impl::KernelScalar<Scalar>>;
   using Placed = PlacedVectors<Scalar>;
   static constexpr bool complex = !std::is_same_v<Scalar, Real>;
 

@@ -68,7 +68,8 @@ TEST_F(Faults, RanksThatDisagreeThrow) {
   EXPECT_TRUE(throws([&] { Lamina::diagonal(Exec(), D, Kokkos::View<double*>("d", std::min(D.rows(), D.cols()))); },
                      "split like the rows"));
   double dot = 0;
-  EXPECT_TRUE(throws([&] { Lamina::spmv_dot(Exec(), D, x, y, dot); }, world().rank() == 0 || is_last_rank() ? "must be square" : "split like the rows"));
+  EXPECT_TRUE(throws([&] { Lamina::spmv_dot(Exec(), D, x, y, dot); },
+                     world().rank() == 0 || is_last_rank() ? "must be square" : "split like the rows"));
 
   // The last rank sends too little, and is sent too much.
   const auto E = distribute(A, cuts);

@@ -1,4 +1,5 @@
 #include "Shares.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 namespace {
@@ -93,7 +94,7 @@ TYPED_TEST(OnRanks, ProductsAndUpdatesAreThoseOfTheWholeMatrix) {
   for (SharedCase& c : shared_cases(this->random, this->complex)) {
     SCOPED_TRACE(c.A.name);
     const PathInTurn path(turn++);
-    c.options.portable = Lamina::Impl::force_portable;  // sparse products heed only the option
+    c.options.portable = Lamina::Impl::test_switches.portable;
     const auto D = distribute<TypeParam>(c.A, c.rows, c.options, c.sharing);
     EXPECT_EQ((std::vector<Index>{D.rows(), D.cols(), D.nnz(), D.first_row(), D.first_col()}),
               (std::vector<Index>{c.rows.count(), c.cols.count(), canonical(c.rows.own(c.A)).nnz(), c.rows.first(),

@@ -8,6 +8,7 @@
 #include "Patterns.hpp"
 #include "PlacedVectors.hpp"
 #include "PlainDense.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 
@@ -105,15 +106,15 @@ class PathInTurn {
 
  private:
   static void take(Index path) {
-    Lamina::Impl::force_portable = path >= 2;
-    Lamina::Impl::force_gpu_schedule = Lamina::Impl::force_staging = path == 3;
+    Lamina::Impl::test_switches.portable = path >= 2;
+    Lamina::Impl::test_switches.gpu_schedule = Lamina::Impl::test_switches.staging = path == 3;
   }
 };
 
 template <class Scalar>
 struct OnRanks : testing::Test {
   static constexpr bool complex = !std::is_arithmetic_v<Scalar>;
-  using Real = Lamina::Impl::Real<Lamina::Impl::Plain<Scalar>>;
+  using Real = Lamina::Impl::Real<Lamina::Impl::KernelScalar<Scalar>>;
   Exec exec;
   Random random{7};
 

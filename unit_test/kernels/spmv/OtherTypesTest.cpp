@@ -3,6 +3,7 @@
 
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
+#include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
 namespace {
@@ -29,7 +30,7 @@ TEST(OtherTypes, TwoHostThreadsApplyOneMatrixAtOnce) {
   Random random(7);
   const Sparse plain = scattered(random, 2000, 2000, 0, 9);
   const auto A = csr_of<long, Host>(plain);
-  Lamina::Impl::force_gpu_schedule = true;  // lanes then share rows, through the memory of their team
+  Lamina::Impl::test_switches.gpu_schedule = true;  // lanes then share rows, through the memory of their team
   using HostVector = Kokkos::View<long*, Host>;
   constexpr int repeats = 50;
   const Dense x[2] = {random_dense(random, 2000, 1, false), random_dense(random, 2000, 1, false)};

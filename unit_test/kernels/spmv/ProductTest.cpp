@@ -1,7 +1,7 @@
 // Every format, kernel and scalar type against the plain reference.
 #include "EveryVariant.hpp"
-#include "Lamina_InstructionSet.hpp"
 #include "PlainDense.hpp"
+#include "core/impl/Lamina_InstructionSet.hpp"
 
 namespace Testing {
 namespace {

@@ -1,0 +1,23 @@
+/// Lamina's public interface. Names in Lamina::Impl, members that begin with impl_ or take a type from it, and all
+/// macros but LAMINA_HAS_MPI are internal and may change.
+#pragma once
+
+#include "core/impl/Lamina_StrictArithmetic.hpp"
+
+LAMINA_BEGIN_STRICT_ARITHMETIC
+#include "core/Lamina_Error.hpp"
+#include "formats/Lamina_Conversions.hpp"
+#include "formats/coo/Lamina_CooMatrix.hpp"
+#include "formats/csr/Lamina_CsrMatrix.hpp"
+#include "formats/dia/Lamina_DiaMatrix.hpp"
+#include "formats/io/Lamina_Files.hpp"
+#include "formats/sell/Lamina_SellMatrix.hpp"
+#include "kernels/bta/Lamina_Cholesky.hpp"
+#include "kernels/multivector/Lamina_MultiVector.hpp"
+#include "kernels/multivector/Lamina_Orthogonalize.hpp"
+#include "kernels/multivector/Lamina_Reductions.hpp"
+#include "kernels/multivector/Lamina_Updates.hpp"
+#include "kernels/multivector/Lamina_VectorFiles.hpp"
+#include "kernels/optimize/Lamina_Matrix.hpp"
+#include "kernels/spmv/Lamina_Spmv.hpp"
+LAMINA_END_STRICT_ARITHMETIC

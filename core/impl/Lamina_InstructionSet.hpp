@@ -1,0 +1,54 @@
+// Host kernels are compiled from one source for several instruction sets, and chosen at run time.
+#pragma once
+
+#include "core/impl/Lamina_Macros.hpp"
+
+#define LAMINA_UNROLL_TILE _Pragma("GCC unroll 16")
+#define LAMINA_KEEP_LOOP _Pragma("GCC unroll 1")
+
+namespace Lamina::Impl {
+
+enum class InstructionSet { baseline, avx2, avx512 };
+
+// The widest that the processor has.
+InstructionSet instruction_set();
+
+// How a kernel asks for an array before it needs it.
+enum class Prefetch { none, into_caches, past_caches };
+
+#if defined(__x86_64__) && !defined(__CUDACC__)
+#define LAMINA_HAS_AVX
+
+template <class Kernel, class... Arguments>
+__attribute__((target("avx2,fma,popcnt"), noinline)) void run_with_avx2(const Arguments&... arguments) {
+  Kernel::template run<32>(arguments...);
+}
+
+template <class Kernel, class... Arguments>
+__attribute__((target("avx512f,fma,popcnt"), noinline)) void run_with_avx512(const Arguments&... arguments) {
+  Kernel::template run<64>(arguments...);
+}
+
+// From one kernel to a part of it that is compiled once, and not into each caller.
+template <int Bytes, class Kernel, class... Arguments>
+LAMINA_INLINE void run_apart(const Arguments&... arguments) {
+  if constexpr (Bytes == 64) {
+    run_with_avx512<Kernel>(arguments...);
+  } else {
+    run_with_avx2<Kernel>(arguments...);
+  }
+}
+
+#endif
+
+// Calls Kernel::run<bytes in a vector register>, which must be LAMINA_INLINE, as must all that it calls.
+template <class Kernel, class... Arguments>
+void run_with_simd(const Arguments&... arguments) {
+#ifdef LAMINA_HAS_AVX
+  if (instruction_set() == InstructionSet::avx512) return run_with_avx512<Kernel>(arguments...);
+  if (instruction_set() == InstructionSet::avx2) return run_with_avx2<Kernel>(arguments...);
+#endif
+  Kernel::template run<16>(arguments...);
+}
+
+}  // namespace Lamina::Impl

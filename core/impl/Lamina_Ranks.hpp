@@ -1,0 +1,111 @@
+// The processes that share the rows of vectors and matrices. Neither mpi.h nor Kokkos is included.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <vector>
+
+#include "core/impl/Lamina_Indices.hpp"
+#include "core/impl/Lamina_Messages.hpp"
+
+namespace Lamina::Impl {
+
+struct Message {
+  int rank;  // of the other end
+  void* data;
+  Index bytes;
+};
+
+// By itself this is one process alone; Lamina_Mpi.cpp overrides it. Every rank makes the same calls in the same order.
+//
+// A call that throws on some ranks only would pair their next call with the others' earlier one. So each rank counts
+// its failed calls, every message and reduction carries that count, and ranks whose counts differ throw.
+class Ranks {
+ public:
+  Ranks() = default;
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  virtual ~Ranks() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+
+  // Whether messages may lie in the memory of the GPU execution space with this name.
+  virtual bool takes_memory_of(const std::string& /*space*/) const { return false; }
+
+  virtual void count_failed_call() const {}
+
+  // In place, and with the same bits on every rank. The array has room for one more number.
+  virtual void add_up(const char* /*operation*/, double* /*sums*/, Index /*count*/) const {}
+  virtual void add_up(const char* /*operation*/, long double* /*sums*/, Index /*count*/) const {}
+
+  // NaN if any is.
+  virtual long double maximum(const char* /*operation*/, long double own) const { return own; }
+
+  // The numbers of all ranks, one rank after another.
+  virtual std::vector<Index> gather(const char* /*operation*/, const std::vector<Index>& own) const { return own; }
+
+  // Takes a number for each rank, and returns one from each.
+  virtual std::vector<Index> all_to_all(const char* /*operation*/, const std::vector<Index>& own) const { return own; }
+
+  virtual std::string broadcast(const char* /*operation*/, int /*root*/, const std::string& own) const { return own; }
+
+  // Calls `meanwhile` while the messages are under way. None goes to this rank itself.
+  virtual void exchange(const char* /*operation*/, const std::vector<Message>& /*receives*/,
+                        const std::vector<Message>& /*sends*/, const std::function<void()>& meanwhile) const {
+    meanwhile();
+  }
+
+  // Over the first `ranks` ranks, which may be another number on each.
+  Index sum_of_first(const char* operation, int ranks, Index own) const {
+    const std::vector<Index> all = gather(operation, {own});
+    Index sum = 0;
+    for (int other = 0; other < ranks; ++other) sum += all[other];
+    return sum;
+  }
+
+  void all_or_none(const char* operation, const std::function<void()>& work) const {
+    if (size() == 1) return work();
+    std::string message;
+    bool has_failed = true;
+    try {
+      work();
+      has_failed = false;
+    } catch (const std::exception& error) {
+      message = error.what();
+    } catch (...) {
+      message = text("Lamina::", operation, ": an exception that is no std::exception");
+    }
+    const int speaker = meet(operation, has_failed);
+    if (speaker < size()) throw Error(text(broadcast(operation, speaker, message), " (on rank ", speaker, ")"));
+  }
+
+ private:
+  // Returns the lowest rank that has failed, or size(). Whatever happened before, the ranks are then in step.
+  virtual int meet(const char* /*operation*/, bool has_failed) const { return has_failed ? 0 : 1; }
+};
+
+// Lasts as long as a public collective call, and tells the ranks if that ends in an exception.
+class CollectiveCall {
+ public:
+  explicit CollectiveCall(const Ranks* ranks, const Ranks* more = nullptr)
+      : ranks_{ranks, more == ranks ? nullptr : more},
+        exceptions_(ranks != nullptr || more != nullptr ? std::uncaught_exceptions() : 0) {}
+  CollectiveCall(const CollectiveCall&) = delete;
+  CollectiveCall& operator=(const CollectiveCall&) = delete;
+
+  ~CollectiveCall() {
+    for (const Ranks* ranks : ranks_) {
+      if (ranks != nullptr && std::uncaught_exceptions() > exceptions_) ranks->count_failed_call();
+    }
+  }
+
+ private:
+  const Ranks* ranks_[2];
+  int exceptions_;  // that were under way at the start
+};
+
+// Lets a Communicator find the `duplicate` of Lamina_Mpi.hpp, which is declared after it.
+struct FromMpi {};
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,95 @@
+// Small operands, which may lie in host memory that the execution space cannot reach.
+#pragma once
+
+#include "core/impl/Lamina_Views.hpp"
+
+namespace Lamina::Impl {
+
+template <class T>
+struct StagedOperand : Strided<T> {
+  bool is_staged = false;
+  bool is_variable = false;  // the caller reads it as soon as the call returns
+};
+
+template <class Exec, class Memory, class T>
+StagedOperand<T> staged_operand(const Strided<T>& place) {
+  if constexpr (!reaches<Exec, Memory>) require_reach<Kokkos::DefaultHostExecutionSpace, Memory>();
+  return {place, !reaches<Exec, Memory> || (tests_want_staging() && on_host<Exec>)};
+}
+
+template <class Exec, class View>
+auto staged_input(const View& view) {
+  return staged_operand<Exec, typename View::memory_space>(strided(view).as_const());
+}
+
+template <class Exec, class View>
+auto staged_output(const View& view) {
+  static_assert(!std::is_const_v<typename View::value_type>, "Lamina: an output must not be const.");
+  return staged_operand<Exec, typename View::memory_space>(strided(view));
+}
+
+template <class Exec, class T, class Result>
+StagedOperand<T> staged_result(const char* operation, Result& result) {
+  StagedOperand<T> small =
+      staged_operand<Exec, ResultMemory<std::remove_const_t<Result>>>(result_place<T>(operation, result));
+  small.is_variable = !is_view<std::remove_const_t<Result>>;
+  return small;
+}
+
+template <class T>
+void copy_on_host(const Strided<const T>& from, const Strided<T>& to) {
+  for (Index j = 0; j < to.cols; ++j) {
+    for (Index i = 0; i < to.rows; ++i) to(i, j) = from(i, j);
+  }
+}
+
+template <class T>
+Strided<T> scratch_matrix(Scratch& scratch, Index rows, Index cols, Place place = Place::device) {
+  return Strided<T>::column_major(scratch.get<T>(rows * cols, place), rows, cols);
+}
+
+// Where kernels read a small input.
+template <class Exec, class T>
+Strided<const T> stage_in(const Exec& exec, Scratch& scratch, const StagedOperand<const T>& input) {
+  if (!input.is_staged || input.size() == 0) return input;
+  // Kokkos copies only contiguous arrays between spaces.
+  const auto packed = scratch_matrix<T>(scratch, input.rows, input.cols, Place::pageable);
+  const auto copy = scratch_matrix<T>(scratch, input.rows, input.cols);
+  copy_on_host<T>(input, packed);
+  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, copy.data, packed.data, input.size() * sizeof(T));
+#if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+  fence(exec);  // only CUDA promises to have read pageable memory when the call returns
+#endif
+  return copy.as_const();
+}
+
+// Where kernels write a small output; stage_out then puts it in its place.
+template <class T>
+Strided<T> device_place_of(Scratch& scratch, const StagedOperand<T>& output) {
+  return output.is_staged ? scratch_matrix<T>(scratch, output.rows, output.cols) : Strided<T>(output);
+}
+
+template <class Exec, class T>
+void stage_out(const Exec& exec, const Scratch& scratch, const Strided<T>& written, const StagedOperand<T>& output) {
+  if (output.is_staged && output.size() > 0) {
+    Scratch frame = scratch.nested();
+    const auto packed = scratch_matrix<T>(frame, output.rows, output.cols, Place::pageable);
+    copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, packed.data, written.data,
+                                                               output.size() * sizeof(T));
+    fence(exec);
+    copy_on_host<T>(packed.as_const(), output);
+  } else if (output.is_variable) {
+    fence(exec);
+  }
+}
+
+// Waits for one object in the execution space's memory.
+template <class Exec, class T>
+T read_back(const Exec& exec, const T* object) {
+  T copy;
+  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, &copy, object, sizeof(T));
+  fence(exec);
+  return copy;
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,38 @@
+// The cuBLAS calls that Lamina makes, on column-major operands.
+#pragma once
+
+#include "core/Lamina_Op.hpp"
+#include "core/impl/Lamina_BlasArguments.hpp"
+#include "core/impl/cuda/Lamina_CudaQueue.hpp"
+
+struct cublasContext;
+
+namespace Lamina::Impl::Cuda {
+
+// Operands of one shape, each this many elements after the one before.
+struct Batch {
+  int count = 1;
+  Index steps[3] = {};
+};
+
+// A handle with a workspace of its own, so that its calls never allocate and can be captured.
+class Cublas {
+ public:
+  Cublas(Arena& arena, const char* label);
+
+  // The handle of the queue's workspace, set to the queue's stream.
+  static const Cublas& of(const Queue& queue);
+
+  cublasContext* handle() const { return handle_.get(); }
+
+  // C = beta C + alpha op(A) op(B), for each member of the batch.
+  template <class T>
+  void gemm(const char* label, Op op_a, Op op_b, T alpha, const Strided<const T>& A, const Strided<const T>& B, T beta,
+            const Strided<T>& C, const Batch& batch = {}) const;
+
+ private:
+  std::shared_ptr<cublasContext> handle_;
+  void* workspace_;
+};
+
+}  // namespace Lamina::Impl::Cuda

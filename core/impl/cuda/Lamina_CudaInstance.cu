@@ -1,0 +1,83 @@
+#include <cuda.h>
+
+#include "core/impl/cuda/Lamina_CudaInstance.hpp"
+
+namespace Lamina::Impl::Cuda {
+namespace {
+
+constexpr const char* label = "Lamina::scratch";
+
+// Zero if nothing is allocated there.
+std::uint64_t allocation_serial(std::uintptr_t address) {
+  unsigned long long serial = 0;
+  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+  void* result = &serial;
+  const CUresult status = cuPointerGetAttributes(1, &attribute, &result, address);
+  if (status != CUDA_SUCCESS) throw Error(text(label, ": cuPointerGetAttributes failed with status ", status));
+  return serial;
+}
+
+bool has_ended(const InstanceIdentity& identity) { return allocation_serial(identity.address) != identity.serial; }
+
+// On a stream of its own: the instance's may be in a capture, which would put off the zeroing until a replay.
+void zero_now(void* data, std::size_t bytes) {
+  const auto stream = make_stream();
+  check(label, cudaMemsetAsync(data, 0, bytes, stream.get()), "cudaMemsetAsync");
+  check(label, cudaStreamSynchronize(stream.get()), "cudaStreamSynchronize");
+}
+
+}  // namespace
+
+void describe_instance(const void* marker, cudaStream_t stream, InstanceInfo& info) {
+  const auto address = reinterpret_cast<std::uintptr_t>(marker);
+  info.is_capturing = is_capturing(stream);
+  info.identity = {address, allocation_serial(address)};
+  info.has_ended = has_ended;
+  info.zero = zero_now;
+}
+
+std::shared_ptr<CUstream_st> make_stream() {
+  cudaStream_t stream = nullptr;
+  check(label, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
+  return {stream, cudaStreamDestroy};
+}
+
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(label, cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+bool legacy_stream_is_barred() {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  if (cudaStreamIsCapturing(cudaStreamLegacy, &status) == cudaSuccess) return false;
+  cudaGetLastError();
+  return true;
+}
+
+Event::Event() {
+  cudaEvent_t event = nullptr;
+  check(label, cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreate");
+  event_.reset(event, cudaEventDestroy);
+}
+
+void Event::record(cudaStream_t stream) const {
+  check(label, cudaEventRecord(event_.get(), stream), "cudaEventRecord");
+}
+
+void Event::make_wait(cudaStream_t stream) const {
+  check(label, cudaStreamWaitEvent(stream, event_.get(), 0), "cudaStreamWaitEvent");
+}
+
+void Event::branch_from(cudaStream_t stream) const {
+#if CUDART_VERSION >= 13000
+  const cudaError_t status =
+      cudaStreamUpdateCaptureDependencies(stream, nullptr, nullptr, 0, cudaStreamSetCaptureDependencies);
+#else
+  const cudaError_t status = cudaStreamUpdateCaptureDependencies(stream, nullptr, 0, cudaStreamSetCaptureDependencies);
+#endif
+  check(label, status, "cudaStreamUpdateCaptureDependencies");
+  make_wait(stream);
+}
+
+}  // namespace Lamina::Impl::Cuda

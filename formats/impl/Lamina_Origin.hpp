@@ -1,0 +1,84 @@
+// What a matrix remembers of the one that it was made from, so that update_values can refuse any other.
+#pragma once
+
+#include "core/impl/Lamina_Hash.hpp"
+#include "core/impl/Lamina_Parallel.hpp"
+#include "formats/impl/Lamina_MatrixTraits.hpp"
+
+namespace Lamina::Impl {
+
+// Stands for the positions of an array of values, in their order.
+struct PatternKey {
+  Shape shape;
+  std::uint64_t fingerprint = 0;  // a hash of the kind of matrix, its shape and its indices
+  const void* indices[2] = {};    // where those lay; they may since have been freed
+};
+
+struct Origin {
+  enum class Step { none, copy, transpose, to_csr };
+
+  PatternKey source;  // of the values that update_values takes in a View
+
+  // The identity of the matrix that this one was copied from, or that gave it by a step that has no array of values.
+  std::uint64_t parent = 0;
+  Step step = Step::none;
+
+  // Of this matrix: the fingerprint of its arrays for CSR and COO, and a serial number for the other formats.
+  std::uint64_t identity = 0;
+
+  Origin after(Step next) const { return {source, identity, next}; }
+};
+
+std::uint64_t new_identity();
+
+struct HashIndices {
+  Indices arrays[2];
+  Index first_count;
+
+  KOKKOS_FUNCTION void operator()(Index i, std::uint64_t& sum) const {
+    const Index index = i < first_count ? arrays[0][i] : arrays[1][i - first_count];
+    sum += hash_of(hash_of(0, i), index);
+  }
+};
+
+// Waits. `kind` is 0 for triplets, and otherwise the size of the blocks that compressed rows index.
+template <class Exec>
+PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, Indices first, Index first_count,
+                          Indices second, Index second_count) {
+  std::uint64_t hash = 0;
+  launch_as("Lamina::fingerprint", [&] {
+    Kokkos::parallel_reduce("Lamina::fingerprint", index_range(exec, first_count + second_count),
+                            HashIndices{{first, second}, first_count}, hash);
+  });
+  fence(exec);
+  for (const Index number : {kind, shape.rows, shape.cols, shape.nnz}) hash = hash_of(hash, number);
+  return {shape, hash, {first.data, second.data}};
+}
+
+extern template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, Indices, Index, Indices, Index);
+
+// Of compressed rows, whose entries may be square blocks.
+template <class Exec>
+PatternKey key_of_rows(const Exec& exec, const CsrLayout& csr, Index block_size = 1) {
+  return key_of_indices(exec, block_size, in_points(csr, block_size), csr.row_map, csr.rows == 0 ? 0 : csr.rows + 1,
+                        csr.columns, csr.nnz);
+}
+
+// Of a matrix with an array of values. Lamina's own know theirs. For those of Kokkos Kernels it waits, unless they
+// have the very arrays of the key that is `known`.
+template <class Exec, class Matrix>
+PatternKey key_of(const Exec& exec, const Matrix& A, [[maybe_unused]] const PatternKey& known = {}) {
+  if constexpr (has_crs_arrays<Matrix>) {
+    const CsrLayout graph = graph_of(A);
+    const Shape shape = in_points(graph, block_size_of(A));
+    if (known.fingerprint != 0 && known.indices[0] == graph.row_map.data && known.indices[1] == graph.columns.data &&
+        same_shape(known.shape, shape)) {
+      return known;
+    }
+    return key_of_rows(instance_for<typename Matrix::device_type>(exec), graph, block_size_of(A));
+  } else {
+    return A.impl_key();
+  }
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "formats/impl/Lamina_PatternChecks.hpp"
+
+namespace Lamina::Impl {
+
+// Throws unless `source`, seen through `map`, has the symmetry exactly, in its pattern too. Waits.
+template <class Exec, class Layout, class Scalar>
+LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec, const Layout& unscheduled,
+                                         const ValueMap& map, const Strided<const Scalar>& source, Symmetry symmetry) {
+  const Layout layout = scheduled<Exec>(unscheduled);
+  if (layout.rows != layout.cols) {
+    fail(operation, "a ", name_of(symmetry), " matrix must be square, but this one is ", layout.rows, " x ",
+         layout.cols);
+  }
+  // The lowest row with a fault, or, given that row, its lowest column with one.
+  Index row = -1;
+  Index found = 0;
+  for (int pass = 0; pass < 2; ++pass) {
+    found = min_over(
+        "Lamina::check::symmetry", exec, layout.pieces(), KOKKOS_LAMBDA(Index piece) {
+          Index lowest = nowhere;
+          layout.for_each_entry(piece, [&](const Entry& e) {
+            if (row >= 0 && e.row != row) return;
+            const Index partner = layout.find(e.column, e.row);
+            // The entry on or below the diagonal compares the pair.
+            if (partner < 0 || (e.column <= e.row && !same_value(map.gather(source, e.number),
+                                                                 mirror_of(map.gather(source, partner), symmetry)))) {
+              lowest = smaller(lowest, row < 0 ? e.row : e.column);
+            }
+          });
+          return lowest;
+        });
+    if (found == nowhere) return;
+    if (pass == 0) row = found;
+  }
+  fail(operation, "the matrix is not ", name_of(symmetry), ": entry (", row, ", ", found,
+       ") has no equal mirror image at (", found, ", ", row, "), counting from 0");
+}
+
+#define LAMINA_SYMMETRY_CHECK(Layout, Value, Scalar)                                            \
+  template void check_symmetry(const char*, const DefaultExec&, const Layout&, const ValueMap&, \
+                               const Strided<const Scalar>&, Symmetry);
+#define LAMINA_DECLARE(Layout, Value, Scalar) extern LAMINA_SYMMETRY_CHECK(Layout, Value, Scalar)
+LAMINA_FOR_SCALARS(LAMINA_DECLARE, CsrLayout)
+LAMINA_FOR_SCALARS(LAMINA_DECLARE, DiaLayout)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

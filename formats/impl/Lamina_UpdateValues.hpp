@@ -1,0 +1,156 @@
+// update_values of every format.
+#pragma once
+
+#include "core/impl/Lamina_Overlap.hpp"
+#include "core/impl/Lamina_Views.hpp"
+#include "formats/impl/Lamina_Origin.hpp"
+#include "formats/impl/Lamina_SymmetryCheck.hpp"
+#include "formats/impl/Lamina_ValueKernels.hpp"
+
+namespace Lamina::Impl {
+
+// The values, or a copy of them if exec cannot reach their memory.
+template <class From, class Exec, class Scalar>
+Strided<const Scalar> stage_values(const Exec& exec, Scratch& scratch, const Strided<const Scalar>& values) {
+  using To = typename Exec::memory_space;
+  if (reaches<Exec, From>) return values;
+  auto* staged = scratch.get<Scalar>(values.rows);
+  const std::size_t bytes = static_cast<std::size_t>(values.rows) * sizeof(Scalar);
+  if (values.rows <= 1 || values.row_stride == 1) {
+    copy_bytes<To, From>(exec, staged, values.data, bytes);
+  } else if (reaches<Kokkos::HostSpace, From>) {
+    std::vector<Scalar> packed(static_cast<std::size_t>(values.rows));
+    for (Index i = 0; i < values.rows; ++i) packed[i] = values(i);
+    copy_bytes<To, Kokkos::HostSpace>(exec, staged, packed.data(), bytes);
+    fence(exec);
+  } else {
+    fail("update_values", "values has stride ", values.row_stride, ", but must be contiguous to leave a device");
+  }
+  return Strided<const Scalar>::contiguous(staged, values.rows);
+}
+
+template <class Scalar, class View>
+Strided<const Scalar> checked_values(const ValueMap& map, const View& values) {
+  static_assert(is_view<View> && rank_of<View> == 1, "Lamina: update_values takes a matrix or a rank-1 View.");
+  static_assert(std::is_same_v<KernelValue<View>, Scalar>,
+                "Lamina: update_values takes a View of the matrix's Scalar type.");
+  const Strided<const Scalar> source = strided(values).as_const();
+  if (source.rows != map.sources) {
+    fail("update_values", "values has ", source.rows, " elements, but the matrix was made from ", map.sources);
+  }
+  return source;
+}
+
+template <class Exec, class Layout, class Value, class Scalar>
+void store_values(const Exec& exec, const StoredMatrix<Layout, Value>& A, const Strided<const Scalar>& source) {
+  if constexpr (std::is_same_v<Layout, DiaLayout>) {
+    if (A.layout.symmetry != Symmetry::general) {
+      check_symmetry("update_values", exec, A.layout, A.map, source, A.layout.symmetry);
+    }
+  }
+  ValueKernels<Exec, Layout, Value, Scalar>::store(exec, A, source);
+}
+
+template <class Scalar, class Exec, class Layout, class Value, class View>
+void update_values(const Exec& exec, const StoredMatrix<Layout, Value>& A, const View& values) {
+  const Strided<const Scalar> source = checked_values<Scalar>(A.map, values);
+  const bool in_place = slots_are_entries<Layout> && !A.map.moves_values() && same_elements(source, A.all_values());
+  if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", source);
+  Scratch scratch = scratch_of(exec);
+  store_values(exec, A, stage_values<typename View::memory_space>(exec, scratch, source));
+}
+
+[[noreturn]] inline void refuse_source(const char* how_it_differs) {
+  fail("update_values", "the matrix given is not the one that this one was made from: ", how_it_differs,
+       "; update each matrix from its own source, in turn");
+}
+
+inline void require_source(const PatternKey& source, const PatternKey& given) {
+  if (given.fingerprint == source.fingerprint) return;
+  const Shape &a = given.shape, &b = source.shape;
+  if (same_shape(a, b)) refuse_source("it has another format or pattern, or its entries are in another order");
+  refuse_source(
+      text("it is ", a.rows, " x ", a.cols, " with ", a.nnz, " values, not ", b.rows, " x ", b.cols, " with ", b.nnz)
+          .c_str());
+}
+
+// A View as it is, or the values of a matrix whose pattern is that of `source`.
+template <class Exec, class Given>
+auto new_values([[maybe_unused]] const Exec& exec, [[maybe_unused]] const PatternKey& source, const Given& given) {
+  if constexpr (has_value_array<Given>) {
+    require_source(source, key_of(exec, given, source));
+    return value_array_of(given);
+  } else {
+    static_assert(is_view<Given>, "Lamina: update_values takes the matrix that this one was made from, or a View.");
+    return given;
+  }
+}
+
+// For a copy, whose values lie exactly as the original's do.
+template <class To, class From, class Exec>
+void copy_values(const Exec& exec, const Strided<const char>& to, const Strided<const char>& from) {
+  if (same_elements(to, from)) return;
+  check_disjoint("update_values", "matrix", to, "values", from);
+  copy_bytes<To, From>(exec, const_cast<char*>(to.data), from.data, to.rows);
+}
+
+template <class Matrix>
+Strided<const char> value_bytes(const Matrix& A) {
+  Strided<const char> bytes;
+  const auto take = [&](const auto& values) {
+    bytes = {reinterpret_cast<const char*>(values.data), values.rows * static_cast<Index>(sizeof(*values.data)), 1, 1,
+             0};
+  };
+  if constexpr (has_value_array<Matrix>) {
+    take(strided(value_array_of(A)));
+  } else {
+    A.impl_visit([&](const auto& stored) { take(stored.all_values()); });
+  }
+  return bytes;
+}
+
+// For a result of transpose or to_csr, whose parent has no array of values: they are written out into scratch first.
+template <class Scalar, class Exec, class Matrix, class Parent>
+void update_through_scratch(const Exec& exec, const Matrix& A, const Parent& parent, bool by_source) {
+  Scratch scratch = scratch_of(exec);
+  Strided<const Scalar> values;
+  parent.impl_visit([&](const auto& stored) {
+    using Form = std::decay_t<decltype(stored)>;
+    const Index count = by_source ? stored.map.sources : stored.layout.nnz;
+    const Export<Scalar> out{{}, {}, scratch.get<Scalar>(count), by_source};
+    ValueKernels<Exec, typename Form::Layout, typename Form::Value, Scalar>::write_out(exec, stored.as_const(), out);
+    values = Strided<const Scalar>::contiguous(out.values, count);
+  });
+  A.impl_visit([&](const auto& stored) { store_values(exec, stored, values); });
+}
+
+// update_values of a matrix that has a Stored form, from a View or from another matrix.
+template <class Scalar, class Exec, class Matrix, class Given>
+void update_matrix(const Exec& exec, const Matrix& A, const Given& given) {
+  const auto update_from = [&](const auto& values) {
+    A.impl_visit([&](const auto& stored) { update_values<Scalar>(exec, stored, values); });
+  };
+  if constexpr (!is_matrix<Given> && !is_bsr<Given>) {
+    update_from(given);
+  } else {
+    static_assert(std::is_same_v<KernelScalar<ScalarOf<Given>>, Scalar> && !is_distributed<Given>,
+                  "Lamina: update_values takes the matrix that this one was made from, which has its Scalar type.");
+    const Origin& origin = A.impl_origin();
+    const auto copy = [&] { copy_values<MemoryOf<Matrix>, MemoryOf<Given>>(exec, value_bytes(A), value_bytes(given)); };
+    if constexpr (has_value_array<Given>) {
+      const PatternKey key = key_of(exec, given, origin.source);
+      if (origin.step == Origin::Step::copy && origin.parent == key.fingerprint) return copy();
+      require_source(origin.source, key);
+      update_from(value_array_of(given));
+    } else {
+      if (origin.step == Origin::Step::none || origin.parent != given.impl_origin().identity)
+        refuse_source("it comes from another conversion");
+      if (origin.step == Origin::Step::copy) return copy();
+      // The other steps stay in one memory space.
+      if constexpr (same_memory<Matrix, Given>)
+        update_through_scratch<Scalar>(exec, A, given, origin.step == Origin::Step::transpose);
+    }
+  }
+}
+
+}  // namespace Lamina::Impl

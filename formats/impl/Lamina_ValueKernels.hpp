@@ -1,0 +1,134 @@
+// Moving values into and out of any layout.
+#pragma once
+
+#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "formats/impl/Lamina_PatternChecks.hpp"
+
+namespace Lamina::Impl {
+
+template <class Layout>
+inline constexpr bool slots_are_entries = std::is_same_v<Layout, CsrLayout> || std::is_same_v<Layout, CooLayout>;
+
+template <class Scalar>
+KOKKOS_FUNCTION void add_atomically(Scalar& sum, const Scalar& term) {
+  auto* parts = reinterpret_cast<Real<Scalar>*>(&sum);
+  Kokkos::atomic_add(parts, real_part(term));
+  if (is_complex<Scalar>) Kokkos::atomic_add(parts + 1, imag_part(term));
+}
+
+template <class Layout, class Body>
+struct VisitEntries {
+  Layout layout;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(Index piece) const { layout.for_each_entry(piece, body); }
+};
+
+template <class Exec, class Layout, class Body>
+void for_each_entry(const char* label, const Exec& exec, const Layout& unscheduled, const Body& body) {
+  const Layout layout = scheduled<Exec>(unscheduled);
+  for_each_index(label, exec, layout.pieces(), VisitEntries<Layout, Body>{layout, body});
+}
+
+template <class Value, class Scalar>
+struct StoreValue {
+  Value* values;
+  ValueMap map;
+  Strided<const Scalar> source;
+
+  KOKKOS_FUNCTION void operator()(Index entry) const { values[entry] = convert<Value>(map.gather(source, entry)); }
+
+  KOKKOS_FUNCTION void operator()(const Entry& e) const {
+    if (!e.mirrored) values[e.slot] = convert<Value>(map.gather(source, e.number));
+  }
+};
+
+// Where a matrix is written out, entry by entry or, given `by_source`, as the triplets of its sources, of which the
+// first carries the entry's value. The rows and the columns are optional.
+template <class Scalar>
+struct Export {
+  Indices rows;
+  Indices columns;
+  Scalar* values = nullptr;
+  bool by_source = false;
+};
+
+// What a thread can find of a diagonal entry by itself.
+template <class Scalar, class Layout, class Value>
+KOKKOS_FUNCTION Scalar diagonal_in_row([[maybe_unused]] const Layout& layout, [[maybe_unused]] const Value* values,
+                                       [[maybe_unused]] Index row) {
+  Scalar sum{};
+  if constexpr (std::is_same_v<Layout, CsrLayout>) {
+    for (Index entry = layout.row_map[row]; entry < layout.row_map[row + 1]; ++entry) {
+      if (layout.columns[entry] == row) sum += convert<Scalar>(values[entry]);
+    }
+  }
+  return sum;
+}
+
+template <class Exec, class Layout, class Value, class Scalar>
+struct ValueKernels {
+  using Matrix = StoredMatrix<Layout, const Value>;
+
+  // Leaves the padding as it is.
+  static void store(const Exec& exec, const StoredMatrix<Layout, Value>& A, const Strided<const Scalar>& source);
+  static void zero(const Exec& exec, const StoredMatrix<Layout, Value>& A);
+  static void write_out(const Exec& exec, const Matrix& A, const Export<Scalar>& out);
+  static void diagonal(const Exec& exec, const Matrix& A, const Strided<Scalar>& d);
+};
+
+template <class Exec, class Layout, class Value, class Scalar>
+void ValueKernels<Exec, Layout, Value, Scalar>::store(const Exec& exec, const StoredMatrix<Layout, Value>& A,
+                                                      const Strided<const Scalar>& source) {
+  const StoreValue<Value, Scalar> body{A.values, A.map, source};
+  if constexpr (slots_are_entries<Layout>) {
+    for_each_index("Lamina::update_values", exec, A.layout.nnz, body);
+  } else {
+    for_each_entry("Lamina::update_values", exec, A.layout, body);
+  }
+}
+
+template <class Exec, class Layout, class Value, class Scalar>
+void ValueKernels<Exec, Layout, Value, Scalar>::zero(const Exec& exec, const StoredMatrix<Layout, Value>& A) {
+  fill_zero(exec, A.values, A.layout.slots());
+}
+
+template <class Exec, class Layout, class Value, class Scalar>
+LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::write_out(const Exec& exec, const Matrix& A,
+                                                                               const Export<Scalar>& out) {
+  const Value* values = A.values;
+  const ValueMap map = out.by_source ? A.map : ValueMap{};
+  for_each_entry(
+      "Lamina::write_out", exec, A.layout, KOKKOS_LAMBDA(const Entry& e) {
+        auto value = convert<Scalar>(conjugate_if(map.conjugate, e.value(values)));
+        for (Index place = map.start(e.number); place < map.start(e.number + 1); ++place) {
+          const Index target = map.source(place);
+          if (out.rows) out.rows.set(target, e.row);
+          if (out.columns) out.columns.set(target, e.column);
+          out.values[target] = value;
+          value = Scalar{};
+        }
+      });
+}
+
+template <class Exec, class Layout, class Value, class Scalar>
+LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::diagonal(const Exec& exec, const Matrix& A,
+                                                                              const Strided<Scalar>& d) {
+  const Value* values = A.values;
+  const Layout layout = A.layout;
+  // Repeats in a row of CSR are added in their order; only COO's can race.
+  for_each_index(
+      "Lamina::diagonal::rows", exec, d.rows,
+      KOKKOS_LAMBDA(Index row) { d(row) = diagonal_in_row<Scalar>(layout, values, row); });
+  if (std::is_same_v<Layout, CsrLayout>) return;
+  for_each_entry(
+      "Lamina::diagonal::entries", exec, layout, KOKKOS_LAMBDA(const Entry& e) {
+        if (e.row == e.column) add_atomically(d(e.row), convert<Scalar>(values[e.slot]));
+      });
+}
+
+#define LAMINA_DECLARE(Layout, Value, Scalar) extern template struct ValueKernels<DefaultExec, Layout, Value, Scalar>;
+LAMINA_FOR_STORED_MATRICES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,127 @@
+// Holds the entries of a file between parsing and assembly, in little more memory than the result.
+//
+// Rows are grouped in buckets. Each parsing task packs its entries into a batch, sorted by bucket. Each assembling task
+// then takes one bucket from all batches, in the order of the file. So no two tasks write to the same place, and the
+// threads have no say in the result.
+#pragma once
+
+#include <vector>
+
+#include "formats/io/impl/Lamina_FileInput.hpp"
+#include "formats/io/impl/Lamina_FileLayout.hpp"
+
+namespace Lamina::Impl {
+
+struct FileHeader : FileInfo {
+  Index listed = 0;
+  bool by_rows = false;  // of an array
+  Index field_line = 0;
+  Index sizes_line = 0;
+
+  ArrayOrder order() const { return {rows, cols, symmetry, by_rows}; }
+
+  // The numbers that make up a value.
+  Index parts() const { return field == Field::complex ? 2 : field == Field::pattern ? 0 : 1; }
+};
+
+// Indices count from 0. A value from text is already rounded to the scalar type, so that it is rounded only once.
+struct ListedEntry {
+  Index row;
+  Index column;
+  Complex<double> value;
+  Index line;
+};
+
+class EntryList {
+ public:
+  EntryList(const FileInput& input, Symmetry symmetry) : input_(input), symmetry_(symmetry) {}
+
+  void reserve(Index count) { entries_.reserve(count); }
+
+  void add(const ListedEntry& entry) {
+    if (entry.row == entry.column && !same_value(entry.value, mirror_of(entry.value, symmetry_))) {
+      input_.fail_at(entry.line, "the diagonal of a ", name_of(symmetry_), " matrix must be ",
+                     symmetry_ == Symmetry::hermitian ? "real" : "zero");
+    }
+    // Member by member, since a wide copy would stall on the narrow stores that have just made the entry.
+    ListedEntry& own = entries_.emplace_back();
+    own.row = entry.row;
+    own.column = entry.column;
+    own.value.re = entry.value.re;
+    own.value.im = entry.value.im;
+    own.line = entry.line;
+  }
+
+  const std::vector<ListedEntry>& entries() const { return entries_; }
+
+ private:
+  const FileInput& input_;
+  Symmetry symmetry_;
+  std::vector<ListedEntry> entries_;
+};
+
+struct EntryBatch {
+  Index first_bucket = 0;
+  std::vector<std::uint32_t> starts;  // of each bucket from the first on, and the end
+  std::vector<std::uint16_t> rows;    // within the bucket
+  std::vector<char> columns;
+  std::vector<char> values;
+
+  // Of a symmetric file.
+  bool lists_lower = false;
+  bool lists_upper = false;
+  Index first_line = 0;
+  std::vector<std::uint32_t> origins;  // for each entry below the diagonal: 2 (line - first_line) + listed above it
+};
+
+class FileEntries {
+ public:
+  // For a dense result, an array needs no positions.
+  FileEntries(const FileInput& input, const FileHeader& header, bool for_dense);
+
+  // How much of the file a task should take.
+  Index piece_bytes() const;
+
+  // Runs tasks that list the next entries of the file, in the order of their numbers.
+  void add(Index tasks, const std::function<void(Index task, EntryList&)>& list);
+
+  // The same for entries `first` to `last`, which it divides among tasks.
+  void add_range(Index first, Index last, const std::function<void(Index first, Index last, EntryList&)>& list);
+
+  HostCsr to_csr(const AllocateCsr& allocate);
+  void to_dense(const AllocateDense& allocate);
+
+ private:
+  struct Segment {
+    Index first;
+    Index last;
+  };
+
+  Index buckets() const { return divide_up(header_.rows, Index{1} << shift_); }
+  void require_offsets_for(Index count) const;
+  Indices columns_of(const EntryBatch& batch) const;
+  static Segment segment(const EntryBatch& batch, Index bucket);
+  void store(EntryBatch& batch, Index place, const Complex<double>& value) const;
+  EntryBatch pack(const std::vector<ListedEntry>& entries) const;
+
+  template <class Scalar>
+  Index assemble_bucket(Index bucket, Index start, const HostCsr& csr) const;
+  void close_gaps(HostCsr& csr, const std::vector<Index>& starts, const std::vector<Index>& ends) const;
+  void check_triangles(const CsrLayout& csr) const;
+  void free_batches();
+
+  template <class Scalar>
+  void place_array(Scalar* dense) const;
+
+  const FileInput& input_;
+  const Workers& workers_;
+  ScalarKind scalar_;
+  FileHeader header_;
+  bool values_only_;
+  int shift_;  // a bucket has 2^shift_ rows
+  bool lists_lower_ = false;
+  bool lists_upper_ = false;
+  std::vector<EntryBatch> batches_;
+};
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,64 @@
+// Between the Views of Kokkos and the readers and writers, which know only host arrays.
+#pragma once
+
+#include "formats/Lamina_Conversions.hpp"
+#include "formats/io/impl/Lamina_HostFiles.hpp"
+
+namespace Lamina::Impl {
+
+struct RunWork {
+  const std::function<void()>* work;
+
+  void operator()(Index /*worker*/) const { (*work)(); }
+};
+
+template <class Host>
+void launch_workers(int count, const std::function<void()>& work) {
+  const Host host;
+  for_each_index("Lamina::file::workers", host, count, RunWork{&work});
+  Impl::fence(host);
+}
+
+// Depends on Exec so that only a file that reads or writes compiles the launch.
+template <class Exec>
+Workers workers_for() {
+  using Host = std::conditional_t<on_host<Exec>, Exec, Kokkos::DefaultHostExecutionSpace>;
+  return {static_cast<int>(Host().concurrency()), &launch_workers<Host>};
+}
+
+template <class Scalar, class Device, class Ordinal>
+ReadRequest read_request(const ReadOptions& options) {
+  return {options, workers_for<typename Device::execution_space>(), ScalarKind::of<KernelScalar<Scalar>>(),
+          std::numeric_limits<Ordinal>::max()};
+}
+
+// The same array in host memory: itself, or a copy that `copies` owns.
+template <class Exec, class View>
+auto in_host_memory(const Exec& exec, Arena& copies, const View& view) -> const typename View::value_type* {
+  using From = typename View::memory_space;
+  if (std::is_same_v<From, Kokkos::HostSpace>) return view.data();
+  auto* copy = copies.allocate<typename View::non_const_value_type>("Lamina::file::copy", view.size());
+  copy_bytes<Kokkos::HostSpace, From>(exec, copy, view.data(), view.size() * sizeof(*copy));
+  Impl::fence(exec);
+  return copy;
+}
+
+template <class Scalar, class Space, class Ordinal, class Offset>
+struct CsrViews {
+  Kokkos::View<Offset*, Space> row_map;
+  Kokkos::View<Ordinal*, Space> entries;
+  Kokkos::View<Scalar*, Space> values;
+
+  explicit CsrViews(const Shape& shape)
+      : row_map(allocate_view<decltype(row_map)>("Lamina::csr::row_map", shape.rows + 1)),
+        entries(allocate_view<decltype(entries)>("Lamina::csr::entries", shape.nnz)),
+        values(allocate_view<decltype(values)>("Lamina::csr::values", shape.nnz)) {}
+
+  static HostCsr allocate(const Shape& shape) {
+    const auto views = std::make_shared<CsrViews>(shape);
+    return {
+        {shape, Indices::of(views->row_map.data()), Indices::of(views->entries.data())}, views->values.data(), views};
+  }
+};
+
+}  // namespace Lamina::Impl

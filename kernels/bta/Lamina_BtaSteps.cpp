@@ -1,9 +1,0 @@
-#include "Lamina_BtaSteps.hpp"
-
-namespace Lamina::Impl {
-
-#define LAMINA_COMPILE(T) template struct BtaSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
-#undef LAMINA_COMPILE
-
-}  // namespace Lamina::Impl

@@ -1,0 +1,124 @@
+// The two chains of an elimination from both ends. On CUDA they run side by side, and the host never waits for them.
+// Elsewhere they take turns.
+#pragma once
+
+#include "kernels/bta/impl/Lamina_BtaLayout.hpp"
+#include "kernels/dense/impl/Lamina_Blocks.hpp"
+
+namespace Lamina::Impl {
+
+template <class Exec>
+class Fork {
+ public:
+  Fork(const Exec& exec, const Scratch& scratch, bool /*is_wanted*/) : exec_(exec), scratch_(scratch) {}
+
+  // The arithmetic of one chain, until the next call.
+  template <class T>
+  Blocks<Exec, T> side(int /*number*/) {
+    return {exec_, scratch_};
+  }
+
+ private:
+  const Exec& exec_;
+  const Scratch& scratch_;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+struct ChainEvents {
+  Cuda::Event of_side[2];
+
+  explicit ChainEvents(Arena& /*arena*/) {}
+};
+
+struct SecondStream {
+  std::shared_ptr<CUstream_st> stream = Cuda::make_stream();
+  Kokkos::Cuda exec{stream.get()};
+
+  explicit SecondStream(Arena& /*arena*/) {}
+};
+
+// The second chain has a workspace of its own, and a stream that forks from the caller's and joins it by events. But
+// Kokkos uses the legacy stream when it makes an instance, which a capture may forbid. So in a capture both chains go
+// to the caller's stream, as two branches of the graph.
+template <>
+class Fork<Kokkos::Cuda> {
+ public:
+  Fork(const Kokkos::Cuda& exec, const Scratch& scratch, bool is_wanted)
+      : exec_(exec), scratch_(scratch), second_scratch_(scratch_of(exec)) {
+    Cuda::use_device("Lamina::bta", exec.cuda_device());
+    const bool branches = Cuda::is_capturing(exec.cuda_stream());
+    if (!is_wanted || (!branches && Cuda::legacy_stream_is_barred())) return;
+    events_ = second_scratch_.keep<ChainEvents>().of_side;
+    if (!branches) second_ = &second_scratch_.keep<SecondStream>().exec;
+    events_[1].record(exec.cuda_stream());
+    if (!branches) events_[1].make_wait(second_->cuda_stream());
+  }
+
+  ~Fork() {
+    if (events_ == nullptr) return;
+    try {
+      if (second_ != nullptr) events_[1].record(second_->cuda_stream());
+      events_[1 - branch_].make_wait(exec_.cuda_stream());
+    } catch (const Error&) {
+      // A join fails only where the next call on the stream does too.
+    }
+  }
+
+  template <class T>
+  Blocks<Kokkos::Cuda, T> side(int number) {
+    if (events_ != nullptr && second_ == nullptr && number != branch_) {
+      events_[branch_].record(exec_.cuda_stream());
+      events_[number].branch_from(exec_.cuda_stream());
+      branch_ = number;
+    }
+    if (number == 0 || events_ == nullptr) return {exec_, scratch_};
+    return {second_ != nullptr ? *second_ : exec_, second_scratch_};
+  }
+
+ private:
+  const Kokkos::Cuda& exec_;
+  const Scratch& scratch_;
+  const Scratch second_scratch_;
+  const Cuda::Event* events_ = nullptr;   // null if the chains take turns
+  const Kokkos::Cuda* second_ = nullptr;  // null in a capture
+  int branch_ = 0;                        // the side whose work the caller's stream has last been given
+};
+
+#endif
+
+enum class Direction { inwards, outwards };
+
+// Calls step(arithmetic, side, block) for every block but the middle one. The sides take turns, so that both
+// streams always have work.
+template <class Exec, class T, class Step>
+void on_both_ends(const Blocks<Exec, T>& caller, const BtaLayout& layout, Direction direction, const Step& step) {
+  Fork<Exec> fork(caller.exec, caller.scratch, layout.count > 2);
+  for (Index turn = 0; turn < layout.middle(); ++turn) {
+    const Index depth = direction == Direction::inwards ? turn : layout.middle() - 1 - turn;
+    step(fork.template side<T>(0), 0, depth);
+    if (layout.count - 1 - depth > layout.middle()) step(fork.template side<T>(1), 1, layout.count - 1 - depth);
+  }
+}
+
+// Calls for every block: prepare(arithmetic, block), just before it is first needed; eliminate(arithmetic, side,
+// block); and then pass_on(arithmetic, block), which changes the next one. Both ends change the middle block, so the
+// second waits with that until they have joined.
+template <class Exec, class T, class Prepare, class Eliminate, class PassOn>
+void towards_the_middle(const Blocks<Exec, T>& caller, const BtaLayout& layout, const Prepare& prepare,
+                        const Eliminate& eliminate, const PassOn& pass_on) {
+  if (layout.count == 0) return;
+  const Index last_of_second = layout.middle() + 1;
+  on_both_ends(caller, layout, Direction::inwards, [&](const Blocks<Exec, T>& arithmetic, int side, Index block) {
+    if (block == 0 || block == layout.count - 1) prepare(arithmetic, block);
+    eliminate(arithmetic, side, block);
+    if (block == last_of_second) return;
+    prepare(arithmetic, layout.next(block));
+    pass_on(arithmetic, block);
+  });
+  if (last_of_second < layout.count) pass_on(caller, last_of_second);
+  if (layout.count == 1) prepare(caller, 0);
+  eliminate(caller, 0, layout.middle());
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,97 @@
+// What BtaMatrix and BtaFactor share, and the way from their arguments to the compiled operations.
+#pragma once
+
+#include "kernels/bta/impl/Lamina_BtaSteps.hpp"
+#include "kernels/multivector/impl/Lamina_VectorArguments.hpp"
+
+namespace Lamina::Impl {
+
+namespace Bases {
+
+// What BtaMatrix and BtaFactor share.
+template <class Scalar, class Device, class Ordinal>
+class BtaHandle {
+  static_assert(std::is_floating_point_v<Real<KernelScalar<Scalar>>> && !std::is_const_v<Scalar>,
+                "Lamina: a block matrix holds real or complex floating-point numbers, not const.");
+  using Storage = BtaStorage<KernelScalar<Scalar>>;
+
+ public:
+  using value_type = Scalar;                                          ///< of the entries
+  using non_const_value_type = Scalar;                                ///< the same
+  using ordinal_type = Ordinal;                                       ///< of rows and columns
+  using execution_space = typename Device::execution_space;           ///< that of the Device
+  using memory_space = typename Device::memory_space;                 ///< where the values lie
+  using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
+
+  /// The block structure.
+  BtaShape shape() const { return own_.storage->shape; }
+  /// The number of rows.
+  Ordinal rows() const { return static_cast<Ordinal>(own_.storage->blocks.rows()); }
+  /// The number of columns.
+  Ordinal cols() const { return rows(); }
+  /// The memory of its dense blocks.
+  std::size_t bytes() const { return own_.storage->arena.bytes(); }
+
+  const std::shared_ptr<Storage>& impl_storage() const { return own_.storage; }
+  auto impl_same_blocks() const { return std::make_shared<Storage>(*own_.storage); }
+
+ protected:
+  BtaHandle() = default;
+  explicit BtaHandle(std::shared_ptr<Storage> storage) : own_(Members{std::move(storage)}) {}
+
+  template <class Exec>
+  static auto allocate(const char* operation, const Exec& exec, const BtaShape& shape) {
+    return std::make_shared<Storage>(operation, arena_in<memory_space>(exec), shape);
+  }
+
+ private:
+  struct Members {
+    std::shared_ptr<Storage> storage = std::make_shared<Storage>();
+  };
+
+  EmptiedByMove<Members> own_;
+};
+
+}  // namespace Bases
+
+// The real and the imaginary parts; real numbers have none of the second.
+template <class T>
+auto parts_of(const Strided<T>& A) {
+  using Value = std::remove_const_t<T>;
+  using R = std::conditional_t<std::is_const_v<T>, const Real<Value>, Real<Value>>;
+  constexpr int step = is_complex<Value> ? 2 : 1;
+  const Strided<R> real{reinterpret_cast<R*>(A.data), A.rows, A.cols, step * A.row_stride, step * A.col_stride};
+  Strided<R> imaginary = real.columns(0, is_complex<Value> ? A.cols : 0);
+  if (imaginary.size() > 0) ++imaginary.data;
+  return std::pair(real, imaginary);
+}
+
+template <class Exec, class Handle>
+auto& storage_of(const Handle& handle) {
+  require_reach<Exec, typename Handle::memory_space>();
+  return *handle.impl_storage();
+}
+
+template <class Exec, class T, class Input, class Output>
+void solve_with(const char* operation, const Exec& exec, const BtaStorage<T>& L, bool with_factor, const Input& b,
+                const Output& x) {
+  // A real factor takes the two parts of complex vectors in turn.
+  constexpr bool in_parts = !is_complex<T> && is_complex<KernelValue<Output>>;
+  using V = std::conditional_t<in_parts, Complex<T>, T>;
+  const auto in = tall_input<Exec, V>(b);
+  const auto out = tall_output<Exec, V>(x);
+  const char* name = with_factor ? "b" : "z";
+  L.require(operation, Content::factor);
+  Checks(operation).input(name, in).shape(L.blocks.rows(), in.cols, "a row for each of the matrix");
+  Checks checks(operation);
+  if (!same_elements(in, out)) checks.input(name, in);
+  checks.output("x", out).shape(in.rows, in.cols, "like the input");
+  if constexpr (in_parts) {
+    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).first, parts_of(out).first);
+    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).second, parts_of(out).second);
+  } else {
+    BtaSteps<Exec, T>::solve(exec, L, with_factor, in, out);
+  }
+}
+
+}  // namespace Lamina::Impl

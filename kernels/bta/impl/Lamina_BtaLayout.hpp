@@ -1,0 +1,101 @@
+// How a block tridiagonal matrix with an arrowhead, its factor and its selected inverse are stored.
+#pragma once
+
+#include "core/impl/Lamina_Scalar.hpp"
+#include "core/impl/Lamina_Strided.hpp"
+#include "kernels/bta/impl/Lamina_BtaShapeChecks.hpp"
+
+namespace Lamina::Impl {
+
+// Blocks are eliminated from both ends towards the middle one, and then the arrow's tip. Unlike more partitions, this
+// makes no fill and no extra work. Each block has a column-major panel: its diagonal block, its coupling to the
+// block that is eliminated after it, and its part of the arrow.
+struct BtaLayout {
+  Index size = 0;
+  Index count = 0;
+  Index arrow = 0;
+
+  // Blocks of no rows count as none.
+  static BtaLayout of(const BtaShape& shape) {
+    const bool has_blocks = shape.block_size > 0 && shape.num_blocks > 0;
+    return {has_blocks ? shape.block_size : 0, has_blocks ? shape.num_blocks : 0, shape.arrow_size};
+  }
+
+  LAMINA_INLINE Index body() const { return size * count; }
+  LAMINA_INLINE Index rows() const { return body() + arrow; }
+  LAMINA_INLINE Index middle() const { return count / 2; }
+  LAMINA_INLINE Index next(Index block) const {
+    return block < middle() ? block + 1 : block > middle() ? block - 1 : -1;
+  }
+
+  // The tip counts as one more block.
+  LAMINA_INLINE Index block_of(Index row) const {
+    return row < body() ? static_cast<unsigned>(row) / static_cast<unsigned>(size) : count;
+  }
+
+  LAMINA_INLINE bool holds(Index row, Index column) const {
+    const Index a = block_of(row), b = block_of(column);
+    return larger(a, b) == count || larger(a, b) - smaller(a, b) <= 1;
+  }
+
+  // When a block is eliminated, if the first end goes first; and the reverse.
+  LAMINA_INLINE Index turn_of(Index block) const {
+    return block < middle() || block == count ? block : middle() + count - 1 - block;
+  }
+
+  LAMINA_INLINE Index coupling_rows() const { return count > 1 ? size : 0; }
+  LAMINA_INLINE Index panel_rows() const { return size + coupling_rows() + arrow; }
+
+  // From one column of a panel to the next, rounded up for aligned loads.
+  LAMINA_INLINE Index pitch() const { return round_up(panel_rows(), panel_rows() < 128 ? 2 : 16); }
+};
+
+template <class T>
+struct Panel : Strided<T> {
+  Index coupling_rows;
+
+  LAMINA_INLINE Strided<T> diagonal() const { return this->block(0, 0, this->cols, this->cols); }
+  LAMINA_INLINE Strided<T> below() const { return this->block(this->cols, 0, this->rows - this->cols, this->cols); }
+  LAMINA_INLINE Strided<T> coupling() const { return this->block(this->cols, 0, coupling_rows, this->cols); }
+  LAMINA_INLINE Strided<T> arrow() const {
+    return this->block(this->cols + coupling_rows, 0, this->rows - this->cols - coupling_rows, this->cols);
+  }
+};
+
+// The panels side by side, and then the tip.
+template <class T>
+struct BtaBlocks : BtaLayout {
+  T* data = nullptr;
+  Index panels = 0;  // all, or the few that a streaming pass has at a time
+
+  Index elements() const { return panels * size * pitch() + arrow * arrow; }
+
+  LAMINA_INLINE Panel<T> panel(Index first, Index number = 1) const {
+    return {{data + first * size * pitch(), panel_rows(), number * size, 1, pitch()}, coupling_rows()};
+  }
+
+  // Of these panels together.
+  LAMINA_INLINE Strided<T> arrows(Index first, Index number) const {
+    return panel(first, number).block(size + coupling_rows(), 0, arrow, number * size);
+  }
+
+  LAMINA_INLINE Strided<T> tip() const { return {data + panels * size * pitch(), arrow, arrow, 1, arrow}; }
+
+  LAMINA_INLINE T& on_diagonal(Index row) const {
+    return row < body() ? data[row * pitch() + row - block_of(row) * size] : tip()(row - body(), row - body());
+  }
+
+  // Of the Hermitian matrix, from the lower triangles of its diagonal blocks. The position must be held.
+  LAMINA_INLINE T element(Index row, Index column) const {
+    if (row == column) return convert<T>(real_part(on_diagonal(row)));
+    const Index a = block_of(row), b = block_of(column);
+    const bool is_stored = a == b || larger(a, b) == count ? row > column : next(b) == a;
+    const Index i = is_stored ? row : column, j = is_stored ? column : row;
+    const Index own = is_stored ? b : a, other = is_stored ? a : b;
+    if (own == count) return conjugate_if(!is_stored, tip()(i - body(), j - body()));
+    const Index first = other == own ? 0 : other == count ? size + coupling_rows() : size;
+    return conjugate_if(!is_stored, data[j * pitch() + first + i - other * size]);
+  }
+};
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,9 @@
+#include "kernels/bta/impl/Lamina_BtaSteps.hpp"
+
+namespace Lamina::Impl {
+
+#define LAMINA_COMPILE(T) template struct BtaSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
+#undef LAMINA_COMPILE
+
+}  // namespace Lamina::Impl

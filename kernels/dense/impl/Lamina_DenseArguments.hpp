@@ -1,0 +1,43 @@
+// The checks that several dense utilities share.
+#pragma once
+
+#include "formats/csr/Lamina_CsrMatrix.hpp"
+#include "kernels/dense/impl/Lamina_DenseValues.hpp"
+#include "kernels/dense/impl/Lamina_MirrorTiles.hpp"
+#include "kernels/multivector/impl/Lamina_VectorArguments.hpp"
+
+namespace Lamina::Impl {
+
+template <class Exec, class Dense>
+Strided<KernelValue<Dense>> changed(const char* operation, const Dense& A) {
+  const auto elements = tall_output<Exec, KernelValue<Dense>>(A);
+  check_distinct_elements(operation, "A", elements);
+  return elements;
+}
+
+template <class Exec, class Dense>
+Strided<KernelValue<Dense>> changed_square(const char* operation, const Dense& A) {
+  const auto elements = changed<Exec>(operation, A);
+  if (elements.rows != elements.cols) fail(operation, "A must be square, but is ", elements.rows, " x ", elements.cols);
+  return elements;
+}
+
+template <class Exec, class Input, class Output>
+void transpose_into(const char* operation, const Exec& exec, const Input& A, const Output& B, bool conjugates) {
+  const auto from = tall_input<Exec, KernelValue<Output>>(A);
+  const auto to = tall_output<Exec, KernelValue<Output>>(B);
+  Checks(operation).input("A", from).output("B", to).shape(from.cols, from.rows, "the transpose of A");
+  transpose_elements(exec, from, to, conjugates);
+}
+
+template <class Exec, class Csr, class Block>
+auto window_source(const char* operation, const Csr& A, const Block& block) {
+  require_reach<Exec, MemoryOf<Csr>>();
+  const auto source = stored_csr(A);
+  Checks(operation)
+      .input("the matrix's values", source.all_values())
+      .output("block", tall_output<Exec, KernelScalar<ScalarOf<Csr>>>(block));
+  return source;
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,32 @@
+// Block arithmetic on CUDA. Nothing in this folder includes Kokkos.
+#pragma once
+
+#include "core/impl/Lamina_GpuTuning.hpp"
+#include "core/impl/cuda/Lamina_Cublas.hpp"
+
+namespace Lamina::Impl::Cuda {
+
+// Its members do what those of Blocks do.
+template <class T>
+struct Libraries {
+  const Queue& queue;
+
+  void gemm(Op op_a, Op op_b, Real<T> alpha, const Strided<const T>& A, const Strided<const T>& B, Real<T> beta,
+            const Strided<T>& C) const;
+  void herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, const Strided<T>& C) const;
+  void solve(Op op, const Strided<const T>& L, const Strided<T>& B) const;
+
+  // These two take at most most_panel_columns, except that any square can be factored.
+  void factor(const Strided<T>& panel) const;
+  void solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const;
+};
+
+inline constexpr int most_panel_columns = GpuTuning::Blocks::panel_columns;
+
+// In one launch, in place of potrf and trsm, which leave the GPU nearly idle on a narrow panel.
+template <class T>
+void factor_narrow_panel(const Queue& queue, const Strided<T>& panel);
+template <class T>
+void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, const Strided<T>& S);
+
+}  // namespace Lamina::Impl::Cuda

@@ -1,0 +1,14 @@
+// The kernels of a DistributedMatrix, compiled for the default execution space.
+#include "kernels/distributed/impl/Lamina_HaloProduct.hpp"
+#include "kernels/distributed/impl/Lamina_SplitRows.hpp"
+
+namespace Lamina::Impl {
+
+template SplitPattern split_rows(const DefaultExec&, const Arena&, const Communicator&, const Partition&,
+                                 const CsrLayout&);
+
+#define LAMINA_COMPILE(V) template class HaloProduct<DefaultExec, V>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
+#undef LAMINA_COMPILE
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,174 @@
+// Orthonormalises a block by two passes of Cholesky QR, or column by column where that would not be accurate.
+#pragma once
+
+#include "kernels/multivector/impl/Lamina_GramFactor.hpp"
+#include "kernels/multivector/impl/Lamina_GramSchmidt.hpp"
+
+namespace Lamina::Impl {
+
+// Each pass turns W into (W - V C) R^-1, and leaves C above R in a matrix with a column for each of W.
+template <class Exec, class T>
+class BlockPasses {
+  using Number = Real<T>;
+  using Limits = std::numeric_limits<Number>;
+  using Kernels = TallSkinnyKernels<Exec, T>;
+  using Sums = ReductionSteps<Exec, T>;
+
+ public:
+  BlockPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& W,
+              const OrthogonalizeOptions& options)
+      : options_(options),
+        exec_(exec),
+        scratch_(scratch),
+        basis_(basis),
+        W_(W),
+        k_(basis.V.cols),
+        m_(W.cols),
+        number_(scratch.get<Number>(1)),
+        room_(scratch.get<T>((2 * (k_ + m_) + 3 * m_) * m_ + 2 * (k_ + m_))),
+        total_(take(k_ + m_, m_)),
+        latest_(take(k_ + m_, m_)),
+        gram_(take(m_, m_)),
+        inverse_(take(m_, m_).transposed()),
+        rows_(take(m_, m_).transposed()) {}
+
+  // Returns the rank.
+  Index run() {
+    if (!cholesky_pass(total_, false)) return column_pass(total_);
+    const Coefficient<T> one{convert<T>(1)};
+    if (!cholesky_pass(latest_, true)) {
+      // The first pass was misled, as by a V that is not quite orthonormal. Dependence is judged on the original.
+      Kernels::combine(exec_, scratch_, {one, W_.as_const(), triangle(), {}, W_});
+      Kernels::combine(exec_, scratch_, {one, basis_.V, projection(), one, W_});
+      return column_pass(total_);
+    }
+    Kernels::combine(exec_, scratch_, {one, C(latest_).as_const(), R(total_).as_const(), one, C(total_)});
+    Kernels::combine(exec_, scratch_, {one, R(latest_).as_const(), R(total_).as_const(), {}, gram_});
+    copy_elements(exec_, gram_.as_const(), R(total_));
+    return m_;
+  }
+
+  Strided<const T> projection() const { return C(total_).as_const(); }
+  Strided<const T> triangle() const { return R(total_).as_const(); }
+
+ private:
+  Strided<T> take(Index rows, Index cols) {
+    return Strided<T>::column_major(std::exchange(room_, room_ + rows * cols), rows, cols);
+  }
+
+  Strided<T> C(const Strided<T>& factors) const { return factors.block(0, 0, k_, m_); }
+  Strided<T> R(const Strided<T>& factors) const { return factors.block(k_, 0, m_, m_); }
+
+  // Returns false, with W unchanged, if the growth of errors would be too large.
+  bool cholesky_pass(const Strided<T>& factors, bool is_last) {
+    // The first pass leaves a loss of orthogonality of about its growth times epsilon, which the second removes.
+    const double tolerance = options_.tolerance.value_or(0);
+    const double most_growth = is_last ? 2.0 * m_ : 1 / larger<double>(1e3 * Limits::epsilon(), tolerance * tolerance);
+    const Number least_square = is_last ? Number(0.5) : Limits::min() / (Limits::epsilon() * Limits::epsilon());
+    const auto W = W_.as_const();
+    basis_.for_images(exec_, scratch_, W, [&](Index first, const Strided<const T>& image) {
+      Kernels::gram(exec_, scratch_, {basis_.V, image, C(factors).columns(first, image.cols), nullptr, is_last});
+      Kernels::gram(exec_, scratch_, {W, image, gram_.columns(first, image.cols), nullptr, is_last});
+    });
+    RankSums<Exec, T>::add_up("orthonormalize", exec_, scratch_, basis_.ranks, {C(factors), gram_});
+    for_each_team("Lamina::orthonormalize::factor", exec_, 1, 0,
+                  FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, number_,
+                                least_square, quiet_nan<Number>});
+    const Number growth = read_back(exec_, number_);
+    if (!is_finite(growth) || growth > most_growth) return false;
+    if (k_ > 0)
+      Kernels::combine(exec_, scratch_, {{convert<T>(-1)}, basis_.V, C(factors).as_const(), {convert<T>(1)}, W_});
+    if (growth <= static_cast<Number>(64 * m_)) {
+      Kernels::combine(exec_, scratch_, {{convert<T>(1)}, W, inverse_.as_const(), {}, W_});
+    } else {
+      constexpr int rows = on_host<Exec> ? 64 : 1;
+      for_each_index("Lamina::orthonormalize::substitute", exec_, divide_up(W.rows, rows),
+                     SubstituteRows<T, rows>{W_, R(factors).as_const()});
+    }
+    return true;
+  }
+
+  void require_finite(const char* name, const Strided<const T>& vectors) {
+    Sums::find_norm(exec_, scratch_, {vectors, basis_.B, basis_.ranks}, Norm::frobenius, number_);
+    const Number norm = read_back(exec_, number_);
+    if (!is_finite(norm)) {
+      fail("orthonormalize", "the norm of ", name, " is ", norm, ": it holds Inf or NaN, or is too large",
+           basis_.B == nullptr ? "" : ", or the inner product is not positive definite");
+    }
+  }
+
+  // Twice-applied Gram-Schmidt, which moves the independent columns to the front. Returns their number.
+  Index column_pass(const Strided<T>& factors) {
+    require_finite("W", W_.as_const());
+    require_finite("V", basis_.V);
+    zero_elements(exec_, factors);
+    Index rank = 0;
+    for (Index j = 0; j < m_; ++j) {
+      const auto w = W_.columns(j, 1);
+      Scratch frame = scratch_.nested();
+      GramSchmidtPasses<Exec, T> passes(exec_, frame, basis_, W_.columns(0, rank).as_const(), room_);
+      auto* length = reinterpret_cast<Number*>(&factors(k_ + rank, j));
+      const auto remainder = read_back(exec_, passes.apply(w, factors.block(0, j, k_ + rank, 1), length, options_));
+      if (!is_finite(remainder.length)) {
+        fail("orthonormalize", "the inner product is not positive definite, as column ", j,
+             " of W shows; W has been changed");
+      }
+      if (remainder.dependent) continue;
+      if (rank < j) copy_elements(exec_, w.as_const(), W_.columns(rank, 1));
+      ++rank;
+    }
+    zero_elements(exec_, W_.columns(rank, m_ - rank));
+    return rank;
+  }
+
+  OrthogonalizeOptions options_;
+  const Exec& exec_;
+  const Scratch& scratch_;
+  Basis<T> basis_;
+  Strided<T> W_;
+  Index k_;
+  Index m_;
+  Number* number_;  // on its way to the host
+  T* room_;
+  Strided<T> total_;
+  Strided<T> latest_;
+  Strided<T> gram_;
+  Strided<T> inverse_;
+  Strided<T> rows_;
+};
+
+template <class Exec, class T>
+struct BlockSteps {
+  static int orthonormalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& W, const StagedOperand<T>& C,
+                            const StagedOperand<T>& R, const OrthonormalizeOptions& given);
+};
+
+template <class Exec, class T>
+int BlockSteps<Exec, T>::orthonormalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& W,
+                                        const StagedOperand<T>& C, const StagedOperand<T>& R,
+                                        const OrthonormalizeOptions& given) {
+  OrthogonalizeOptions options;
+  options.refinement = Refinement::always;
+  options.tolerance = given.tolerance;
+  check_options("orthonormalize", options);
+  Checks checks = basis.template checks<Exec>("orthonormalize");
+  checks.input("V", basis.V).output("W", W).shape(basis.V.rows, W.cols, "as long as the columns of V");
+  checks.output("C", C).shape(basis.V.cols, W.cols, "the columns of V and of W");
+  checks.output("R", R).shape(W.cols, W.cols, "a row and a column for each column of W");
+  if (W.cols == 0) return 0;
+  Scratch scratch = scratch_of(exec);
+  BlockPasses<Exec, T> passes(exec, scratch, basis, W, options);
+  const Index rank = passes.run();
+  for (const auto& [found, output] : {std::pair(passes.projection(), C), std::pair(passes.triangle(), R)}) {
+    const auto place = device_place_of(scratch, output);
+    copy_elements(exec, found, place);
+    stage_out(exec, scratch, place, output);
+  }
+  return static_cast<int>(rank);
+}
+
+#define LAMINA_DECLARE(T) extern template struct BlockSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,236 @@
+// Gram-Schmidt for one vector. Its decisions are taken by kernels, so the host queues the same steps whatever they are.
+// Across ranks the host has to wait for each pass's sums anyway, and leaves out a second pass that is not needed.
+#pragma once
+
+#include "kernels/multivector/impl/Lamina_ReductionSteps.hpp"
+
+namespace Lamina::Impl {
+
+// What one vector's passes leave for each other.
+template <class R>
+struct PassSums {
+  GramSchmidtState<R> verdict;
+  Squares<R> squares;
+};
+
+template <class Exec, class T>
+class GramSchmidtPasses {
+  using R = Real<T>;
+  using Wide = typename Squares<R>::Wide;
+  using Kernels = TallSkinnyKernels<Exec, T>;
+
+ public:
+  // The basis is V followed by `more`. `room` takes two coefficients for each of its columns.
+  GramSchmidtPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<const T>& more, T* room)
+      : exec_(exec),
+        scratch_(scratch),
+        basis_(basis),
+        blocks_{basis.V, more},
+        room_(room),
+        sums_(scratch.get<PassSums<R>>(1)) {
+    if (basis.V.cols == 0) std::swap(blocks_[0], blocks_[1]);
+  }
+
+  // Returns where the remainder will be. With a `length`, w is normalised too.
+  const Remainder<R>* apply(const Strided<T>& w, const Strided<T>& h, R* length, const OrthogonalizeOptions& options) {
+    const Index k = h.rows;
+    const double tolerance = options.tolerance.value_or(8 * std::sqrt(k + 1.0) * std::numeric_limits<R>::epsilon());
+    GramSchmidtState<R>* verdict = &sums_->verdict;
+    ReorthogonalizationRule<T> judge{verdict,
+                                     false,
+                                     length != nullptr,
+                                     options.refinement,
+                                     static_cast<R>(1 - options.eta * options.eta),
+                                     static_cast<R>(tolerance),
+                                     std::numeric_limits<R>::min(),
+                                     h,
+                                     length};
+    T* const first = room_;
+    T* const second = room_ + k;
+    Coefficient<T> last_alpha;
+    if (options.method == GramSchmidt::classical) {
+      const Sweep<T> whole{{blocks_[0], w.as_const(), {}}, w, nullptr, judge};
+      const bool is_plain = blocks_[1].cols == 0 && basis_.B == nullptr && basis_.ranks == nullptr;
+      if (is_plain && try_tuned(exec_, scratch_, AllSweeps<T>{whole})) return &verdict->remainder;
+      project(w, nullptr, first, judge);
+      if (judge.is_only_pass) {
+        update(w, {T{}, &verdict->last_alpha}, first, {T{}, &verdict->last_beta});
+        return &verdict->remainder;
+      }
+      judge.is_second_pass = true;
+      project(w, first, second, judge);
+      last_alpha.parts = &verdict->last_alpha;
+    } else {
+      subtract_in_turn(w, {convert<T>(-1)}, first, judge);
+      judge.is_second_pass = true;
+      subtract_in_turn(w, {T{}, &verdict->second_weight}, second, judge);
+    }
+    const bool subtracts = last_alpha.parts != nullptr && options.refinement != Refinement::never;
+    if (subtracts || judge.normalizes) update(w, last_alpha, second, {T{}, &verdict->last_beta});
+    return &verdict->remainder;
+  }
+
+ private:
+  const R* wanted(const ReorthogonalizationRule<T>& judge) const {
+    return judge.is_second_pass ? &sums_->verdict.second_weight : nullptr;
+  }
+
+  // w = beta w + alpha (basis) coefficients.
+  void update(const Strided<T>& w, const Coefficient<T>& alpha, const T* coefficients, const Coefficient<T>& beta) {
+    const auto list = [&](Index first, Index count) {
+      return Strided<const T>::contiguous(coefficients + first, count);
+    };
+    Kernels::combine(exec_, scratch_, {alpha, blocks_[0], list(0, blocks_[0].cols), beta, w});
+    if (blocks_[1].cols == 0) return;
+    Kernels::combine(exec_, scratch_, {alpha, blocks_[1], list(blocks_[0].cols, blocks_[1].cols), {convert<T>(1)}, w});
+  }
+
+  // A pass of classical Gram-Schmidt. Across ranks it may mark the judge's pass as the only one.
+  void project(const Strided<T>& w, const T* subtract, T* coefficients, ReorthogonalizationRule<T>& judge) {
+    const bool is_tuned = sweep_own_rows(w, subtract, coefficients, judge);
+    if (basis_.ranks != nullptr) {
+      const Wide* totals = add_over_ranks({Strided<T>::contiguous(coefficients, judge.h.rows), {}, &sums_->squares, 1});
+      judge.is_only_pass = !judge.is_second_pass && judge.refinement != Refinement::always &&
+                           projected_share(totals, judge.h.rows) <= smaller<Wide>(0.5, judge.most_projected);
+    } else if (is_tuned) {
+      return;  // the kernel has judged
+    }
+    judge_sums(exec_, judge, coefficients, &sums_->squares);
+  }
+
+  const Wide* add_over_ranks(const OwnSums<T>& own) {
+    return RankSums<Exec, T>::add_up("orthogonalize", exec_, scratch_, basis_.ranks, own);
+  }
+
+  // |h|^2 / |w|^2 from the list of a pass's totals, or 1 if w has no finite length.
+  static Wide projected_share(const Wide* totals, Index k) {
+    const Wide* bins = totals + k * MoveSums<T>::parts;
+    const R norm = Squares<R>{{bins[0], bins[1], bins[2]}}.root();
+    if (!is_finite(norm)) return 1;
+    Wide share = 0;
+    for (const Wide* part = totals; part != bins && norm != 0; ++part) share += squared_magnitude(*part / norm);
+    return share;
+  }
+
+  // The sweep of Lamina_TallOperands.hpp: in one read of the basis where a tuned kernel can, which gives true, and
+  // else step by step with no judgement.
+  bool sweep_own_rows(const Strided<T>& w, const T* subtract, T* coefficients,
+                      const ReorthogonalizationRule<T>& judge) {
+    const bool is_one_block = blocks_[1].cols == 0;
+    Sweep<T> sweep{{blocks_[0], w.as_const(), Strided<T>::contiguous(coefficients, blocks_[0].cols), wanted(judge)},
+                   w,
+                   subtract,
+                   judge,
+                   basis_.ranks == nullptr ? nullptr : &sums_->squares};
+    if (is_one_block && basis_.B == nullptr && try_tuned(exec_, scratch_, sweep)) return true;
+    if (subtract != nullptr) update(w, {convert<T>(-1)}, subtract, {convert<T>(1)});
+    sweep.subtract = nullptr;
+    Scratch frame = scratch_.nested();
+    sweep.W = basis_.image(exec_, frame, w.as_const());
+    if (is_one_block && try_tuned(exec_, scratch_, sweep)) return true;
+    Kernels::gram(exec_, scratch_, sweep);
+    Kernels::gram(
+        exec_, scratch_,
+        {blocks_[1], sweep.W, Strided<T>::contiguous(coefficients + blocks_[0].cols, blocks_[1].cols), sweep.wanted});
+    Kernels::squares(exec_, scratch_, w.as_const(), sweep.W, &sums_->squares);
+    return false;
+  }
+
+  // A pass of modified Gram-Schmidt, over V alone.
+  void subtract_in_turn(const Strided<T>& w, const Coefficient<T>& weight, T* coefficients,
+                        const ReorthogonalizationRule<T>& judge) {
+    Scratch frame = scratch_.nested();
+    const auto first_image = basis_.image(exec_, frame, w.as_const());
+    Kernels::squares(exec_, scratch_, w.as_const(), first_image, &sums_->squares);
+    add_over_ranks({{}, {}, &sums_->squares, 1});
+    const bool is_idle = judge.is_second_pass && (judge.refinement == Refinement::never ||
+                                                  (basis_.ranks != nullptr && read_back(exec_, wanted(judge)) == 0));
+    const Index count = is_idle ? 0 : basis_.V.cols;
+    for (Index j = 0; j < count; ++j) {
+      Scratch own_frame = frame.nested();
+      const auto image = j == 0 ? first_image : basis_.image(exec_, own_frame, w.as_const());
+      const auto own = Strided<T>::contiguous(coefficients + j, 1);
+      Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), image, own, wanted(judge)});
+      add_over_ranks(OwnSums<T>{own});
+      Kernels::combine(exec_, scratch_, {weight, basis_.V.columns(j, 1), own.as_const(), {convert<T>(1)}, w});
+    }
+    judge_sums(exec_, judge, coefficients, &sums_->squares);
+  }
+
+  const Exec& exec_;
+  const Scratch& scratch_;
+  Basis<T> basis_;
+  Strided<const T> blocks_[2];
+  T* room_;
+  PassSums<R>* sums_;
+};
+
+inline void check_options(const char* operation, const OrthogonalizeOptions& options) {
+  if (options.method != GramSchmidt::classical && options.method != GramSchmidt::modified) {
+    fail(operation, "method is ", static_cast<int>(options.method), ", which is no Lamina::GramSchmidt");
+  }
+  if (options.refinement != Refinement::if_needed && options.refinement != Refinement::always &&
+      options.refinement != Refinement::never) {
+    fail(operation, "refinement is ", static_cast<int>(options.refinement), ", which is no Lamina::Refinement");
+  }
+  if (!(options.eta > 0 && options.eta < 1)) fail(operation, "eta is ", options.eta, ", but must lie between 0 and 1");
+  if (options.tolerance && !(*options.tolerance >= 0 && *options.tolerance < 1)) {
+    fail(operation, "tolerance is ", *options.tolerance, ", but must be at least 0 and less than 1");
+  }
+}
+
+template <class Exec, class T>
+struct GramSchmidtSteps {
+  using R = Real<T>;
+
+  static Remainder<R> orthogonalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& w,
+                                    const StagedOperand<T>& h, const OrthogonalizeOptions& options);
+  static void orthogonalize_and_normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& w,
+                                          const StagedOperand<T>& h, const StagedOperand<R>& length,
+                                          const OrthogonalizeOptions& options);
+
+ private:
+  static Checks checked(const char* operation, const Basis<T>& basis, const Strided<T>& w, const StagedOperand<T>& h,
+                        const OrthogonalizeOptions& options) {
+    check_options(operation, options);
+    Checks checks = basis.template checks<Exec>(operation);
+    checks.input("V", basis.V).output("w", w).shape(basis.V.rows, 1, "as long as the columns of V");
+    return checks.output("h", h).shape(basis.V.cols, 1, "one for each column of V");
+  }
+
+  static const Remainder<R>* run(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& w,
+                                 const StagedOperand<T>& h, R* length, const OrthogonalizeOptions& options) {
+    const auto place = device_place_of(scratch, h);
+    GramSchmidtPasses<Exec, T> passes(exec, scratch, basis, {}, scratch.get<T>(2 * h.rows));
+    const Remainder<R>* remainder = passes.apply(w, place, length, options);
+    stage_out(exec, scratch, place, h);
+    return remainder;
+  }
+};
+
+template <class Exec, class T>
+Remainder<Real<T>> GramSchmidtSteps<Exec, T>::orthogonalize(const Exec& exec, const Basis<T>& basis,
+                                                            const Strided<T>& w, const StagedOperand<T>& h,
+                                                            const OrthogonalizeOptions& options) {
+  checked("orthogonalize", basis, w, h, options);
+  Scratch scratch = scratch_of(exec);
+  return read_back(exec, run(exec, scratch, basis, w, h, nullptr, options));
+}
+
+template <class Exec, class T>
+void GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(const Exec& exec, const Basis<T>& basis,
+                                                            const Strided<T>& w, const StagedOperand<T>& h,
+                                                            const StagedOperand<R>& length,
+                                                            const OrthogonalizeOptions& options) {
+  checked("orthogonalize_and_normalize", basis, w, h, options).output("length", length);
+  Scratch scratch = scratch_of(exec);
+  const auto place = device_place_of(scratch, length);
+  run(exec, scratch, basis, w, h, place.data, options);
+  stage_out(exec, scratch, place, length);
+}
+
+#define LAMINA_DECLARE(T) extern template struct GramSchmidtSteps<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,13 @@
+#include "kernels/multivector/impl/Lamina_Tall.hpp"
+
+#include "core/impl/Lamina_RankSums.hpp"
+
+namespace Lamina::Impl {
+
+#define LAMINA_COMPILE(T)                            \
+  template struct TallSkinnyKernels<DefaultExec, T>; \
+  template struct RankSums<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
+#undef LAMINA_COMPILE
+
+}  // namespace Lamina::Impl

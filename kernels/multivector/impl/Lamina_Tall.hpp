@@ -1,0 +1,53 @@
+// Picks the kernel for a tall and skinny product whose operands have been checked.
+#pragma once
+
+#include "kernels/multivector/impl/Lamina_ColumnSums.hpp"
+#include "kernels/multivector/impl/Lamina_TallOnHost.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "kernels/multivector/impl/Lamina_TallOnCuda.hpp"
+#endif
+
+namespace Lamina::Impl {
+
+// The kernels that the operations on multivectors are made of. They are compiled apart from those.
+template <class Exec, class T>
+struct TallSkinnyKernels {
+  static void gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g);
+  static void combine(const Exec& exec, const Scratch& scratch, const Combination<T>& c);
+  static void axpby(const Exec& exec, const AxpbyValue<T>& value, const Strided<T>& W);
+  static void squares(const Exec& exec, const Scratch& scratch, const Strided<const T>& V,
+                      const Strided<const T>& image, Squares<Real<T>>* of_columns);
+};
+
+template <class Exec, class T>
+void TallSkinnyKernels<Exec, T>::gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g) {
+  if (g.H.size() == 0) return;
+  if (g.V.rows == 0 || !try_tuned(exec, scratch, g)) portable_gram(exec, scratch, g);
+}
+
+template <class Exec, class T>
+void TallSkinnyKernels<Exec, T>::combine(const Exec& exec, const Scratch& scratch, const Combination<T>& c) {
+  if (c.W.size() == 0) return;
+  if (c.V.cols == 0 || (c.alpha.parts == nullptr && is_zero(c.alpha.value))) {
+    return axpby(exec, {{}, {}, {c.beta}, c.W.as_const()}, c.W);
+  }
+  if (!try_tuned(exec, scratch, c)) portable_combine(exec, scratch, c);
+}
+
+template <class Exec, class T>
+void TallSkinnyKernels<Exec, T>::axpby(const Exec& exec, const AxpbyValue<T>& value, const Strided<T>& W) {
+  assign("Lamina::axpby", exec, W, value);
+}
+
+template <class Exec, class T>
+void TallSkinnyKernels<Exec, T>::squares(const Exec& exec, const Scratch& scratch, const Strided<const T>& V,
+                                         const Strided<const T>& image, Squares<Real<T>>* of_columns) {
+  sum_rows("Lamina::norm::squares", exec, scratch, V.rows, V.cols, SquareTerms<T>{{{}, V, image}, of_columns});
+}
+
+#define LAMINA_DECLARE(T) extern template struct TallSkinnyKernels<DefaultExec, T>;
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
+
+}  // namespace Lamina::Impl

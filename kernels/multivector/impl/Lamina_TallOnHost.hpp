@@ -1,0 +1,116 @@
+// Shares the rows of the tall and skinny products among the threads of a host space.
+#pragma once
+
+#include <algorithm>
+
+#include "core/impl/Lamina_Backend.hpp"
+#include "kernels/multivector/impl/Lamina_PortableTall.hpp"
+#include "kernels/multivector/impl/simd/Lamina_SimdTall.hpp"
+
+namespace Lamina::Impl {
+
+struct RowParts {
+  Index rows;
+  Index part_rows;
+
+  static RowParts of(Index rows, Index most) { return {rows, round_up(divide_up(rows, most), 256)}; }
+
+  Index count() const { return divide_up(rows, part_rows); }
+
+  template <class T>
+  Strided<T> part(const Strided<T>& a, Index number) const {
+    return a.block(number * part_rows, 0, smaller(part_rows, rows - number * part_rows), a.cols);
+  }
+};
+
+// Several parts for a thread keep the chains of additions short, as far as scratch for their sums is cheap.
+template <class Exec>
+RowParts parts_for_sums(const Exec& exec, Index rows, Index sums) {
+  const Index threads = exec.concurrency();
+  const Index rounds = larger<Index>(1, smaller(rows / 8192, Index{128}) / threads);
+  return RowParts::of(rows, smaller(threads * rounds, larger<Index>(1, (Index{1} << 23) / larger<Index>(1, sums))));
+}
+
+template <class T>
+void add_up_parts(const T* partial_sums, Index parts, const Strided<T>& H, Index column) {
+  const SumOfParts<T> sum{Strided<const T>::column_major(partial_sums, H.rows, parts * H.cols), H.cols};
+  for (Index i = 0; i < H.rows; ++i) H(i, column) = sum(i, column);
+}
+
+template <class Exec, class T>
+IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Gram<T>& gram) {
+  if (!simd_takes(gram.V, gram.W)) return false;
+  const RowParts parts = parts_for_sums(host.exec, gram.V.rows, gram.H.size());
+  Scratch frame = host.scratch.nested();
+  T* partial_sums = frame.get<T>(parts.count() * gram.H.size());
+  for_each_index("Lamina::dot::simd", host.exec, parts.count(), [=](Index part) {
+    T* sums = partial_sums + part * gram.H.size();
+    std::fill_n(sums, gram.H.size(), T{});
+    if (gram.is_wanted()) Simd::add_gram(parts.part(gram.V, part), parts.part(gram.W, part), sums);
+  });
+  for_each_index("Lamina::dot::sum", host.exec, gram.H.cols,
+                 [=](Index column) { add_up_parts(partial_sums, parts.count(), gram.H, column); });
+  return true;
+}
+
+template <class Exec, class T>
+IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Combination<T>& whole) {
+  if (!simd_takes(whole.V, whole.W)) return false;
+  const RowParts parts = RowParts::of(whole.W.rows, host.exec.concurrency());
+  const Index room = Simd::combine_rows<T>(whole.W.cols) * whole.W.cols;
+  Scratch frame = host.scratch.nested();
+  T* sums = frame.get<T>(parts.count() * room);
+  for_each_index("Lamina::mult::simd", host.exec, parts.count(), [=](Index part) {
+    Combination<T> own = whole;
+    own.V = parts.part(whole.V, part);
+    own.W = parts.part(whole.W, part);
+    Simd::combine(own, sums + part * room);
+  });
+  return true;
+}
+
+// The update and the dot products take turns on blocks of rows that stay in the second-level cache.
+template <class T>
+Squares<Real<T>> sweep_rows(const Sweep<T>& s, Index first, Index last, T* dots) {
+  constexpr Index cache_bytes = 256 << 10;
+  const Index k = s.V.cols;
+  const Index block_rows = round_up(divide_up(cache_bytes / static_cast<Index>(sizeof(T)), k + 1), 128);
+  T room[8192 / sizeof(T)];
+  Squares<Real<T>> squares{};
+  for (; first < last; first += block_rows) {
+    const Index rows = smaller(block_rows, last - first);
+    const auto V = s.V.block(first, 0, rows, k);
+    const auto image = s.W.block(first, 0, rows, 1);
+    const auto w = s.w.block(first, 0, rows, 1);
+    if (s.subtract != nullptr) {
+      Simd::combine<T>({{convert<T>(-1)}, V, Strided<const T>::contiguous(s.subtract, k), {convert<T>(1)}, w}, room);
+    }
+    if (s.is_wanted()) Simd::add_gram(V, image, dots);
+    squares.add(Simd::squares(w.as_const(), image));
+  }
+  return squares;
+}
+
+template <class Exec, class T>
+IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Sweep<T>& s) {
+  if (s.V.size() == 0 || !simd_takes(s.V, s.w)) return false;
+  const Index k = s.V.cols;
+  const RowParts parts = parts_for_sums(host.exec, s.V.rows, k);
+  Scratch frame = host.scratch.nested();
+  T* dots = frame.get<T>(parts.count() * k);
+  auto* squares = frame.get<Squares<Real<T>>>(parts.count());
+  for_each_index("Lamina::orthogonalize::simd", host.exec, parts.count(), [=](Index part) {
+    std::fill_n(dots + part * k, k, T{});
+    const Index first = part * parts.part_rows;
+    squares[part] = sweep_rows(s, first, smaller(parts.rows, first + parts.part_rows), dots + part * k);
+  });
+  for_each_index("Lamina::orthogonalize::sum", host.exec, 1, [=](Index) {
+    add_up_parts(dots, parts.count(), s.H, 0);
+    for (Index part = 1; part < parts.count(); ++part) squares[0].add(squares[part]);
+    if (s.unjudged != nullptr) *s.unjudged = squares[0];
+  });
+  if (s.unjudged == nullptr) judge_sums(host.exec, s.judge, s.H.data, squares);
+  return true;
+}
+
+}  // namespace Lamina::Impl

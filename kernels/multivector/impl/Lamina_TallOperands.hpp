@@ -1,0 +1,157 @@
+// The operands of the tall and skinny kernels. No Kokkos header is included.
+#pragma once
+
+#include "core/impl/Lamina_Coefficient.hpp"
+#include "core/impl/Lamina_Squares.hpp"
+#include "core/impl/Lamina_Strided.hpp"
+#include "kernels/multivector/Lamina_VectorOptions.hpp"
+
+namespace Lamina::Impl {
+
+// H = V^H W.
+template <class T>
+struct Gram {
+  Strided<const T> V;
+  Strided<const T> W;
+  Strided<T> H;
+  const Real<T>* wanted = nullptr;  // where it points to zero, a kernel may skip the work and leave any H
+  bool needs_short_sums = false;    // for the last digits, even at some cost
+
+  LAMINA_INLINE bool is_wanted() const { return wanted == nullptr || *wanted != 0; }
+};
+
+// W = beta W + alpha V Q. W may be the first columns of V, if beta is zero.
+template <class T>
+struct Combination {
+  Coefficient<T> alpha;
+  Strided<const T> V;
+  Strided<const T> Q;
+  Coefficient<T> beta;
+  Strided<T> W;
+  bool conjugates = false;  // Q
+
+  bool is_in_place() const { return V.data == W.data; }
+
+  LAMINA_INLINE T factor(Index row, Index col) const { return conjugate_if(conjugates, Q(row, col)); }
+};
+
+// The coefficients of a Combination or an axpby, once read. A term whose coefficient is zero is not looked at.
+template <class T>
+struct Weights {
+  T alpha;
+  T beta;
+
+  LAMINA_INLINE bool reads_input() const { return !is_zero(alpha); }
+  LAMINA_INLINE bool reads_output() const { return !is_zero(beta); }
+  LAMINA_INLINE bool change_nothing() const { return !reads_input() && is_zero(beta - convert<T>(1)); }
+
+  LAMINA_INLINE T result(const T& input, const T& output) const {
+    if (!reads_output()) return reads_input() ? scaled(alpha, input) : T{};
+    return reads_input() ? scaled(alpha, input) + scaled(beta, output) : scaled(beta, output);
+  }
+};
+
+template <class T>
+LAMINA_INLINE Weights<T> weights_of(const Combination<T>& c) {
+  return {c.alpha.get(), c.beta.get()};
+}
+
+template <class... Operands>
+bool simd_takes(const Operands&... operands) {
+  return (operands.has_contiguous_columns() && ...);
+}
+
+// Adds up partial results that lie side by side, each with `cols` columns.
+template <class T>
+struct SumOfParts {
+  Strided<const T> parts;
+  Index cols;
+
+  LAMINA_INLINE T operator()(Index i, Index j) const {
+    T sum{};
+    for (; j < parts.cols; j += cols) sum += parts(i, j);
+    return sum;
+  }
+};
+
+// What Gram-Schmidt has decided so far. It lies in device memory, so that no decision waits for the host.
+template <class R>
+struct GramSchmidtState {
+  R first_length;
+  R second_weight;  // -1 to subtract the second projection, or 0
+  R last_alpha;     // the last step is w = last_beta w + last_alpha V (second coefficients)
+  R last_beta;
+  Remainder<R> remainder;
+};
+
+// Turns the sums of a Gram-Schmidt pass into coefficients and decisions.
+template <class T>
+struct ReorthogonalizationRule {
+  using R = Real<T>;
+
+  GramSchmidtState<R>* verdict = nullptr;  // null if there is nothing to judge
+  bool is_second_pass = false;
+  bool normalizes = false;
+  Refinement refinement = Refinement::always;
+  R most_projected = 0;  // 1 - eta^2
+  R tolerance = 0;
+  R least_length = 0;  // whose reciprocal is finite
+  Strided<T> h;
+  R* length = nullptr;
+  bool is_only_pass = false;  // for judge_sums
+
+  LAMINA_INLINE bool takes_coefficients() const { return !is_second_pass || verdict->second_weight != 0; }
+
+  // Takes one column's coefficient, and returns its share of the squared norm that w had before the pass.
+  LAMINA_INLINE R take(Index column, const T& coefficient, R norm) const {
+    h(column) = is_second_pass ? h(column) + coefficient : coefficient;
+    return norm == 0 ? 0 : squared_magnitude(coefficient / norm);
+  }
+
+  LAMINA_INLINE void conclude(R projected, R norm) const {
+    const bool cancelled = projected > most_projected;
+    if (!is_second_pass) {
+      const bool refines = refinement == Refinement::always || (refinement == Refinement::if_needed && cancelled);
+      verdict->first_length = norm;
+      verdict->second_weight = refines ? -1 : 0;
+      return;
+    }
+    // By Pythagoras, which saves a reduction, and is accurate unless w is dependent.
+    const R left = projected > 1 ? 0 : norm * std::sqrt(1 - projected);
+    const bool dependent = is_finite(verdict->first_length) &&
+                           (cancelled || left <= tolerance * verdict->first_length || left < least_length);
+    const R factor = !normalizes ? 1 : dependent ? 0 : 1 / left;
+    verdict->last_beta = factor;
+    verdict->last_alpha = verdict->second_weight == 0 ? 0 : -factor;
+    verdict->remainder = {left, dependent};
+    if (length != nullptr) *length = dependent ? 0 : left;
+  }
+
+  // For a first pass that cancels so little that its sums give the length too. The last step subtracts its projection.
+  LAMINA_INLINE void conclude_only_pass(R projected, R norm) const {
+    ReorthogonalizationRule both = *this;
+    both.refinement = Refinement::always;
+    both.most_projected = 1;
+    both.conclude(projected, norm);
+    both.is_second_pass = true;
+    both.conclude(projected, norm);
+  }
+};
+
+// One read of V: if there is a `subtract`, w -= V subtract; then H = V^H W for the single column W, which is w or
+// its image under the inner product; and if there is a verdict, w's length and the judgement.
+template <class T>
+struct Sweep : Gram<T> {
+  Strided<T> w = {};
+  const T* subtract = nullptr;
+  ReorthogonalizationRule<T> judge = {};
+  Squares<Real<T>>* unjudged = nullptr;  // takes w's squared length in place of a judgement, for sums over ranks
+};
+
+// All the passes of classical Gram-Schmidt, given the first.
+template <class T>
+struct AllSweeps {
+  Sweep<T> first;
+};
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,28 @@
+// One thread's share of the tall and skinny products on a CPU. Columns must be contiguous. Nothing in this folder
+// includes Kokkos.
+#pragma once
+
+#include "kernels/multivector/impl/Lamina_TallOperands.hpp"
+
+namespace Lamina::Impl::Simd {
+
+// H += V^H W, for a contiguous column-major H.
+template <class T>
+void add_gram(const Strided<const T>& V, const Strided<const T>& W, T* H);
+
+// The real part of v^H w, for single columns.
+template <class T>
+Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w);
+
+// The rows that combine takes at a time: its sums for them stay in the first- or second-level cache.
+template <class T>
+Index combine_rows(Index cols) {
+  constexpr Index least = 1024 / sizeof(T);
+  return least * larger<Index>(1, smaller<Index>(8, 32 / cols));
+}
+
+// `sums` has room for combine_rows rows of W.
+template <class T>
+void combine(const Combination<T>& combination, T* sums);
+
+}  // namespace Lamina::Impl::Simd

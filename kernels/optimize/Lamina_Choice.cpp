@@ -1,7 +1,0 @@
-#include "Lamina_Choice.hpp"
-
-namespace Lamina::Impl {
-
-LAMINA_FOR_SCALAR_TYPES(LAMINA_CHOOSE_FORM)
-
-}  // namespace Lamina::Impl

@@ -1,0 +1,133 @@
+#include "kernels/optimize/impl/Lamina_Model.hpp"
+
+#include <iomanip>
+
+#include "core/impl/Lamina_Messages.hpp"
+#include "formats/impl/Lamina_HostShares.hpp"
+#include "formats/sell/impl/Lamina_SellTuning.hpp"
+
+namespace Lamina::Impl {
+namespace {
+
+constexpr Index gpu_window = 1024;    // pads little, and keeps the rows of a small block close
+constexpr Index rows_per_thread = 8;  // the large window needs several rounds of its large blocks
+constexpr Index gpu_width = 32;       // longer lanes leave the end of a product to a few warps
+constexpr Index least_width = 6;      // two batches of loads
+constexpr int least_part_width = 12;  // splitting a row costs about as much as this many steps
+constexpr Index least_cpu_window = 256;
+constexpr Index most_cpu_window = 1024;  // a window of y stays in the L1 cache
+constexpr Index windows_per_thread = 4;  // two threads in one window write to the same cache lines
+constexpr int cpu_width = 128;           // sharing a row gains nothing on a CPU
+constexpr int cpu_part_width = 32;       // short parts read a stretch of x that stays in the cache
+constexpr Index gather_bytes = 3;   // in a CPU's cache, gathering x for an entry takes as long as reading this much
+constexpr Index few_diagonals = 8;  // one batch of loads
+constexpr Index slice_bytes = sizeof(PackedSlice) + PackedSlice::index_unit;
+
+double bytes(Index count, Index size) { return static_cast<double>(count) * static_cast<double>(size); }
+
+// Then a tuned product is bound by its instructions.
+bool in_cpu_cache(const CostInputs& facts) {
+  return facts.has_simd_kernel && stays_in_cache(facts.shape.nnz * facts.value_bytes, facts.threads);
+}
+
+std::vector<PackedTuning> cpu_tunings(const CostInputs& facts) {
+  const bool alone = share_count(facts.threads, facts.shape.rows, facts.shape.nnz) == 1;
+  Index window = alone ? most_cpu_window : least_cpu_window;
+  while (window < most_cpu_window && 2 * window * windows_per_thread * facts.threads <= facts.shape.rows) window *= 2;
+  // Even rows pad little in any window, and the least keeps x in the L1 cache while the values pass through it.
+  const bool has_even_rows = facts.longest_row <= 3 * facts.shape.nnz / larger<Index>(2 * facts.shape.rows, 1);
+  if (has_even_rows && facts.has_simd_kernel && !in_cpu_cache(facts)) window = least_cpu_window;
+  // In the cache, instructions count and bytes do not.
+  Expansion expansion = in_cpu_cache(facts) ? Expansion::all : Expansion::uncompressed;
+  if (!facts.has_simd_kernel) expansion = Expansion::none;
+  return {{window, cpu_width, cpu_part_width, expansion},
+          {4 * window, cpu_width, cpu_part_width, expansion},
+          {window, cpu_width, cpu_part_width, expansion == Expansion::all ? Expansion::none : Expansion::all}};
+}
+
+}  // namespace
+
+void check_options(const Options& options) {
+  if (name_of(options.format) == nullptr) {
+    fail("optimize", "Options::format is ", static_cast<int>(options.format), ", which is no Format");
+  }
+  if (name_of(options.symmetry) == nullptr || options.symmetry == Symmetry::skew_symmetric) {
+    fail("optimize", "Options::symmetry must be general, symmetric or hermitian");
+  }
+  if (options.float_storage && (options.format == Format::csr || options.format == Format::sell)) {
+    fail("optimize", "Options::float_storage needs Format::dia or Format::packed, not ", name_of(options.format));
+  }
+  if (!(options.max_fill >= 1)) fail("optimize", "Options::max_fill is ", options.max_fill, ", but must be at least 1");
+  check_options("optimize", options.sell);
+}
+
+std::vector<PackedTuning> packed_tunings(const CostInputs& facts) {
+  if (!facts.on_gpu) return cpu_tunings(facts);
+  // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
+  const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, least_width), gpu_width));
+  const int part_width = larger(width, least_part_width);
+  // Complex doubles need the registers of a large block, and the cache of a large window, twice over.
+  const bool large = facts.shape.rows >= rows_per_thread * facts.threads && facts.value_bytes <= 8;
+  const Index window = large ? large_gpu_window : gpu_window;
+  return {{window, width, part_width},
+          {large ? gpu_window : large_gpu_window, width, part_width},
+          {window, 2 * width, 2 * part_width}};
+}
+
+double dia_cost(const CostInputs& facts, Index diagonals) {
+  const Index kept = facts.half_storage ? diagonals - diagonals / 2 : diagonals;
+  // With a thread a row, few rows and many diagonals leave a GPU waiting as long as a full one would read.
+  const bool starves = facts.on_gpu && diagonals > few_diagonals;
+  return bytes(starves ? larger(facts.shape.rows, facts.threads / 4) : facts.shape.rows, kept * facts.value_bytes);
+}
+
+double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals) {
+  const double whole = dia_cost(facts, diagonals.count);
+  if (facts.on_gpu) return whole;
+  // A CPU never reads what lies outside the matrix. It still takes memory, so no more than half is let off.
+  Index inside = 0;
+  for (Index word = 0; word < diagonals.words; ++word) {
+    for (std::uint32_t rest = diagonals.bits[word]; rest != 0; rest &= rest - 1) {
+      const Index offset = diagonals.lowest + 32 * word + __builtin_ctz(rest);
+      inside += smaller(facts.shape.rows, facts.shape.cols - offset) - larger<Index>(0, -offset);
+    }
+  }
+  return whole * larger(0.5, static_cast<double>(inside) / larger(1.0, bytes(diagonals.count, facts.shape.rows)));
+}
+
+double packed_cost(const CostInputs& facts, const PackedLayout& layout) {
+  if (in_cpu_cache(facts))
+    return bytes(layout.slots(), facts.value_bytes + gather_bytes) + bytes(layout.rows, gather_bytes);
+  return bytes(layout.slots(), facts.value_bytes) + static_cast<double>(layout.index_bytes_read());
+}
+
+double least_packed_cost(const CostInputs& facts) {
+  return bytes(facts.shape.nnz, facts.value_bytes) + bytes(divide_up(facts.shape.rows, lanes_per_slice), slice_bytes);
+}
+
+double most_packed_cost(const CostInputs& facts) {
+  return 1.25 * (least_packed_cost(facts) + bytes(facts.shape.nnz, 4)) + bytes(facts.shape.rows, 2);
+}
+
+bool worth_finding_diagonals(const CostInputs& facts) {
+  // There are at least as many as the longest row has entries. The search takes a bit for each possible one.
+  return dia_cost(facts, facts.longest_row) <= most_packed_cost(facts) &&
+         facts.shape.cols / 32 <= facts.shape.nnz + facts.shape.rows;
+}
+
+const char* name_of(Format format) {
+  switch (format) {
+    case Format::automatic: return "automatic";
+    case Format::csr: return "csr";
+    case Format::sell: return "sell";
+    case Format::dia: return "dia";
+    case Format::packed: return "packed";
+  }
+  return nullptr;
+}
+
+std::string per_entry(double bytes, const Shape& shape) {
+  return text(std::fixed, std::setprecision(2), bytes / static_cast<double>(larger<Index>(shape.nnz, 1)));
+}
+
+}  // namespace Lamina::Impl

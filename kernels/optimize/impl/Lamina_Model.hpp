@@ -1,0 +1,42 @@
+// The model behind optimize, and the words of describe(). docs/optimize.md explains it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/Lamina_Options.hpp"
+#include "formats/dia/impl/Lamina_DiagonalSet.hpp"
+#include "formats/packed/impl/Lamina_PackedLayout.hpp"
+
+namespace Lamina::Impl {
+
+struct CostInputs {
+  Shape shape;
+  Index longest_row;
+  Index value_bytes;
+  Index threads;  // that the execution space runs at once
+  bool on_gpu;
+  bool half_storage;
+  bool has_simd_kernel;
+};
+
+void check_options(const Options& options);
+
+// The model's choice comes first; the others are worth timing.
+std::vector<PackedTuning> packed_tunings(const CostInputs& facts);
+
+// The cost of a product, in bytes read from the matrix or their worth in waiting.
+double dia_cost(const CostInputs& facts, Index diagonals);
+double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals);
+double packed_cost(const CostInputs& facts, const PackedLayout& layout);
+double least_packed_cost(const CostInputs& facts);
+double most_packed_cost(const CostInputs& facts);
+
+bool worth_finding_diagonals(const CostInputs& facts);
+
+const char* name_of(Format format);
+
+// With two decimals, in any locale.
+std::string per_entry(double bytes, const Shape& shape);
+
+}  // namespace Lamina::Impl

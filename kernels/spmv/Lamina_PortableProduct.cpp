@@ -1,7 +1,0 @@
-#include "Lamina_PortableProduct.hpp"
-
-namespace Lamina::Impl {
-
-LAMINA_FOR_LANE_PRODUCTS(LAMINA_PORTABLE_PRODUCT)
-
-}  // namespace Lamina::Impl

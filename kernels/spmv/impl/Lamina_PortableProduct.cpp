@@ -1,0 +1,7 @@
+#include "kernels/spmv/impl/Lamina_PortableProduct.hpp"
+
+namespace Lamina::Impl {
+
+LAMINA_FOR_LANE_PRODUCTS(LAMINA_PORTABLE_PRODUCT)
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,197 @@
+// Any layout times several vectors, in one pass over the matrix.
+#include "kernels/spmv/impl/cuda/Lamina_CudaDevice.cuh"
+
+namespace Lamina::Impl::Cuda {
+namespace {
+
+constexpr int threads = 256;
+constexpr int pack_bytes = 16;
+
+template <class V>
+constexpr int pack_size = pack_bytes / static_cast<int>(sizeof(V));
+
+template <class V>
+using Pack = RegisterArray<V, pack_size<V>>;
+
+template <class V>
+bool has_aligned_rows(const Strided<V>& a) {
+  return a.col_stride == 1 && a.cols % pack_size<V> == 0 && a.row_stride % pack_size<V> == 0 &&
+         reinterpret_cast<std::uintptr_t>(a.data) % pack_bytes == 0;
+}
+
+// A thread takes a lane for N neighbouring vectors: the way to read column-major x where neighbouring rows have
+// neighbouring columns.
+template <class V>
+struct ByColumns {
+  static constexpr int count = sizeof(V) > 8 ? 4 : 8;
+  static constexpr int thread_shift = 0;
+
+  StridedGather<V, count, WholeLoads> gather;
+  Index first;
+
+  __device__ ByColumns(const Product<V>& product, unsigned group, int /*thread*/)
+      : gather(decltype(gather)::from(product.x, Index{group} * count)), first(Index{group} * count) {}
+
+  __device__ void store_row(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
+                            bool) const {
+#pragma unroll
+    for (int j = 0; j < count; ++j) {
+      if (j < gather.count) product.store_row(place, first + j, sums.of[j]);
+    }
+  }
+};
+
+// 2^ThreadShift threads take a lane, and read a row of x together, each in `Packs` pieces of 16 bytes.
+template <class V, int ThreadShift, int Packs>
+struct ByRows {
+  static constexpr int count = Packs * pack_size<V>;
+  static constexpr int thread_shift = ThreadShift;
+  static constexpr int pack_spacing = pack_size<V> << ThreadShift;
+
+  struct Gather {
+    const char* x;
+    unsigned stride_bytes;
+    int packs;
+
+    LAMINA_INLINE RegisterArray<V, count> operator()(Index column) const {
+      const auto* row = reinterpret_cast<const V*>(x + std::uint64_t{static_cast<unsigned>(column)} * stride_bytes);
+      RegisterArray<V, count> result{};
+      LAMINA_UNROLL
+      for (int p = 0; p < Packs; ++p) {
+        if (p >= packs) continue;
+        const auto pack = WholeLoads::vector(reinterpret_cast<const Pack<V>*>(row + p * pack_spacing));
+        LAMINA_UNROLL
+        for (int j = 0; j < pack_size<V>; ++j) result.of[p * pack_size<V> + j] = pack.of[j];
+      }
+      return result;
+    }
+  };
+
+  Index first;
+  Gather gather;
+
+  __device__ ByRows(const Product<V>& product, unsigned group, int thread)
+      : first(Index{group} * Packs * pack_spacing + thread * pack_size<V>),
+        gather{reinterpret_cast<const char*>(product.x.data + first),
+               static_cast<unsigned>(product.x.row_stride * sizeof(V)),
+               static_cast<int>(smaller<Index>(Packs, (product.vectors() - first + pack_spacing - 1) / pack_spacing))} {
+  }
+
+  __device__ void store_row(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
+                            bool z_has_aligned_rows) const {
+#pragma unroll
+    for (int p = 0; p < Packs; ++p) {
+      const Index vector = first + p * pack_spacing;
+      const V* own = sums.of + p * pack_size<V>;
+      if (p >= gather.packs) continue;
+      if (z_has_aligned_rows && place.part < 0) {
+        Pack<V> pack;
+#pragma unroll
+        for (int j = 0; j < pack_size<V>; ++j) pack.of[j] = product.result(place.row, vector + j, own[j]);
+        *reinterpret_cast<ulonglong2*>(&product.z(place.row, vector)) = same_bits<ulonglong2>(pack);
+      } else {
+#pragma unroll
+        for (int j = 0; j < pack_size<V>; ++j) {
+          if (vector + j < product.vectors()) product.store_row(place, vector + j, own[j]);
+        }
+      }
+    }
+  }
+};
+
+// Blocks on the same lanes are neighbours, so all but the first find the matrix in the cache.
+template <class Share, int Batch, class Layout, class Value, class V>
+__global__ void __launch_bounds__(threads)
+    vectors_product(const Layout layout, const Value* values, const Product<V> product, unsigned groups,
+                    bool z_has_aligned_rows) {
+  using Sums = RegisterArray<V, Share::count>;
+  await_predecessor();
+  const unsigned block = blockIdx.x / groups;
+  const auto lane = layout.lane((Index{block} * threads + threadIdx.x) >> Share::thread_shift);
+  const Share share(product, blockIdx.x - block * groups, threadIdx.x & ((1 << Share::thread_shift) - 1));
+  Sums sums{};
+  if (lane.row >= 0 && product.multiplies()) {
+    lane.with_cursor(values, [&](auto cursor) { accumulate<Batch, WholeLoads>(cursor, share.gather, sums); });
+  }
+  if constexpr (!std::is_same_v<Layout, DiaLayout>) {
+    __shared__ V shares[Share::count][threads];
+    if (lane.sharers > 1) {
+#pragma unroll
+      for (int j = 0; j < Share::count; ++j) shares[j][threadIdx.x] = sums.of[j];
+    }
+    __syncthreads();
+    for (int other = 1; lane.leads && other < lane.sharers; ++other) {
+#pragma unroll
+      for (int j = 0; j < Share::count; ++j)
+        sums.of[j] += shares[j][threadIdx.x + (other * lane.spacing << Share::thread_shift)];
+    }
+  }
+  if (lane.row >= 0 && lane.leads) share.store_row(product, lane, sums, z_has_aligned_rows);
+}
+
+// Copies x into rows that are whole packs, filled up with zeros.
+template <class V>
+__global__ void copy_to_rows(const Product<V> product, Pack<V>* rows, unsigned packs) {
+  await_predecessor();
+  if (!product.multiplies()) return;
+  const Index row = Index{blockIdx.x} * (threads / 4) + threadIdx.x / 4;
+  if (row >= product.x.rows) return;
+  for (unsigned p = threadIdx.x % 4; p < packs; p += 4) {
+    Pack<V> pack{};
+#pragma unroll
+    for (int j = 0; j < pack_size<V>; ++j) {
+      if (p * pack_size<V> + j < product.vectors())
+        pack.of[j] = StreamingLoads::matrix(&product.x(row, p * pack_size<V> + j));
+    }
+    *reinterpret_cast<ulonglong2*>(rows + row * packs + p) = same_bits<ulonglong2>(pack);
+  }
+}
+
+template <class Share, int Batch, class Layout, class Value, class V>
+void run(const Queue& queue, Layout layout, const Value* values, const Product<V>& product) {
+  layout.coalesce = true;
+  const Index groups = divide_up(product.vectors(), Share::count << Share::thread_shift);
+  run_product(queue, vectors_product<Share, Batch, Layout, Value, V>,
+              divide_up(layout.lanes() << Share::thread_shift, threads) * groups, threads, 0, layout.lane_splits(),
+              layout, values, product, static_cast<unsigned>(groups), has_aligned_rows(product.z));
+}
+
+template <class Layout, class Value, class V>
+void run_by_rows(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
+  if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 1, 2>, 2>(queue, layout, values, product);
+  run<ByRows<V, 2, 4>, 2>(queue, layout, values, product);
+}
+
+// Whether the lanes of a warp read x in one piece, as they do on diagonals, on shared patterns and along runs.
+bool gathers_neighbours(const DiaLayout&) { return true; }
+bool gathers_neighbours(const SellLayout& layout) { return layout.window == 1; }
+bool gathers_neighbours(const PackedLayout& layout) { return layout.index_bytes_read() < layout.nnz; }
+
+}  // namespace
+
+template <class Layout, class Value, class V>
+void multiply_vectors(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
+  if (has_aligned_rows(product.x)) return run_by_rows(queue, layout, values, product);
+  // A copy of x pays only if each of its elements is read a few times.
+  const bool copy_pays = layout.nnz >= 3 * layout.cols;
+  if (!copy_pays || gathers_neighbours(layout)) return run<ByColumns<V>, 1>(queue, layout, values, product);
+
+  // A scattered read fetches 64 bytes anyway, so they may as well be the same element of several vectors.
+  const Index batch = 4 * pack_size<V>;
+  for (Index first = 0; first < product.vectors(); first += batch) {
+    Product<V> window = product.columns(first, smaller(batch, product.vectors() - first));
+    const Index packs = divide_up(window.vectors(), pack_size<V>);
+    Scratch frame = queue.scratch.nested();
+    auto* rows = frame.get<Pack<V>>(layout.cols * packs);
+    launch(queue, copy_to_rows<V>, divide_up(layout.cols, threads / 4), threads, 0, window, rows,
+           static_cast<unsigned>(packs));
+    window.x = {reinterpret_cast<const V*>(rows), layout.cols, window.vectors(), packs * pack_size<V>, 1};
+    run_by_rows(queue, layout, values, window);
+  }
+}
+
+#define LAMINA_COMPILE(Layout, Value, V) \
+  template void multiply_vectors(const Queue&, const Layout&, const Value*, const Product<V>&);
+LAMINA_FOR_CUDA_PRODUCTS(LAMINA_COMPILE)
+
+}  // namespace Lamina::Impl::Cuda

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "kernels/spmv/impl/simd/Lamina_SimdSums.hpp"
+
+namespace Lamina::Impl::Simd {
+
+// Memory is a third faster in a few long streams than in many. So a block of rows, whose sums stay in the L1 cache,
+// takes its diagonals in several passes.
+inline constexpr Index diagonals_per_pass = 7;
+inline constexpr int block_sum_bytes = 16 << 10;
+inline constexpr int diagonal_ahead = 1024;  // bytes, in each diagonal of a pass
+
+// Adds to 32 rows those diagonals that leave the matrix part of the way down them.
+template <class Value, class V>
+__attribute__((noinline)) void add_cut_diagonals(const DiaLayout& layout, const Value* values, const V* x, Index first,
+                                                 Span diagonals, V* sums) {
+  for (Index d = diagonals.first; d < diagonals.last; ++d) {
+    const Index column = first + layout.offsets[d];
+    const Index slot = layout.slot(first, column, d);
+    const Index end = smaller<Index>(lanes_per_slice, layout.cols - column);
+    const bool conjugates = layout.conjugates(d);
+    for (Index lane = larger<Index>(0, -column); lane < end; ++lane)
+      multiply_add(sums[lane], conjugate_if(conjugates, values[slot + lane]), x[column + lane]);
+  }
+}
+
+// The diagonals must lie within the matrix in all 32 rows.
+template <int Bytes, class Value, class V>
+LAMINA_INLINE bool sum_diagonals(const Operands<DiaLayout, Value, V>& A, const V* x, Index first, Span diagonals,
+                                 bool adds, V* sums) {
+  using Own = Tile<Value, V, Bytes, lanes_per_slice>;
+  const DiaLayout& layout = A.layout;
+  const std::int32_t* offsets = layout.offsets.narrow();
+  const Index first_stored = larger(diagonals.first, layout.mirrored);
+  bool suspect = false;
+  LAMINA_KEEP_LOOP
+  for (Index row = first; row < first + lanes_per_slice; row += Own::lanes) {
+    Own tile;
+    for (Index d = diagonals.first; d < smaller(first_stored, diagonals.last); ++d) {
+      const Value* values = A.values + layout.slot(row, row + offsets[d], d);
+      if (is_complex<Value> && layout.conjugates(d)) {
+        tile.template add_run<true>(values, x + (row + offsets[d]));
+      } else {
+        tile.add_run(values, x + (row + offsets[d]));
+      }
+    }
+    Index slot = layout.slot(row, 0, first_stored);
+    for (Index d = first_stored; d < diagonals.last; ++d, slot += layout.stride) {
+      // With narrower loads, the hardware keeps ahead by itself.
+      if (Bytes == 64 && A.streams()) prefetch<Own::lanes>(A.values + slot, diagonal_ahead);
+      tile.add_run(A.values + slot, x + (row + offsets[d]));
+    }
+    suspect |= tile.store(sums + (row - first), adds);
+  }
+  return suspect;
+}
+
+// The diagonals that have a column in the matrix in any of 32 rows, and in all.
+struct Crossing {
+  Span any;
+  Span all;
+
+  // They move left as the rows go down.
+  LAMINA_INLINE void move_to(const DiaLayout& layout, Index first) {
+    const auto move = [&](Index& d, Index column) {
+      while (d > 0 && first + layout.offsets.narrow()[d - 1] >= column) --d;
+    };
+    move(any.first, 1 - lanes_per_slice);
+    move(all.first, 0);
+    move(all.last, larger<Index>(0, layout.cols + 1 - lanes_per_slice));
+    move(any.last, layout.cols);
+  }
+};
+
+// Completes the sums of 32 rows over the diagonals that cross them all, and delivers them.
+template <int Bytes, class Value, class V>
+LAMINA_INLINE void finish_group(const Operands<DiaLayout, Value, V>& A, Index vector, Index first,
+                                const Crossing& crossing, bool suspect, V* sums, Output<V>& output) {
+  const auto& [any, all] = crossing;
+  const V* x = A.vector(vector);
+  if (any.first < all.first) add_cut_diagonals(A.layout, A.values, x, first, {any.first, all.first}, sums);
+  if (all.last < any.last) add_cut_diagonals(A.layout, A.values, x, first, {all.last, any.last}, sums);
+  const auto count = static_cast<int>(smaller<Index>(lanes_per_slice, A.layout.rows - first));
+  if (suspect) repair_lanes(A, vector, first, count, sums);
+  output.template finish<Bytes>(sums, Rows<std::uint16_t>{first, nullptr, count}, vector);
+}
+
+template <int Bytes, class Value, class V>
+LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Value, V>& A, Span span, Output<V>& output) {
+  constexpr Index most_groups = block_sum_bytes / (lanes_per_slice * sizeof(V));
+  const DiaLayout& layout = A.layout;
+  const bool in_passes = A.streams() && A.x.cols == 1;
+  const Index per_pass = divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, diagonals_per_pass) : 1);
+  const Index block_groups = A.x.cols == 1 ? most_groups : 1;
+  alignas(64) V block_sums[most_groups][lanes_per_slice];
+  Crossing crossing{{layout.diagonals, layout.diagonals}, {layout.diagonals, layout.diagonals}};
+  for (Index block = span.first; block < span.last; block += block_groups) {
+    crossing.move_to(layout, block * lanes_per_slice);
+    const Crossing at_top = crossing;
+    for (Index vector = 0; vector < A.x.cols; ++vector) {
+      for (Span pass{0, per_pass}; pass.first < layout.diagonals; pass = {pass.last, pass.last + per_pass}) {
+        crossing = at_top;
+        for (Index group = block; group < smaller(block + block_groups, span.last); ++group) {
+          const Index first = group * lanes_per_slice;
+          crossing.move_to(layout, first);
+          V* sums = block_sums[in_passes ? group - block : 0];
+          const Span whole{larger(crossing.all.first, pass.first), smaller(crossing.all.last, pass.last)};
+          const bool suspect = sum_diagonals<Bytes>(A, A.vector(vector), first, whole, pass.first > 0, sums);
+          if (pass.last >= layout.diagonals) finish_group<Bytes>(A, vector, first, crossing, suspect, sums, output);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace Lamina::Impl::Simd

@@ -1,0 +1,18 @@
+// The AVX2 and AVX-512 products, which are compiled into the library. Nothing in this folder includes Kokkos.
+#pragma once
+
+#include "core/impl/Lamina_HostThreads.hpp"
+#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "kernels/spmv/impl/Lamina_Product.hpp"
+
+namespace Lamina::Impl::Simd {
+
+// "avx2" or "avx512"; null where the processor has neither.
+const char* product_kernel();
+
+// Returns false, with nothing done, for operands or a processor that only the portable kernel takes.
+template <class Layout, class Value, class V>
+bool multiply(const HostThreads& threads, const Scratch& scratch, const Layout& layout, const Value* values,
+              const Product<V>& product);
+
+}  // namespace Lamina::Impl::Simd

@@ -1,0 +1,74 @@
+// What the kernels of all layouts share. Each has a multiply_span, in which 32 rows serve all vectors while they are
+// in the cache. The sum_ functions return whether their sums need repair_lanes.
+#pragma once
+
+#include "formats/impl/Lamina_HostShares.hpp"
+#include "kernels/spmv/impl/Lamina_HostSums.hpp"
+#include "kernels/spmv/impl/simd/Lamina_SimdOutput.hpp"
+#include "kernels/spmv/impl/simd/Lamina_SimdProduct.hpp"
+#include "kernels/spmv/impl/simd/Lamina_SimdTile.hpp"
+
+namespace Lamina::Impl::Simd {
+
+template <class Layout, class Value, class V>
+struct Operands {
+  Layout layout;
+  const Value* values;
+  Strided<const V> x;
+  Prefetch prefetch;
+
+  // Whether the values come from memory.
+  LAMINA_INLINE bool streams() const { return prefetch != Prefetch::none; }
+  LAMINA_INLINE const V* vector(Index number) const { return x.data + number * x.col_stride; }
+};
+
+template <int Count, int Locality = 3, class T>
+LAMINA_INLINE void prefetch(const T* items, int bytes_ahead) {
+  LAMINA_UNROLL_TILE
+  for (std::size_t line = 0; line < Count * sizeof(T); line += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(items) + bytes_ahead + line, 0, Locality);
+}
+
+inline constexpr int values_ahead = 4096;   // bytes: what a fast core reads while it waits for busy memory once
+inline constexpr int indices_ahead = 2048;  // they are read in bursts, a slice at a time
+
+// For the next Count slots of an array that is read once.
+template <int Count, class T>
+LAMINA_INLINE void prefetch_slots(Prefetch how, const T* slots) {
+  if (how == Prefetch::into_caches) prefetch<Count>(slots, values_ahead);
+  if (how == Prefetch::past_caches) prefetch<Count, 0>(slots, values_ahead);
+}
+
+// Sums again, with padding masked, those lanes that came out as NaN.
+template <class Layout, class Value, class V>
+__attribute__((noinline, cold)) void repair_lanes(const Operands<Layout, Value, V>& A, Index vector, Index first,
+                                                  int count, V* sums) {
+  for (int i = 0; i < count; ++i) {
+    if (is_finite(sums[i])) continue;
+    RegisterArray<V, 1> own{};
+    sum_lane(A.layout.lane(first + i), A.values, StridedGather<V, 1>::from(A.x, vector), own);
+    sums[i] = own.of[0];
+  }
+}
+
+// Steps lie `stride` slots apart.
+template <int Bytes, int Lanes, class Value, class Column, class V>
+LAMINA_INLINE bool sum_gathered(const Value* values, const Column* columns, Index steps, Index stride, const V* x,
+                                Prefetch how, V* sums) {
+  // Real numbers are slower to put together in a wider register.
+  using Own = Tile<Value, V, is_complex<V> ? Bytes : 32, Lanes>;
+  bool suspect = false;
+  LAMINA_KEEP_LOOP
+  for (int lane = 0; lane < Lanes; lane += Own::lanes) {
+    Own tile;
+    for (Index slot = lane; slot < steps * stride; slot += stride) {
+      prefetch_slots<Own::lanes>(how, values + slot);
+      if constexpr (sizeof(Column) == 2) prefetch_slots<Own::lanes>(how, columns + slot);  // expanded ones
+      tile.add_gathered(values + slot, x, columns + slot);
+    }
+    suspect |= tile.store(sums + lane);
+  }
+  return suspect;
+}
+
+}  // namespace Lamina::Impl::Simd
