@@ -17,20 +17,20 @@ Impl::CsrOf<Matrix> to_csr(const Exec& exec, const Matrix& A) {
   using Result = CsrOf<Matrix>;
   require_reach<Exec, MemoryOf<Matrix>>();
   Source<Scalar> source;
-  visit_matrix("to_csr", A, [&](const auto& form) {
-    using Layout = decltype(form.layout);
+  visit_matrix("to_csr", A, [&](const auto& stored) {
+    using Layout = decltype(stored.layout);
     Arena arrays = arena_in<MemoryOf<Matrix>>(exec);
     if constexpr (std::is_same_v<Layout, CooLayout>) {
-      source = {assemble(exec, arrays, form.layout), form.all_values()};
+      source = {assemble(exec, arrays, stored.layout), stored.all_values()};
     } else if constexpr (std::is_same_v<Layout, CsrLayout>) {
-      source = {canonical_pattern("to_csr", exec, arrays, form.layout), form.all_values()};
+      source = {canonical_pattern("to_csr", exec, arrays, stored.layout), stored.all_values()};
     } else {
-      const Shape& shape = form.layout;
+      const Shape& shape = stored.layout;
       const Export<Scalar> out{{},
                                arrays.allocate_indices("Lamina::to_csr::columns", shape.nnz, shape.cols),
                                arrays.allocate<Scalar>("Lamina::to_csr::values", shape.nnz)};
-      KernelsFor<Exec, Matrix, std::decay_t<decltype(form)>>::write_out(exec, form, out);
-      source.pattern.csr = CsrLayout::of(shape.rows, shape.cols, shape.nnz, form.layout.row_map, out.columns);
+      KernelsFor<Exec, Matrix, std::decay_t<decltype(stored)>>::write_out(exec, stored, out);
+      source.pattern.csr = CsrLayout::of(shape.rows, shape.cols, shape.nnz, stored.layout.row_map, out.columns);
       source.pattern.arrays = arrays;
       source.values = Strided<const Scalar>::contiguous(out.values, shape.nnz);
     }
@@ -74,7 +74,8 @@ auto transpose(const Exec& exec, const Matrix& A, Op op = Op::transpose) {
 }
 
 /// d(i) = A(i, i), or zero where that is not stored. d has min(rows, cols) elements.
-template <class Exec, class Matrix, class View, std::enable_if_t<Impl::is_matrix<Matrix>, int> = 0>
+template <class Exec, class Matrix, class View,
+          std::enable_if_t<Impl::is_matrix<Matrix> && !Impl::is_distributed<Matrix>, int> = 0>
 void diagonal(const Exec& exec, const Matrix& A, const View& d) {
   using namespace Impl;
   static_assert(is_view<View> && rank_of<View> == 1, "Lamina: diagonal writes to a rank-1 View.");
@@ -83,14 +84,14 @@ void diagonal(const Exec& exec, const Matrix& A, const View& d) {
   require_reach<Exec, MemoryOf<Matrix>>();
   require_reach<Exec, typename View::memory_space>();
   const auto out = strided(d);
-  visit_matrix("diagonal", A, [&](const auto& form) {
-    const Shape& shape = form.layout;
+  visit_matrix("diagonal", A, [&](const auto& stored) {
+    const Shape& shape = stored.layout;
     if (out.rows != smaller(shape.rows, shape.cols)) {
       fail("diagonal", "d has ", out.rows, " elements, but the matrix is ", shape.rows, " x ", shape.cols);
     }
     check_distinct_elements("diagonal", "d", out);
-    check_disjoint("diagonal", "d", out, "the matrix's values", form.all_values());
-    KernelsFor<Exec, Matrix, std::decay_t<decltype(form)>>::diagonal(exec, form, out);
+    check_disjoint("diagonal", "d", out, "the matrix's values", stored.all_values());
+    KernelsFor<Exec, Matrix, std::decay_t<decltype(stored)>>::diagonal(exec, stored, out);
   });
 }
 

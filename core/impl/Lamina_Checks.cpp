@@ -17,7 +17,7 @@ Checks& Checks::add(const Operand& operand) {
     const Operand& other = operand.is_output ? operands_[i] : operand;
     if (output.is_output) check_disjoint(operation_, output, other);
   }
-  operands_[count_++] = operand;
+  operands_.at(count_++) = operand;
   return *this;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "core/Lamina_Op.hpp"
 #include "core/impl/Lamina_Overlap.hpp"
 
@@ -38,7 +40,7 @@ class Checks {
   Checks& add(const Operand& operand);
 
   const char* operation_;
-  Operand operands_[6] = {};
+  std::array<Operand, 8> operands_ = {};  // more than any operation has; `add` checks the bound
   int count_ = 0;
 };
 

@@ -29,16 +29,6 @@ __attribute__((target("avx512f,fma,popcnt"), noinline)) void run_with_avx512(con
   Kernel::template run<64>(arguments...);
 }
 
-// From one kernel to a part of it that is compiled once, and not into each caller.
-template <int Bytes, class Kernel, class... Arguments>
-LAMINA_INLINE void run_apart(const Arguments&... arguments) {
-  if constexpr (Bytes == 64) {
-    run_with_avx512<Kernel>(arguments...);
-  } else {
-    run_with_avx2<Kernel>(arguments...);
-  }
-}
-
 #endif
 
 // Calls Kernel::run<bytes in a vector register>, which must be LAMINA_INLINE, as must all that it calls.

@@ -194,4 +194,17 @@ LAMINA_INLINE To same_bits(From from) {
   return to;
 }
 
+// The real numbers that a scalar is made of, or a struct of sums that names its Number type. Reductions across threads
+// add them one by one.
+template <class T, class = void>
+struct NumbersOf {
+  using Number = Real<T>;
+  Number of[is_complex<T> ? 2 : 1];
+};
+template <class T>
+struct NumbersOf<T, std::void_t<typename T::Number>> {
+  using Number = typename T::Number;
+  Number of[sizeof(T) / sizeof(Number)];
+};
+
 }  // namespace Lamina::Impl

@@ -9,6 +9,7 @@ namespace Lamina::Impl {
 template <class R>
 struct Squares {
   using Wide = std::common_type_t<R, double>;
+  using Number = Wide;
   enum Bin { tiny, ordinary, huge, bin_count };
 
   Wide bins[bin_count];
@@ -20,8 +21,9 @@ struct Squares {
     if constexpr (is_complex<T>) add_real(a.im, b.im);
   }
 
-  LAMINA_INLINE void add(const Squares& other) {
+  LAMINA_INLINE Squares& operator+=(const Squares& other) {
     for (int bin = 0; bin < bin_count; ++bin) bins[bin] += other.bins[bin];
+    return *this;
   }
 
   // A factor below one brings a length that is too large for R into its range.

@@ -33,14 +33,18 @@ KOKKOS_FORCEINLINE_FUNCTION V tree_sum(Index first, Index last, Index step, cons
   return sum;
 }
 
+// The sum of what each thread of the team has, for every thread.
+template <class V, class Team>
+KOKKOS_FUNCTION V add_over_team(const Team& team, const V& own) {
+  auto numbers = same_bits<NumbersOf<V>>(own);
+  for (auto& number : numbers.of) team.team_reduce(Kokkos::Sum<typename NumbersOf<V>::Number>(number));
+  return same_bits<V>(numbers);
+}
+
 // term(0) + ... + term(count - 1), for every thread of the team.
 template <class V, class Team, class Term>
 KOKKOS_FUNCTION V team_sum(const Team& team, Index count, const Term& term) {
-  const V own = tree_sum<V>(team.team_rank(), count, team.team_size(), term);
-  // The parts are added one by one, so that Kokkos' built-in reductions serve.
-  Real<V> parts[2] = {real_part(own), imag_part(own)};
-  for (int part = 0; part < (is_complex<V> ? 2 : 1); ++part) team.team_reduce(Kokkos::Sum<Real<V>>(parts[part]));
-  return from_parts<V>(parts[0], parts[1]);
+  return add_over_team(team, tree_sum<V>(team.team_rank(), count, team.team_size(), term));
 }
 
 }  // namespace Lamina::Impl

@@ -61,8 +61,8 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   /// The memory that the matrix keeps.
   std::size_t bytes() const { return own_.values.extent(0) * (2 * sizeof(Ordinal) + sizeof(Scalar)); }
 
-  Impl::StoredMatrix<Impl::CooLayout, Impl::KernelScalar<Scalar>> impl_stored() const {
-    return {own_.layout, Impl::kernel_pointer(own_.values.data()), Impl::ValueMap::identity(own_.layout.nnz)};
+  Impl::StoredArray<Impl::CooLayout, Scalar> impl_stored() const {
+    return {own_.layout, Impl::value_array(Impl::kernel_pointer(own_.values.data())), Impl::ValueMap::identity(own_.layout.nnz)};
   }
 
   template <class Visit>
@@ -78,7 +78,6 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   void remember_pattern(const Exec& exec) {
     const Impl::CooLayout& coo = own_.layout;
     own_.origin.source = Impl::key_of_indices(exec, 0, coo, coo.row_indices, coo.nnz, coo.columns, coo.nnz);
-    own_.origin.identity = own_.origin.source.fingerprint;
   }
 
   void point_at_arrays(Impl::Index rows, Impl::Index cols) {

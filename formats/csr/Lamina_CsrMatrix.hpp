@@ -52,7 +52,7 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
       std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device>, int> = 0>
   CsrMatrix(const CsrMatrix<OtherScalar, OtherDevice, Ordinal, Offset>& other)
       : own_(Members{other.own_.owners, other.own_.row_map, other.own_.entries, other.own_.values, other.own_.layout,
-                     other.own_.map, other.own_.map_arrays, other.own_.origin}) {}
+                     other.own_.map, other.own_.map_arrays, other.own_.origin, other.own_.fingerprint}) {}
 
   /// Assembles triplets: rows come out sorted, and repeats are summed in the order of the triplets. update_values
   /// then takes values in that order too.
@@ -96,14 +96,14 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     Impl::fence(exec);
     const auto here = Impl::instance_for<Space>(exec);
     Impl::check_csr("CsrMatrix", here, arrived);
-    Impl::copy_bytes<Memory, From>(exec, copy_pattern(here, arrived), A.values, arrived.nnz * sizeof(Scalar));
+    Impl::copy_bytes<Memory, From>(exec, copy_pattern(here, arrived), A.values.data, arrived.nnz * sizeof(Scalar));
     remember_pattern(here);
-    own_.origin.parent = own_.origin.identity;
     own_.origin.step = Impl::Origin::Step::copy;
     if constexpr (Impl::is_crs<Csr>) {
-      own_.origin.source = {A.layout, own_.origin.identity, {A.layout.row_map.data, A.layout.columns.data}};
+      own_.origin.source = impl_key();
     } else {
       own_.origin.source = other.impl_origin().source;
+      own_.origin.parent = other.impl_origin().identity;
       own_.map = other.impl_stored().map;
       own_.map_arrays = Impl::copy_arena<Memory, From>(exec, other.own_.map_arrays);
       Impl::translate_pointers(own_.map, other.own_.map_arrays, own_.map_arrays);
@@ -128,23 +128,20 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
   /// Internal: the end of a conversion.
   template <class Exec>
   CsrMatrix(const Exec& exec, const Impl::Source<Value>& source) {
-    Value* values = copy_pattern(exec, source.pattern.csr);
+    copy_pattern(exec, source.pattern.csr);
     own_.map = source.pattern.map;
     own_.map_arrays = source.pattern.map_arrays;
-    Impl::ValueKernels<Exec, Impl::CsrLayout, Value, Value>::store(exec, {own_.layout, values, own_.map},
-                                                                   source.values);
+    Impl::ValueKernels<Exec, Impl::StoredArray<Impl::CsrLayout, Scalar>, Value>::store(exec, impl_stored(), source.values);
     own_.origin = source.origin;
     remember_pattern(exec);
   }
 
-  Impl::StoredMatrix<Impl::CsrLayout, Impl::KernelScalar<Scalar>> impl_stored() const {
-    return {own_.layout, Impl::kernel_pointer(own_.values.data()), own_.map};
+  Impl::StoredArray<Impl::CsrLayout, Scalar> impl_stored() const {
+    return {own_.layout, Impl::value_array(Impl::kernel_pointer(own_.values.data())), own_.map};
   }
 
   const Impl::Origin& impl_origin() const { return own_.origin; }
-  Impl::PatternKey impl_key() const {
-    return {own_.layout, own_.origin.identity, {own_.layout.row_map.data, own_.layout.columns.data}};
-  }
+  Impl::PatternKey impl_key() const { return {own_.layout, own_.fingerprint}; }
 
   void impl_forget_sources() {
     own_.origin.source = impl_key();
@@ -171,7 +168,8 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
   // Waits.
   template <class Exec>
   void remember_pattern(const Exec& exec) {
-    own_.origin.identity = Impl::key_of_rows(exec, own_.layout).fingerprint;
+    own_.fingerprint = Impl::key_of_rows(exec, own_.layout).fingerprint;
+    own_.origin.identity = Impl::new_identity();
   }
 
   // Returns the values, which are yet to be set.
@@ -201,6 +199,7 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     Impl::ValueMap map;
     Impl::Arena map_arrays;
     Impl::Origin origin;
+    std::uint64_t fingerprint = 0;
   };
 
   Impl::EmptiedByMove<Members> own_;

@@ -15,10 +15,10 @@ struct DiaOptions {
 
 /// Diagonal storage: a list of offsets, and a padded column of values for each. A product reads no indices.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class DiaMatrix : public Impl::Bases::Converted<Impl::StoredMatrix<Impl::DiaLayout, Impl::KernelScalar<Scalar>>,
+class DiaMatrix : public Impl::Bases::Converted<Impl::StoredArray<Impl::DiaLayout, Scalar>,
                                                 DiaOptions, Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
-  using Base = Impl::Bases::Converted<Impl::StoredMatrix<Impl::DiaLayout, Value>, DiaOptions, Scalar, Device, Ordinal>;
+  using Base = Impl::Bases::Converted<Impl::StoredArray<Impl::DiaLayout, Scalar>, DiaOptions, Scalar, Device, Ordinal>;
 
  public:
   /// A 0 x 0 matrix.
@@ -38,13 +38,13 @@ class DiaMatrix : public Impl::Bases::Converted<Impl::StoredMatrix<Impl::DiaLayo
   DiaMatrix(const DiaMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
 
   /// The number of diagonals that hold an entry.
-  std::int64_t num_diagonals() const { return this->impl_owned().form.layout.diagonals; }
+  std::int64_t num_diagonals() const { return this->impl_owned().stored.layout.diagonals; }
 
   /// Internal: the end of a conversion.
   template <class Exec>
   DiaMatrix(const Exec& exec, const Impl::Source<Value>& source, const DiaOptions& options)
-      : Base(Impl::add_values<Value>(
-                 exec, Impl::build_dia_within("DiaMatrix", exec, source.pattern, options.max_fill, Symmetry::general),
+      : Base(Impl::add_values<Impl::ValueArray<Value>>(
+                 exec, Impl::build_dia_within("DiaMatrix", exec, source.pattern, options.max_fill),
                  source, options.portable),
              options) {}
 };

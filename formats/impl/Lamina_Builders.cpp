@@ -14,7 +14,7 @@ template Pattern canonical_pattern(const char*, const DefaultExec&, const Arena&
 template Pattern expand_blocks(const char*, const DefaultExec&, const Arena&, const CsrLayout&, Index, bool);
 template BuiltLayout<CsrLayout> build_csr(const DefaultExec&, const Pattern&);
 template DiagonalSet find_diagonals(const DefaultExec&, const Pattern&);
-template BuiltLayout<DiaLayout> build_dia(const DefaultExec&, const Pattern&, const DiagonalSet&, Symmetry);
+template BuiltLayout<DiaLayout> build_dia(const DefaultExec&, const Pattern&, const DiagonalSet&);
 template BuiltLayout<SellLayout> build_sell(const DefaultExec&, const Pattern&, const SellOptions&);
 template BuiltLayout<PackedLayout> plan_packed(const DefaultExec&, const Pattern&, const PackedTuning&);
 template void finish_packed(const DefaultExec&, const Pattern&, const PackedTuning&, BuiltLayout<PackedLayout>&);

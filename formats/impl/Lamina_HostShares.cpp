@@ -7,9 +7,7 @@
 namespace Lamina::Impl {
 namespace {
 
-constexpr Index row_work = 2;               // finishing a row takes about as long as this many entries
-constexpr Index shared_row_work = 8;        // or this many, in a window that two threads write to
-constexpr Index least_shared_work = 10240;  // for each doubling of the threads
+using Tuning = CpuTuning::Shares;
 
 template <class WorkBefore>
 Span even_span(Span all, Share share, const WorkBefore& work_before) {
@@ -53,17 +51,17 @@ void zero_slots(const PackedLayout& layout, Span slices, const Zero& zero) {
 
 Index share_count(Index threads, Index rows, Index slots, Index repeats) {
   if (test_switches.shares > 0) return test_switches.shares;
-  const Index work = (slots + row_work * rows) * repeats;
-  return work < least_shared_work * log2_up(threads) ? 1 : threads;
+  const Index work = (slots + Tuning::row_work * rows) * repeats;
+  return work < Tuning::least_work_per_doubling * log2_up(threads) ? 1 : threads;
 }
 
 std::array<Span, 1> spans_of(const CsrLayout& layout, Share share) {
-  return {even_span({0, layout.rows}, share, [&](Index row) { return layout.row_map[row] + row_work * row; })};
+  return {even_span({0, layout.rows}, share, [&](Index row) { return layout.row_map[row] + Tuning::row_work * row; })};
 }
 
 std::array<Span, 1> spans_of(const SellLayout& layout, Share share) {
   return {even_span({0, layout.slices}, share,
-                    [&](Index slice) { return layout.starts[slice] + row_work * layout.height() * slice; })};
+                    [&](Index slice) { return layout.starts[slice] + Tuning::row_work * layout.height() * slice; })};
 }
 
 std::array<Span, 1> spans_of(const DiaLayout& layout, Share share) {
@@ -72,7 +70,7 @@ std::array<Span, 1> spans_of(const DiaLayout& layout, Share share) {
 }
 
 std::array<Span, 2> spans_of(const PackedLayout& layout, Share share) {
-  const auto work_before = [&](Index slice) { return steps_before(layout, slice) + row_work * slice; };
+  const auto work_before = [&](Index slice) { return steps_before(layout, slice) + Tuning::row_work * slice; };
   const Span whole_rows{layout.splits.parts, layout.slice_count};
   const auto first_slice_from = [&](Index position) {
     return first_where(whole_rows.first, whole_rows.last,
@@ -86,7 +84,7 @@ std::array<Span, 2> spans_of(const PackedLayout& layout, Share share) {
     const Index after = first_slice_from(window_start + layout.window);
     const Index back = work_before(slice) - work_before(before);
     const Index forth = work_before(after) - work_before(slice);
-    if (smaller(back, forth) * lanes_per_slice > shared_row_work * layout.window) return slice;
+    if (smaller(back, forth) * lanes_per_slice > Tuning::shared_row_work * layout.window) return slice;
     return back <= forth ? before : after;
   };
   const Span even = even_span(whole_rows, share, work_before);
@@ -94,19 +92,20 @@ std::array<Span, 2> spans_of(const PackedLayout& layout, Share share) {
 }
 
 template <class Layout>
-void touch_slots(const HostThreads& threads, const Layout& layout, void* array, Index item_bytes) {
+void touch_slots(const HostThreads& threads, const Layout& layout, void* array, Index item_bytes, Index first_slot) {
   if (array == nullptr) return;
   for_each_span("Lamina::first_touch", threads, layout, [&](Span span) {
     zero_slots(layout, span, [&](Index first, Index last) {
-      std::memset(static_cast<char*>(array) + first * item_bytes, 0, (last - first) * item_bytes);
+      if (first < first_slot) return;
+      std::memset(static_cast<char*>(array) + (first - first_slot) * item_bytes, 0, (last - first) * item_bytes);
     });
   });
 }
 
-template void touch_slots(const HostThreads&, const CsrLayout&, void*, Index);
-template void touch_slots(const HostThreads&, const SellLayout&, void*, Index);
-template void touch_slots(const HostThreads&, const DiaLayout&, void*, Index);
-template void touch_slots(const HostThreads&, const PackedLayout&, void*, Index);
+template void touch_slots(const HostThreads&, const CsrLayout&, void*, Index, Index);
+template void touch_slots(const HostThreads&, const SellLayout&, void*, Index, Index);
+template void touch_slots(const HostThreads&, const DiaLayout&, void*, Index, Index);
+template void touch_slots(const HostThreads&, const PackedLayout&, void*, Index, Index);
 
 void touch_indices(const HostThreads& threads, const PackedLayout& layout) {
   const auto bytes_before = [&](Index slice) {

@@ -4,8 +4,9 @@
 
 #include <array>
 
+#include "core/impl/Lamina_CpuTuning.hpp"
 #include "core/impl/Lamina_HostThreads.hpp"
-#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
 
 namespace Lamina::Impl {
 
@@ -19,11 +20,11 @@ struct Span {
   Index last = 0;
 };
 
-// All threads, or one if waking the others would take longer than that many real products.
+// All threads, or one if waking the others would take longer than the work: `repeats` products in real arithmetic.
 Index share_count(Index threads, Index rows, Index slots, Index repeats = 1);
 
-// Whether the values stay in the caches from one product to the next. Two MiB is a core's usual share of them.
-inline bool stays_in_cache(Index value_bytes, Index threads) { return value_bytes <= threads * (Index{2} << 20); }
+// Whether the values stay in the caches from one product to the next.
+inline bool stays_in_cache(Index value_bytes, Index threads) { return value_bytes <= threads * CpuTuning::cache_bytes_per_thread; }
 
 // Spans of about equal work: of rows for CSR, of 32 rows for DIA, else of slices. The parts of long rows, which come
 // first in a packed layout, read x in a way of their own, and so are shared out apart from the other slices.
@@ -43,9 +44,9 @@ void for_each_span(const char* label, const HostThreads& threads, const Layout& 
   });
 }
 
-// Zeroes a new array that has an item of `item_bytes` for each slot.
+// Zeroes a new array that has an item of `item_bytes` for each slot from `first_slot` on.
 template <class Layout>
-void touch_slots(const HostThreads& threads, const Layout& layout, void* array, Index item_bytes);
+void touch_slots(const HostThreads& threads, const Layout& layout, void* array, Index item_bytes, Index first_slot = 0);
 
 void touch_indices(const HostThreads& threads, const PackedLayout& layout);
 

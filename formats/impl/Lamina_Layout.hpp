@@ -1,13 +1,19 @@
-// What all layouts share. A layout says where the entries of a pattern lie in an array of values ("slots"). It holds
-// plain pointers and includes no Kokkos header, so that portable and tuned kernels read it alike. It offers:
+// What all layouts share. A layout gives each entry of a pattern a place, its slot, in the storage of values
+// (Lamina_Values.hpp). Slots that no entry has are padding. A layout holds plain pointers and includes no Kokkos header,
+// so that portable and tuned kernels read it alike. It derives from Shape, and has these members:
 //
-//   slots()                      the number of values, padding included
-//   pieces(), for_each_entry()   every stored entry once, in pieces of even size: conversions, transposed products
-//   lanes(), lane()              products: a lane sums all or a share of one row, through a cursor
-//   for_each_pointer()           copies between memory spaces
+//   slots()                      the number of slots
+//   pieces(), for_each_entry()   visit every entry once, in pieces of even size; for conversions and transposes
+//   lanes(), lane()              a lane is one thread's work in a product: a row, or a share of one
+//   shares_rows()                whether several lanes may share a row
+//   lane_splits()                the rows that are so long that several teams of threads take parts of them
+//   row_map                      where each row begins in compressed-row order
+//   index_bytes_read()           what a product reads besides the values
+//   for_each_pointer()           visits its pointers, for a copy to another memory space
 //
-// A cursor has `steps`, index<Loads>(k) and value<Loads>(k), which only load and so can be issued ahead, and
-// column(index), called once for each step in order. Padding has the value zero and a valid column.
+// A lane reads its entries through a cursor, which has `steps`, index<Loads>(k), value<Loads>(k) and column(index).
+// The first two only load, so a kernel can issue them ahead; column is called once for each step, in order. Padding
+// has the value zero and a valid column.
 #pragma once
 
 #include "core/impl/Lamina_Scalar.hpp"
@@ -33,14 +39,14 @@ LAMINA_INLINE Scalar mirror_of(const Scalar& value, Symmetry symmetry) {
   return conjugate_if(symmetry == Symmetry::hermitian, value);
 }
 
-// The lanes that can share a row. It is a property of the layouts, not of the hardware.
+// The most lanes that can share a row. It equals CUDA's warp size, but belongs to the layouts on any hardware.
 inline constexpr int lanes_per_slice = 32;
 
 struct Shape {
   Index rows = 0;
   Index cols = 0;
   Index nnz = 0;
-  bool coalesce = false;  // set at each launch: see gpu_schedule
+  bool coalesce = false;  // neighbouring threads should read neighbouring slots, as on a GPU; set at each launch
 
   LAMINA_INLINE bool fits_int32() const { return rows <= max_int32 && cols <= max_int32; }
 };
@@ -50,24 +56,19 @@ struct Entry {
   Index column;
   Index number;  // its place in compressed-row order
   Index slot;
-  bool mirrored = false;  // the slot belongs to the entry across the diagonal
-  bool conjugated = false;
-
-  template <class Value>
-  LAMINA_INLINE Value value(const Value* values) const {
-    return conjugate_if(conjugated, values[slot]);
-  }
+  Index mirror_slot = -1;  // that of the entry across the diagonal, in layouts that can have HalfValues
 };
 
+// Where the sum of a lane goes.
 struct LanePlace {
   Index row = -1;     // none if negative
-  int sharers = 1;    // lanes of the same group that sum this row ...
-  int spacing = 1;    // ... this far apart ...
-  bool leads = true;  // ... of which the first adds them up
-  Index part = -1;    // where that sum goes, if it is only a part of the row
+  int sharers = 1;    // how many lanes share the row
+  int spacing = 1;    // how far apart they are
+  bool leads = true;  // whether this is the first of them, which adds up their sums
+  Index part = -1;    // if they have only a part of the row, its number
 };
 
-// A row whose parts a second kernel adds up, in order.
+// A long row whose parts are summed apart, and then added in order.
 struct SplitRow {
   Index row;  // none if negative
   Index first_part;
@@ -92,10 +93,10 @@ struct PlainLoads {
 };
 
 // Walks parallel arrays of columns and values.
-template <class Value>
+template <class Values>
 struct ArrayCursor {
   Indices columns;
-  const Value* values;
+  Values values;
   Index first;
   Index stride;
   Index steps;
@@ -105,8 +106,8 @@ struct ArrayCursor {
     return columns[first + k * stride];
   }
   template <class Loads>
-  LAMINA_INLINE Value value(Index k) const {
-    return Loads::matrix(values + first + k * stride);
+  LAMINA_INLINE auto value(Index k) const {
+    return values.template load<Loads>(first + k * stride);
   }
   LAMINA_INLINE static Index column(Index index) { return index; }
 };
@@ -118,18 +119,19 @@ struct ArrayLane : LanePlace {
   Index end = 0;
   int shift = 0;
 
-  template <class Value, class Use>
-  LAMINA_INLINE void with_cursor(const Value* values, const Use& use) const {
+  template <class Values, class Use>
+  LAMINA_INLINE void with_cursor(const Values& values, const Use& use) const {
     const Index stride = Index{1} << shift;
-    use(ArrayCursor<Value>{columns, values, first, stride, (end - first + stride - 1) >> shift});
+    use(ArrayCursor<Values>{columns, values, first, stride, (end - first + stride - 1) >> shift});
   }
 };
 
-// From values in the order of the source of a conversion to entries in compressed-row order.
+// Says which values of a conversion's source (the sources) add up to each entry, in compressed-row order. It lists
+// the sources entry by entry, in one of two encodings, or in neither if they are all in place.
 struct ValueMap {
   Index sources = 0;
-  Indices order;                   // the sources, entry by entry ...
-  std::int16_t* shifts = nullptr;  // ... or how far each is from its place in that list; neither if all are in place
+  Indices order;                   // the list itself
+  std::int16_t* shifts = nullptr;  // for each place in the list, how far its source is from it
   Indices starts;                  // each entry's first place in the list; none if no entry has two sources
   bool conjugate = false;
 
@@ -163,21 +165,6 @@ struct ValueMap {
     visit(shifts);
     visit(starts.data);
   }
-};
-
-// A matrix as kernels see it.
-template <class LayoutType, class ValueType>
-struct StoredMatrix {
-  using Layout = LayoutType;
-  using Value = std::remove_const_t<ValueType>;
-
-  Layout layout;
-  ValueType* values = nullptr;
-  ValueMap map;
-  bool portable = false;  // never take a tuned kernel
-
-  StoredMatrix<Layout, const Value> as_const() const { return {layout, values, map, portable}; }
-  Strided<const Value> all_values() const { return Strided<const Value>::contiguous(values, layout.slots()); }
 };
 
 }  // namespace Lamina::Impl

@@ -7,13 +7,12 @@
 
 namespace Lamina::Impl {
 
-// Holds no function: argument-dependent lookup would offer it to every call that a user makes with a matrix.
+// This namespace has no functions: argument-dependent lookup would offer them to every call with a matrix.
 namespace Bases {
 
-// What every matrix type has. Derived provides impl_visit(f), which calls f with its Stored form, and
-// impl_origin().
-template <class Derived, class Scalar, class Device, class Ordinal>
-class MatrixBase {
+// The member types of every sparse matrix.
+template <class Scalar, class Device, class Ordinal>
+class MatrixTypes {
   static_assert(std::is_integral_v<Ordinal> && std::is_signed_v<Ordinal> && sizeof(Ordinal) >= 4,
                 "Lamina: the Ordinal type must be a signed 32- or 64-bit integer.");
 
@@ -24,7 +23,15 @@ class MatrixBase {
   using execution_space = typename Device::execution_space;  ///< that of the Device
   using memory_space = typename Device::memory_space;        ///< where the values lie
   using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
+};
 
+// What every matrix on one process has. Derived provides impl_origin() and impl_visit(f), which calls f with its
+// StoredMatrix.
+template <class Derived, class Scalar, class Device, class Ordinal>
+class MatrixBase : public MatrixTypes<Scalar, Device, Ordinal> {
+  using Value = KernelScalar<std::remove_const_t<Scalar>>;
+
+ public:
   /// The number of rows.
   Ordinal rows() const { return static_cast<Ordinal>(shape().rows); }
   /// The number of columns.
@@ -37,22 +44,19 @@ class MatrixBase {
   /// that matrix's array. They may lie in another memory space. Every copy of this handle sees the change.
   template <class Exec, class Source>
   void update_values(const Exec& exec, const Source& source) const {
-    require_reach<Exec, memory_space>();
+    require_reach<Exec, typename Device::memory_space>();
     static_assert(!std::is_const_v<Scalar>,
                   "Lamina: the values of a matrix with a const Scalar type cannot be changed.");
-    update_matrix<KernelScalar<non_const_value_type>>(exec, derived(), source);
+    update_matrix<Value>(exec, derived(), source);
   }
 
   /// Sets all values to zero, and keeps the pattern.
   template <class Exec>
   void zero_values(const Exec& exec) const {
-    require_reach<Exec, memory_space>();
+    require_reach<Exec, typename Device::memory_space>();
     static_assert(!std::is_const_v<Scalar>,
                   "Lamina: the values of a matrix with a const Scalar type cannot be changed.");
-    derived().impl_visit([&](const auto& A) {
-      using Own = std::decay_t<decltype(A)>;
-      ValueKernels<Exec, typename Own::Layout, typename Own::Value, KernelScalar<non_const_value_type>>::zero(exec, A);
-    });
+    derived().impl_visit([&](const auto& A) { ValueKernels<Exec, std::decay_t<decltype(A)>, Value>::zero(exec, A); });
   }
 
  private:

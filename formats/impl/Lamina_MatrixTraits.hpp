@@ -4,6 +4,7 @@
 
 #include "core/impl/Lamina_Views.hpp"
 #include "formats/csr/impl/Lamina_CsrLayout.hpp"
+#include "formats/impl/Lamina_Values.hpp"
 
 namespace Lamina::Impl {
 
@@ -60,6 +61,10 @@ template <class Matrix>
 using OrdinalOf = std::remove_const_t<typename Matrix::ordinal_type>;
 template <class Matrix>
 using MemoryOf = typename Matrix::memory_space;
+
+// A layout with a plain array of a user's scalar type.
+template <class Layout, class Scalar>
+using StoredArray = StoredMatrix<Layout, ValueArray<KernelScalar<std::remove_const_t<Scalar>>>>;
 
 // The Device of a result: the default's own name where it is the default, so that `Lamina::Matrix<double>` holds it.
 template <class Matrix>

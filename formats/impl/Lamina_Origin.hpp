@@ -11,7 +11,6 @@ namespace Lamina::Impl {
 struct PatternKey {
   Shape shape;
   std::uint64_t fingerprint = 0;  // a hash of the kind of matrix, its shape and its indices
-  const void* indices[2] = {};    // where those lay; they may since have been freed
 };
 
 struct Origin {
@@ -23,8 +22,7 @@ struct Origin {
   std::uint64_t parent = 0;
   Step step = Step::none;
 
-  // Of this matrix: the fingerprint of its arrays for CSR and COO, and a serial number for the other formats.
-  std::uint64_t identity = 0;
+  std::uint64_t identity = 0;  // a serial number, which the copies of a handle share
 
   Origin after(Step next) const { return {source, identity, next}; }
 };
@@ -41,7 +39,8 @@ struct HashIndices {
   }
 };
 
-// Waits. `kind` is 0 for triplets, and otherwise the size of the blocks that compressed rows index.
+// Waits. `kind` is 0 for triplets. Otherwise it is the size of the blocks that compressed rows index, negated if the
+// values are stored in whole rows across the blocks.
 template <class Exec>
 PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, Indices first, Index first_count,
                           Indices second, Index second_count) {
@@ -52,30 +51,25 @@ PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, Indi
   });
   fence(exec);
   for (const Index number : {kind, shape.rows, shape.cols, shape.nnz}) hash = hash_of(hash, number);
-  return {shape, hash, {first.data, second.data}};
+  return {shape, hash};
 }
 
 extern template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, Indices, Index, Indices, Index);
 
 // Of compressed rows, whose entries may be square blocks.
 template <class Exec>
-PatternKey key_of_rows(const Exec& exec, const CsrLayout& csr, Index block_size = 1) {
-  return key_of_indices(exec, block_size, in_points(csr, block_size), csr.row_map, csr.rows == 0 ? 0 : csr.rows + 1,
+PatternKey key_of_rows(const Exec& exec, const CsrLayout& csr, Index block_size = 1, bool whole_rows = false) {
+  return key_of_indices(exec, whole_rows ? -block_size : block_size, in_points(csr, block_size), csr.row_map, csr.rows == 0 ? 0 : csr.rows + 1,
                         csr.columns, csr.nnz);
 }
 
-// Of a matrix with an array of values. Lamina's own know theirs. For those of Kokkos Kernels it waits, unless they
-// have the very arrays of the key that is `known`.
+// Of a matrix with an array of values. Lamina's own know theirs. Those of Kokkos Kernels are hashed each time, which
+// waits: their indices may have been sorted in place, or be new ones at an old address.
 template <class Exec, class Matrix>
-PatternKey key_of(const Exec& exec, const Matrix& A, [[maybe_unused]] const PatternKey& known = {}) {
+PatternKey key_of([[maybe_unused]] const Exec& exec, const Matrix& A) {
   if constexpr (has_crs_arrays<Matrix>) {
-    const CsrLayout graph = graph_of(A);
-    const Shape shape = in_points(graph, block_size_of(A));
-    if (known.fingerprint != 0 && known.indices[0] == graph.row_map.data && known.indices[1] == graph.columns.data &&
-        same_shape(known.shape, shape)) {
-      return known;
-    }
-    return key_of_rows(instance_for<typename Matrix::device_type>(exec), graph, block_size_of(A));
+    return key_of_rows(instance_for<typename Matrix::device_type>(exec), graph_of(A), block_size_of(A),
+                       stores_whole_rows<Matrix>);
   } else {
     return A.impl_key();
   }

@@ -1,4 +1,4 @@
-// Any matrix argument, Kokkos Kernels' CrsMatrix included, as the Stored form or as the source of a conversion.
+// Any matrix argument, Kokkos Kernels' CrsMatrix included, as the StoredMatrix or as the source of a conversion.
 #pragma once
 
 #include "formats/csr/impl/Lamina_BlockRows.hpp"
@@ -7,26 +7,29 @@
 namespace Lamina::Impl {
 
 template <class Csr>
-StoredMatrix<CsrLayout, const KernelScalar<ScalarOf<Csr>>> stored_csr(const Csr& A) {
+StoredArray<CsrLayout, ScalarOf<Csr>> stored_csr(const Csr& A) {
   static_assert(is_csr<Csr>,
                 "Lamina: this takes a CsrMatrix or a KokkosSparse::CrsMatrix; to_csr makes one of any matrix.");
   if constexpr (is_crs<Csr>) {
     const CsrLayout graph = graph_of(A);
-    return {graph, kernel_pointer(A.values.data()), ValueMap::identity(graph.nnz)};
+    return {graph, value_array(kernel_pointer(A.values.data())), ValueMap::identity(graph.nnz)};
   } else {
-    auto stored = A.impl_stored().as_const();
-    // To a reader it is its own arrays, whatever it was assembled from.
+    auto stored = A.impl_stored();
+    // Whatever it was assembled from, those who read it take its values in the order of its own arrays.
     stored.map = ValueMap::identity(stored.layout.nnz);
     return stored;
   }
 }
 
-// Calls visit(StoredMatrix<Layout, const Value>).
+// Calls visit with its StoredMatrix.
 template <class Matrix, class Visit>
 void visit_matrix(const char* operation, const Matrix& A, const Visit& visit) {
   static_assert(is_matrix<Matrix>,
                 "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix; optimize "
                 "converts a BsrMatrix.");
+  static_assert(!is_distributed<Matrix>,
+                "Lamina: a DistributedMatrix cannot be converted, transposed or written; use the rows that it was "
+                "made from.");
   if constexpr (is_csr<Matrix>) {
     visit(stored_csr(A));
   } else {
@@ -36,7 +39,7 @@ void visit_matrix(const char* operation, const Matrix& A, const Visit& visit) {
           fail(operation, "the triplets have negative indices; assemble them with AssemblyOptions::skip_negative");
         }
       }
-      visit(stored.as_const());
+      visit(stored);
     });
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
 #include "formats/impl/Lamina_PatternChecks.hpp"
 
 namespace Lamina::Impl {
@@ -14,7 +14,7 @@ LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec
     fail(operation, "a ", name_of(symmetry), " matrix must be square, but this one is ", layout.rows, " x ",
          layout.cols);
   }
-  // The lowest row with a fault, or, given that row, its lowest column with one.
+  // The first pass finds the lowest row with a fault, and the second the lowest such column in that row.
   Index row = -1;
   Index found = 0;
   for (int pass = 0; pass < 2; ++pass) {
@@ -39,12 +39,12 @@ LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec
        ") has no equal mirror image at (", found, ", ", row, "), counting from 0");
 }
 
-#define LAMINA_SYMMETRY_CHECK(Layout, Value, Scalar)                                            \
+#define LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)                                            \
   template void check_symmetry(const char*, const DefaultExec&, const Layout&, const ValueMap&, \
                                const Strided<const Scalar>&, Symmetry);
-#define LAMINA_DECLARE(Layout, Value, Scalar) extern LAMINA_SYMMETRY_CHECK(Layout, Value, Scalar)
-LAMINA_FOR_SCALARS(LAMINA_DECLARE, CsrLayout)
-LAMINA_FOR_SCALARS(LAMINA_DECLARE, DiaLayout)
+#define LAMINA_DECLARE(Layout, Values, Scalar) extern LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)
+LAMINA_EQUAL_TYPES(LAMINA_DECLARE, CsrLayout, ValueArray)
+LAMINA_EQUAL_TYPES(LAMINA_DECLARE, DiaLayout, ValueArray)
 #undef LAMINA_DECLARE
 
 }  // namespace Lamina::Impl

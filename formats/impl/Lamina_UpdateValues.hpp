@@ -41,18 +41,14 @@ Strided<const Scalar> checked_values(const ValueMap& map, const View& values) {
   return source;
 }
 
-template <class Exec, class Layout, class Value, class Scalar>
-void store_values(const Exec& exec, const StoredMatrix<Layout, Value>& A, const Strided<const Scalar>& source) {
-  if constexpr (std::is_same_v<Layout, DiaLayout>) {
-    if (A.layout.symmetry != Symmetry::general) {
-      check_symmetry("update_values", exec, A.layout, A.map, source, A.layout.symmetry);
-    }
-  }
-  ValueKernels<Exec, Layout, Value, Scalar>::store(exec, A, source);
+template <class Exec, class Stored, class Scalar>
+void store_values(const Exec& exec, const Stored& A, const Strided<const Scalar>& source) {
+  if constexpr (Stored::Values::is_half) check_symmetry("update_values", exec, A.layout, A.map, source, A.values.symmetry);
+  ValueKernels<Exec, Stored, Scalar>::store(exec, A, source);
 }
 
-template <class Scalar, class Exec, class Layout, class Value, class View>
-void update_values(const Exec& exec, const StoredMatrix<Layout, Value>& A, const View& values) {
+template <class Scalar, class Exec, class Layout, class Values, class View>
+void update_values(const Exec& exec, const StoredMatrix<Layout, Values>& A, const View& values) {
   const Strided<const Scalar> source = checked_values<Scalar>(A.map, values);
   const bool in_place = slots_are_entries<Layout> && !A.map.moves_values() && same_elements(source, A.all_values());
   if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", source);
@@ -78,7 +74,7 @@ inline void require_source(const PatternKey& source, const PatternKey& given) {
 template <class Exec, class Given>
 auto new_values([[maybe_unused]] const Exec& exec, [[maybe_unused]] const PatternKey& source, const Given& given) {
   if constexpr (has_value_array<Given>) {
-    require_source(source, key_of(exec, given, source));
+    require_source(source, key_of(exec, given));
     return value_array_of(given);
   } else {
     static_assert(is_view<Given>, "Lamina: update_values takes the matrix that this one was made from, or a View.");
@@ -115,16 +111,29 @@ void update_through_scratch(const Exec& exec, const Matrix& A, const Parent& par
   Scratch scratch = scratch_of(exec);
   Strided<const Scalar> values;
   parent.impl_visit([&](const auto& stored) {
-    using Form = std::decay_t<decltype(stored)>;
     const Index count = by_source ? stored.map.sources : stored.layout.nnz;
     const Export<Scalar> out{{}, {}, scratch.get<Scalar>(count), by_source};
-    ValueKernels<Exec, typename Form::Layout, typename Form::Value, Scalar>::write_out(exec, stored.as_const(), out);
+    ValueKernels<Exec, std::decay_t<decltype(stored)>, Scalar>::write_out(exec, stored, out);
     values = Strided<const Scalar>::contiguous(out.values, count);
   });
   A.impl_visit([&](const auto& stored) { store_values(exec, stored, values); });
 }
 
-// update_values of a matrix that has a Stored form, from a View or from another matrix.
+// Whether a copy of a CSR matrix should take the values of `given` as it took its original's, and not through the map
+// that it inherited. The pattern tells, unless the original and its source have the same, as a transpose may.
+template <class Copy, class Given>
+bool takes_values_as_they_lie(const Copy& copy, [[maybe_unused]] const Given& given, const PatternKey& key) {
+  if (key.fingerprint != copy.impl_key().fingerprint) return false;
+  if constexpr (!is_crs<Given>) {
+    if (given.impl_origin().identity == copy.impl_origin().parent) return true;
+  }
+  const ValueMap map = copy.impl_stored().map;
+  if (key.fingerprint == copy.impl_origin().source.fingerprint && (map.moves_values() || map.conjugate))
+    refuse_source("this is a copy of a transpose, and the pattern does not tell which of the two is meant");
+  return true;
+}
+
+// update_values of a matrix that has a StoredMatrix, from a View or from another matrix.
 template <class Scalar, class Exec, class Matrix, class Given>
 void update_matrix(const Exec& exec, const Matrix& A, const Given& given) {
   const auto update_from = [&](const auto& values) {
@@ -138,8 +147,10 @@ void update_matrix(const Exec& exec, const Matrix& A, const Given& given) {
     const Origin& origin = A.impl_origin();
     const auto copy = [&] { copy_values<MemoryOf<Matrix>, MemoryOf<Given>>(exec, value_bytes(A), value_bytes(given)); };
     if constexpr (has_value_array<Given>) {
-      const PatternKey key = key_of(exec, given, origin.source);
-      if (origin.step == Origin::Step::copy && origin.parent == key.fingerprint) return copy();
+      const PatternKey key = key_of(exec, given);
+      if constexpr (is_csr<Matrix> && is_csr<Given>) {
+        if (origin.step == Origin::Step::copy && takes_values_as_they_lie(A, given, key)) return copy();
+      }
       require_source(origin.source, key);
       update_from(value_array_of(given));
     } else {

@@ -5,11 +5,12 @@
 
 namespace Lamina::Impl {
 
-#define LAMINA_COMPILE(Layout, Value, Scalar) template struct ValueKernels<DefaultExec, Layout, Value, Scalar>;
+#define LAMINA_COMPILE(Layout, Values, Scalar) \
+  template struct ValueKernels<DefaultExec, StoredMatrix<Layout, Values>, Scalar>;
 LAMINA_FOR_STORED_MATRICES(LAMINA_COMPILE)
 
-LAMINA_FOR_SCALARS(LAMINA_SYMMETRY_CHECK, CsrLayout)
-LAMINA_FOR_SCALARS(LAMINA_SYMMETRY_CHECK, DiaLayout)
+LAMINA_EQUAL_TYPES(LAMINA_SYMMETRY_CHECK, CsrLayout, ValueArray)
+LAMINA_EQUAL_TYPES(LAMINA_SYMMETRY_CHECK, DiaLayout, ValueArray)
 #undef LAMINA_COMPILE
 
 }  // namespace Lamina::Impl

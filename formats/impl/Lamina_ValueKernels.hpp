@@ -1,7 +1,7 @@
 // Moving values into and out of any layout.
 #pragma once
 
-#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
 #include "formats/impl/Lamina_PatternChecks.hpp"
 
 namespace Lamina::Impl {
@@ -30,21 +30,21 @@ void for_each_entry(const char* label, const Exec& exec, const Layout& unschedul
   for_each_index(label, exec, layout.pieces(), VisitEntries<Layout, Body>{layout, body});
 }
 
-template <class Value, class Scalar>
+template <class Values, class Scalar>
 struct StoreValue {
-  Value* values;
+  Values values;
   ValueMap map;
   Strided<const Scalar> source;
 
-  KOKKOS_FUNCTION void operator()(Index entry) const { values[entry] = convert<Value>(map.gather(source, entry)); }
+  KOKKOS_FUNCTION void operator()(Index entry) const { (*this)(Entry{-1, -1, entry, entry}); }
 
   KOKKOS_FUNCTION void operator()(const Entry& e) const {
-    if (!e.mirrored) values[e.slot] = convert<Value>(map.gather(source, e.number));
+    if (values.keeps(e)) values.store(e, convert<typename Values::Value>(map.gather(source, e.number)));
   }
 };
 
-// Where a matrix is written out, entry by entry or, given `by_source`, as the triplets of its sources, of which the
-// first carries the entry's value. The rows and the columns are optional.
+// The arrays that a matrix is written out to; rows and columns are optional. With `by_source` there is a triplet for
+// each value of the conversion's source, in its order, and the first of an entry's triplets has the entry's value.
 template <class Scalar>
 struct Export {
   Indices rows;
@@ -53,34 +53,35 @@ struct Export {
   bool by_source = false;
 };
 
-// What a thread can find of a diagonal entry by itself.
-template <class Scalar, class Layout, class Value>
-KOKKOS_FUNCTION Scalar diagonal_in_row([[maybe_unused]] const Layout& layout, [[maybe_unused]] const Value* values,
+// The diagonal entry of a row of CSR, and zero for the other layouts, whose entries are visited instead.
+template <class Scalar, class Layout, class Values>
+KOKKOS_FUNCTION Scalar diagonal_in_row([[maybe_unused]] const Layout& layout, [[maybe_unused]] const Values& values,
                                        [[maybe_unused]] Index row) {
   Scalar sum{};
   if constexpr (std::is_same_v<Layout, CsrLayout>) {
     for (Index entry = layout.row_map[row]; entry < layout.row_map[row + 1]; ++entry) {
-      if (layout.columns[entry] == row) sum += convert<Scalar>(values[entry]);
+      if (layout.columns[entry] == row) sum += convert<Scalar>(values.load(entry));
     }
   }
   return sum;
 }
 
-template <class Exec, class Layout, class Value, class Scalar>
+template <class Exec, class Stored, class Scalar>
 struct ValueKernels {
-  using Matrix = StoredMatrix<Layout, const Value>;
+  using Layout = typename Stored::Layout;
+  using Values = typename Stored::Values;
 
   // Leaves the padding as it is.
-  static void store(const Exec& exec, const StoredMatrix<Layout, Value>& A, const Strided<const Scalar>& source);
-  static void zero(const Exec& exec, const StoredMatrix<Layout, Value>& A);
-  static void write_out(const Exec& exec, const Matrix& A, const Export<Scalar>& out);
-  static void diagonal(const Exec& exec, const Matrix& A, const Strided<Scalar>& d);
+  static void store(const Exec& exec, const Stored& A, const Strided<const Scalar>& source);
+  static void zero(const Exec& exec, const Stored& A);
+  static void write_out(const Exec& exec, const Stored& A, const Export<Scalar>& out);
+  static void diagonal(const Exec& exec, const Stored& A, const Strided<Scalar>& d);
 };
 
-template <class Exec, class Layout, class Value, class Scalar>
-void ValueKernels<Exec, Layout, Value, Scalar>::store(const Exec& exec, const StoredMatrix<Layout, Value>& A,
+template <class Exec, class Stored, class Scalar>
+void ValueKernels<Exec, Stored, Scalar>::store(const Exec& exec, const Stored& A,
                                                       const Strided<const Scalar>& source) {
-  const StoreValue<Value, Scalar> body{A.values, A.map, source};
+  const StoreValue<Values, Scalar> body{A.values, A.map, source};
   if constexpr (slots_are_entries<Layout>) {
     for_each_index("Lamina::update_values", exec, A.layout.nnz, body);
   } else {
@@ -88,19 +89,19 @@ void ValueKernels<Exec, Layout, Value, Scalar>::store(const Exec& exec, const St
   }
 }
 
-template <class Exec, class Layout, class Value, class Scalar>
-void ValueKernels<Exec, Layout, Value, Scalar>::zero(const Exec& exec, const StoredMatrix<Layout, Value>& A) {
-  fill_zero(exec, A.values, A.layout.slots());
+template <class Exec, class Stored, class Scalar>
+void ValueKernels<Exec, Stored, Scalar>::zero(const Exec& exec, const Stored& A) {
+  fill_zero(exec, A.values.data, A.value_count());
 }
 
-template <class Exec, class Layout, class Value, class Scalar>
-LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::write_out(const Exec& exec, const Matrix& A,
+template <class Exec, class Stored, class Scalar>
+LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Stored, Scalar>::write_out(const Exec& exec, const Stored& A,
                                                                                const Export<Scalar>& out) {
-  const Value* values = A.values;
+  const Values values = A.values;
   const ValueMap map = out.by_source ? A.map : ValueMap{};
   for_each_entry(
       "Lamina::write_out", exec, A.layout, KOKKOS_LAMBDA(const Entry& e) {
-        auto value = convert<Scalar>(conjugate_if(map.conjugate, e.value(values)));
+        auto value = convert<Scalar>(conjugate_if(map.conjugate, values.of(e)));
         for (Index place = map.start(e.number); place < map.start(e.number + 1); ++place) {
           const Index target = map.source(place);
           if (out.rows) out.rows.set(target, e.row);
@@ -111,10 +112,10 @@ LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::write_out(c
       });
 }
 
-template <class Exec, class Layout, class Value, class Scalar>
-LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::diagonal(const Exec& exec, const Matrix& A,
+template <class Exec, class Stored, class Scalar>
+LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Stored, Scalar>::diagonal(const Exec& exec, const Stored& A,
                                                                               const Strided<Scalar>& d) {
-  const Value* values = A.values;
+  const Values values = A.values;
   const Layout layout = A.layout;
   // Repeats in a row of CSR are added in their order; only COO's can race.
   for_each_index(
@@ -123,11 +124,12 @@ LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Layout, Value, Scalar>::diagonal(co
   if (std::is_same_v<Layout, CsrLayout>) return;
   for_each_entry(
       "Lamina::diagonal::entries", exec, layout, KOKKOS_LAMBDA(const Entry& e) {
-        if (e.row == e.column) add_atomically(d(e.row), convert<Scalar>(values[e.slot]));
+        if (e.row == e.column) add_atomically(d(e.row), convert<Scalar>(values.of(e)));
       });
 }
 
-#define LAMINA_DECLARE(Layout, Value, Scalar) extern template struct ValueKernels<DefaultExec, Layout, Value, Scalar>;
+#define LAMINA_DECLARE(Layout, Values, Scalar) \
+  extern template struct ValueKernels<DefaultExec, StoredMatrix<Layout, Values>, Scalar>;
 LAMINA_FOR_STORED_MATRICES(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
 

@@ -7,11 +7,11 @@ namespace Lamina {
 
 /// Sliced ELLPACK: rows in slices, each padded to its longest row and stored column by column.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class SellMatrix : public Impl::Bases::Converted<Impl::StoredMatrix<Impl::SellLayout, Impl::KernelScalar<Scalar>>,
+class SellMatrix : public Impl::Bases::Converted<Impl::StoredArray<Impl::SellLayout, Scalar>,
                                                  SellOptions, Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
   using Base =
-      Impl::Bases::Converted<Impl::StoredMatrix<Impl::SellLayout, Value>, SellOptions, Scalar, Device, Ordinal>;
+      Impl::Bases::Converted<Impl::StoredArray<Impl::SellLayout, Scalar>, SellOptions, Scalar, Device, Ordinal>;
 
  public:
   /// A 0 x 0 matrix.
@@ -40,11 +40,11 @@ class SellMatrix : public Impl::Bases::Converted<Impl::StoredMatrix<Impl::SellLa
   /// Internal: the end of a conversion.
   template <class Exec>
   SellMatrix(const Exec& exec, const Impl::Source<Value>& source, const SellOptions& options)
-      : Base(Impl::add_values<Value>(exec, Impl::build_sell(exec, source.pattern, options), source, options.portable),
+      : Base(Impl::add_values<Impl::ValueArray<Value>>(exec, Impl::build_sell(exec, source.pattern, options), source, options.portable),
              options) {}
 
  private:
-  const Impl::SellLayout& layout() const { return this->impl_owned().form.layout; }
+  const Impl::SellLayout& layout() const { return this->impl_owned().stored.layout; }
 };
 
 }  // namespace Lamina

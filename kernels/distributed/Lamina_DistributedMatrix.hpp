@@ -115,8 +115,8 @@ class DistributedMatrix
   template <class Visit>
   void impl_visit(const Visit& visit) const {
     visit(Impl::DistributedForm<Value>{{{own_.rows(), own_.cols(), own_.nnz() + off_rank_.nnz()}},
-                                       own_.impl_owned().form,
-                                       off_rank_.impl_owned().form,
+                                       own_.impl_owned().stored,
+                                       off_rank_.impl_owned().stored,
                                        *members_.halo});
   }
 

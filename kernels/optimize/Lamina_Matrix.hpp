@@ -8,9 +8,9 @@ namespace Lamina {
 /// A sparse matrix in the layout that optimize chose for it.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class Matrix
-    : public Impl::Bases::Converted<Impl::AnyForm<Impl::KernelScalar<Scalar>>, Options, Scalar, Device, Ordinal> {
+    : public Impl::Bases::Converted<Impl::AnyFormat<Impl::KernelScalar<Scalar>>, Options, Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
-  using Base = Impl::Bases::Converted<Impl::AnyForm<Value>, Options, Scalar, Device, Ordinal>;
+  using Base = Impl::Bases::Converted<Impl::AnyFormat<Value>, Options, Scalar, Device, Ordinal>;
 
  public:
   /// A 0 x 0 matrix.
@@ -25,16 +25,19 @@ class Matrix
   Matrix(const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
 
   /// The layout; never Format::automatic.
-  Format format() const { return summary().format; }
+  Format format() const {
+    Format result{};
+    this->impl_visit([&](const auto& A) { result = Impl::FormatTraits<decltype(A.layout), decltype(A.values)>::format; });
+    return result;
+  }
 
   /// The name of the kernel that multiplies it by one vector on its Device: "portable", or that of a tuned one,
   /// which may change.
   std::string kernel() const {
     bool tuned = false;
     this->impl_visit([&](const auto& A) {
-      using Form = std::decay_t<decltype(A)>;
-      tuned = Impl::has_tuned_product<typename Device::execution_space, typename Form::Layout, typename Form::Value,
-                                      Value> &&
+      using Task = Impl::ProductTask<std::decay_t<decltype(A)>, Impl::Product<Value>>;
+      tuned = Impl::has_tuned_kernel<typename Device::execution_space, Task> &&
               !A.portable && A.layout.fits_int32();
     });
     if (!tuned) return "portable";
@@ -47,7 +50,7 @@ class Matrix
   std::size_t bytes_read() const {
     std::size_t total = 0;
     this->impl_visit(
-        [&](const auto& A) { total = A.layout.slots() * sizeof(*A.values) + A.layout.index_bytes_read(); });
+        [&](const auto& A) { total = A.value_count() * sizeof(*A.values.data) + A.layout.index_bytes_read(); });
     return total;
   }
 
@@ -56,10 +59,10 @@ class Matrix
     const Impl::Summary layout = summary();
     const Impl::Shape shape{this->rows(), this->cols(), this->nnz()};
     bool rounded = false;
-    this->impl_visit([&](const auto& A) { rounded = sizeof(*A.values) < sizeof(Value); });
+    this->impl_visit([&](const auto& A) { rounded = sizeof(*A.values.data) < sizeof(Value); });
     return Impl::text(shape.rows, " x ", shape.cols, " matrix with ", shape.nnz, " entries\n",
-                      "format: ", Impl::name_of(layout.format), " (", layout.details, rounded ? ", float storage" : "",
-                      ")\n", "kernel: ", kernel(), "\n", "why: ", this->impl_owned().form.reason, "\n",
+                      "format: ", Impl::name_of(format()), " (", layout.details, rounded ? ", float storage" : "",
+                      ")\n", "kernel: ", kernel(), "\n", "why: ", this->impl_owned().stored.reason, "\n",
                       "bytes per entry: ", Impl::per_entry(static_cast<double>(bytes_read()), shape),
                       " read by a product, ", Impl::per_entry(static_cast<double>(this->bytes()), shape), " kept\n");
   }
@@ -67,24 +70,28 @@ class Matrix
   /// Internal: the end of a conversion.
   template <class Exec>
   Matrix(const Exec& exec, const Impl::Source<Value>& source, const Options& options)
-      : Matrix(Impl::choose_form(exec, source, options), options) {}
+      : Matrix(Impl::choose_format(exec, source, options), options) {}
 
   /// Internal: takes a layout that has been built.
-  Matrix(const Impl::OwnedMatrix<Impl::AnyForm<Value>>& owned, const Options& options)
-      : Base(owned, in_force(owned.form, options)) {}
+  Matrix(const Impl::OwnedMatrix<Impl::AnyFormat<Value>>& owned, const Options& options)
+      : Base(owned, in_force(owned.stored, options)) {}
 
  private:
-  // Only half storage holds updates to a claim of symmetry, so otherwise a transpose must not rely on it.
-  static Options in_force(const Impl::AnyForm<Value>& form, Options options) {
-    Impl::visit_form(form, [&](const auto& A) {
-      if (!std::is_same_v<decltype(A.layout), Impl::DiaLayout>) options.symmetry = Symmetry::general;
+  // Only half storage checks that new values are still symmetric. Otherwise a transpose must not rely on the claim.
+  static Options in_force(const Impl::AnyFormat<Value>& stored, Options options) {
+    Impl::visit_stored(stored, [&](const auto& A) {
+      if (!decltype(A.values)::is_half) options.symmetry = Symmetry::general;
     });
     return options;
   }
 
   Impl::Summary summary() const {
     Impl::Summary result{};
-    this->impl_visit([&](const auto& A) { result = Impl::summarize(A.layout); });
+    this->impl_visit([&](const auto& A) {
+      std::string fill = "fill " + Impl::per_entry(static_cast<double>(A.value_count()), A.layout);
+      if (decltype(A.values)::is_half) fill = "the lower triangle mirrored, " + fill;
+      result = Impl::summarize(A.layout, fill);
+    });
     return result;
   }
 };

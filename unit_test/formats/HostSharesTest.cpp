@@ -14,9 +14,9 @@ void for_each_layout(const Sparse& plain, const std::vector<Lamina::Format>& for
   for (const Lamina::Format format : formats) {
     SCOPED_TRACE(Impl::name_of(format));
     const Lamina::Matrix<double, Kokkos::HostSpace> A(Exec(), Lamina::optimize(Exec(), csr_of(plain), {format}));
-    A.impl_visit([&](const auto& form) {
-      ASSERT_GE(form.layout.slots(), plain.nnz());
-      check(form.layout);
+    A.impl_visit([&](const auto& stored) {
+      ASSERT_GE(stored.layout.slots(), plain.nnz());
+      check(stored.layout);
     });
   }
 }

@@ -75,10 +75,10 @@ class SubjectOf : public Subject {
         {Impl::convert<Impl::KernelScalar<V>>(1)}, {}, Impl::strided(in.rank_2()).as_const(), z.as_const(), z};
     bool done = false;
     Impl::visit_matrix(
-        "test", typename OnHost<std::remove_const_t<decltype(A)>>::type(exec_, A), [&](const auto& form) {
-          if constexpr (!std::is_same_v<decltype(form.layout), Impl::CooLayout>) {
+        "test", typename OnHost<std::remove_const_t<decltype(A)>>::type(exec_, A), [&](const auto& stored) {
+          if constexpr (!std::is_same_v<decltype(stored.layout), Impl::CooLayout>) {
             Impl::Scratch scratch = Impl::scratch_of(host);
-            done = Impl::Simd::multiply(Impl::threads_of(host), scratch, form.layout, form.values, product);
+            done = Impl::Simd::multiply(Impl::threads_of(host), scratch, stored.layout, stored.values, product);
           }
         });
     return done ? std::optional(out.read()) : std::nullopt;

@@ -71,8 +71,10 @@ struct StreamingLoads : WholeLoads {
 template <class V>
 __device__ __forceinline__ V warp_sum(V sum, int spacing = 1, int width = warp_size) {
   for (int distance = width / 2; distance >= spacing; distance /= 2) {
-    sum += from_parts<V>(__shfl_down_sync(all_lanes, real_part(sum), distance),
-                         is_complex<V> ? __shfl_down_sync(all_lanes, imag_part(sum), distance) : Real<V>{});
+    auto other = same_bits<NumbersOf<V>>(sum);
+#pragma unroll
+    for (auto& number : other.of) number = __shfl_down_sync(all_lanes, number, distance);
+    sum += same_bits<V>(other);
   }
   return sum;
 }

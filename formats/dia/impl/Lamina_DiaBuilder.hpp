@@ -33,10 +33,8 @@ LAMINA_HOLDS_LAMBDAS DiagonalSet find_diagonals(const Exec& exec, const Pattern&
   return set;
 }
 
-// With a symmetry other than general, the pattern must be symmetric.
 template <class Exec>
-LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern, const DiagonalSet& set,
-                                                      Symmetry symmetry) {
+LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern, const DiagonalSet& set) {
   const CsrLayout csr = pattern.csr;
   Arena arrays = pattern.arrays.sibling();
   DiaLayout dia;
@@ -45,8 +43,6 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pa
   dia.stride = round_up(csr.rows, DiaLayout::alignment);
   // Diagonals a multiple of the page size apart would compete for a few sets of a CPU's caches.
   if (!gpu_schedule<Exec>() && dia.stride >= 4096) dia.stride |= DiaLayout::alignment;
-  dia.symmetry = symmetry;
-  dia.mirrored = symmetry == Symmetry::general ? 0 : set.count / 2;
   dia.offsets = arrays.allocate_indices("Lamina::dia::offsets", set.count, larger(csr.rows, csr.cols));
   dia.masks = arrays.allocate<std::uint32_t>("Lamina::dia::masks", dia.mask_words() * csr.rows);
   dia.row_map = keep_row_map(exec, arrays, csr);
@@ -80,11 +76,11 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pa
 }
 
 extern template DiagonalSet find_diagonals(const DefaultExec&, const Pattern&);
-extern template BuiltLayout<DiaLayout> build_dia(const DefaultExec&, const Pattern&, const DiagonalSet&, Symmetry);
+extern template BuiltLayout<DiaLayout> build_dia(const DefaultExec&, const Pattern&, const DiagonalSet&);
 
 template <class Exec>
 BuiltLayout<DiaLayout> build_dia_within(const char* operation, const Exec& exec, const Pattern& pattern,
-                                        double max_fill, Symmetry symmetry) {
+                                        double max_fill) {
   if (!(max_fill >= 1)) fail(operation, "max_fill is ", max_fill, ", but must be at least 1");
   const DiagonalSet set = find_diagonals(exec, pattern);
   const double fill = dia_fill(pattern.csr, set.count);
@@ -92,7 +88,7 @@ BuiltLayout<DiaLayout> build_dia_within(const char* operation, const Exec& exec,
     fail(operation, set.count, " diagonals of ", pattern.csr.rows, " rows for ", pattern.csr.nnz,
          " entries are a fill of ", fill, ", but max_fill is ", max_fill);
   }
-  return build_dia(exec, pattern, set, symmetry);
+  return build_dia(exec, pattern, set);
 }
 
 }  // namespace Lamina::Impl

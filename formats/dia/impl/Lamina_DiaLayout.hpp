@@ -4,27 +4,34 @@
 
 namespace Lamina::Impl {
 
-// Entry (row, row + offsets[d]) lies in slot d * stride + row. Half storage keeps only the offsets from zero up;
-// the list still has them all, and is symmetric about its middle.
+// Entry (row, row + offsets[d]) lies in slot d * stride + row. The offsets rise.
 struct DiaLayout : Shape {
   static constexpr Index alignment = 32;
 
   Index diagonals = 0;
   Index stride = 0;
-  Index mirrored = 0;  // the leading diagonals, which have no values of their own
-  Symmetry symmetry = Symmetry::general;
   Indices offsets;
   Indices row_map;
   std::uint32_t* masks = nullptr;  // which positions are stored: bit d % 32 of word (d / 32) * rows + row
 
-  LAMINA_INLINE Index slots() const { return (diagonals - mirrored) * stride; }
+  LAMINA_INLINE Index slots() const { return diagonals * stride; }
   LAMINA_INLINE Index mask_words() const { return divide_up(diagonals, 32); }
   LAMINA_INLINE std::uint32_t& mask(Index row, Index d) const { return masks[(d >> 5) * rows + row]; }
   LAMINA_INLINE bool is_stored(Index row, Index d) const { return ((mask(row, d) >> (d & 31)) & 1U) != 0; }
-  LAMINA_INLINE bool conjugates(Index d) const { return d < mirrored && symmetry == Symmetry::hermitian; }
+  LAMINA_INLINE Index slot(Index row, Index d) const { return d * stride + row; }
 
-  LAMINA_INLINE Index slot(Index row, Index column, Index d) const {
-    return d < mirrored ? (diagonals - 1 - d - mirrored) * stride + column : (d - mirrored) * stride + row;
+  // These three hold for a symmetric pattern, whose offsets are symmetric about the middle of their list.
+  LAMINA_INLINE Index lower_diagonals() const { return diagonals / 2; }
+  Index lower_triangle_slots() const { return lower_diagonals() * stride; }
+  LAMINA_INLINE Index mirror_slot(Index column, Index d) const { return slot(column, diagonals - 1 - d); }
+
+  // The value in a row on diagonal d, where its column is `column`.
+  template <class Loads = PlainLoads, class Values>
+  LAMINA_INLINE auto value(const Values& values, Index row, [[maybe_unused]] Index column, Index d) const {
+    if constexpr (Values::is_half) {
+      if (d < lower_diagonals()) return column < 0 ? typename Values::Value{} : values.mirror_of(mirror_slot(column, d));
+    }
+    return values.template load<Loads>(slot(row, d));
   }
 
   LAMINA_INLINE Index first_diagonal_from(Index offset) const {
@@ -62,14 +69,14 @@ struct DiaLayout : Shape {
       if (d == first || (d & 31) == 0) bits = mask(row, d) >> (d & 31);
       if ((bits & 1U) == 0) continue;
       const Index column = row + offsets[d];
-      visit(Entry{row, column, number++, slot(row, column, d), d < mirrored, conjugates(d)});
+      visit(Entry{row, column, number++, slot(row, d), mirror_slot(column, d)});
     }
   }
 
-  template <class Value>
+  template <class Values>
   struct Cursor {
     const DiaLayout& layout;
-    const Value* values;
+    Values values;
     Index row;
     Index steps;
 
@@ -78,10 +85,8 @@ struct DiaLayout : Shape {
       return row + layout.offsets[d];
     }
     template <class Loads>
-    LAMINA_INLINE Value value(Index d) const {
-      if (d >= layout.mirrored) return Loads::matrix(values + layout.slot(row, 0, d));
-      const Index column = index<Loads>(d);
-      return column < 0 ? Value{} : conjugate_if(layout.conjugates(d), values[layout.slot(row, column, d)]);
+    LAMINA_INLINE auto value(Index d) const {
+      return layout.value<Loads>(values, row, Values::is_half ? index<Loads>(d) : 0, d);
     }
     LAMINA_INLINE Index column(Index index) const { return smaller(larger<Index>(index, 0), layout.cols - 1); }
   };
@@ -89,9 +94,9 @@ struct DiaLayout : Shape {
   struct Lane : LanePlace {
     const DiaLayout& layout;
 
-    template <class Value, class Use>
-    LAMINA_INLINE void with_cursor(const Value* values, const Use& use) const {
-      use(Cursor<Value>{layout, values, row, layout.diagonals});
+    template <class Values, class Use>
+    LAMINA_INLINE void with_cursor(const Values& values, const Use& use) const {
+      use(Cursor<Values>{layout, values, row, layout.diagonals});
     }
   };
 

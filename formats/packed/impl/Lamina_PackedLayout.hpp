@@ -4,9 +4,6 @@
 
 namespace Lamina::Impl {
 
-// A sorting window that pads less than the usual one, but needs large blocks of threads.
-inline constexpr Index large_gpu_window = 4096;
-
 // Which slices get PackedLayout::expanded, if their columns are near enough.
 enum class Expansion { none, uncompressed, all };
 
@@ -21,8 +18,8 @@ struct PackedTuning {
 // and of it every (32 >> row_shift)-th entry, from entry first_entry + (l >> row_shift) on.
 //
 // Its indices are 32 first columns, counted from `base`, then for each later step the distance from the lane's
-// previous column. Neighbouring lanes whose distances all agree form a group, and keep them once. That one device
-// covers diagonals, rows with the same pattern and runs of columns.
+// previous column. Neighbouring lanes whose distances all agree form a group, and keep them once. That compresses
+// diagonals, rows with the same pattern and runs of columns alike.
 struct alignas(16) PackedSlice {
   static constexpr std::uint8_t wide_indices = 1;   // 32 bits, not 16
   static constexpr std::uint8_t counts_up = 2;      // the first columns are base + lane, and are not stored
@@ -72,10 +69,8 @@ struct PackedLayout : Shape {
   Splits splits;
   std::int32_t* split_of_part = nullptr;  // for each part, the place of its row in `splits`
 
-  // Spares a CPU the decoding: the column of each slot, from its slice's base. With the bytes that it takes beyond the
-  // indices that it replaces.
-  std::uint16_t* expanded = nullptr;
-  Index expansion_bytes = 0;
+  std::uint16_t* expanded = nullptr;  // each slot's column, from its slice's base, which spares a CPU the decoding
+  Index expansion_bytes = 0;          // what a product reads of that, less the compressed indices that it then skips
 
   LAMINA_INLINE Index slots() const { return steps * lanes_per_slice; }
 
@@ -125,14 +120,14 @@ struct PackedLayout : Shape {
     LAMINA_INLINE std::uint32_t column(std::uint32_t distance) { return previous += distance; }
   };
 
-  template <class Value, class LaneColumns>
+  template <class Values, class LaneColumns>
   struct Cursor : LaneColumns {
-    const Value* values;
+    Values values;
     int steps;
 
     template <class Loads>
-    LAMINA_INLINE Value value(int k) const {
-      return Loads::matrix(values + Index{k} * lanes_per_slice);
+    LAMINA_INLINE auto value(int k) const {
+      return values.template load<Loads>(Index{k} * lanes_per_slice);
     }
   };
 
@@ -161,9 +156,9 @@ struct PackedLayout : Shape {
       }
     }
 
-    template <class Value, class Use>
-    LAMINA_INLINE void with_cursor(const Value* values, const Use& use) const {
-      with_columns([&](auto own) { use(Cursor<Value, decltype(own)>{own, values + first_slot(), slice.width}); });
+    template <class Values, class Use>
+    LAMINA_INLINE void with_cursor(const Values& values, const Use& use) const {
+      with_columns([&](auto own) { use(Cursor<Values, decltype(own)>{own, values.from(first_slot()), slice.width}); });
     }
   };
 

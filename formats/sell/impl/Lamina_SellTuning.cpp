@@ -2,21 +2,14 @@
 
 #include <vector>
 
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/Lamina_Messages.hpp"
 
 namespace Lamina::Impl {
 namespace {
 
-constexpr int usual_height = 32;           // a warp reads a step of a slice in one piece
-constexpr Index long_rows = 256;           // from this mean length on, lanes along a row gather x better
-constexpr double tolerated_fill = 1.06;    // about what a row permutation costs in bytes and locality
-constexpr Index busy_threads = 1 << 17;    // fewer leave a large GPU waiting on latency
-constexpr Index least_steps = 2;           // for a thread, below which sharing a row only adds a reduction
-constexpr Index uneven_steps = 64;         // a thread with more steps than this ...
-constexpr Index uneven_ratio = 8;          // ... and this many times the mean holds up the whole product
-constexpr Index usual_chunk = 1024;        // long enough to hide a warp's start and its reduction
-constexpr Index small_chunk = 256;         // for a matrix with too few usual chunks to fill a GPU
-constexpr int usual_chunks_per_block = 4;  // small blocks end together more often
+using Tuning = GpuTuning::SellLayout;
+
 constexpr int max_team_shift = 10;         // CUDA's largest block
 
 void check_power_of_two(const char* operation, const char* name, int value, int lowest, int highest) {
@@ -30,8 +23,8 @@ void check_power_of_two(const char* operation, const char* name, int value, int 
 int natural_team_shift(const SellLayout& layout) {
   const Index mean_slots = layout.slot_count / larger<Index>(layout.slices, 1);
   int shift = layout.height_shift;
-  while (shift < max_team_shift - 2 && (mean_slots >> (shift + 1)) >= least_steps &&
-         (shift < 5 || (layout.slices << shift) < busy_threads || (mean_slots >> shift) > uneven_steps)) {
+  while (shift < max_team_shift - 2 && (mean_slots >> (shift + 1)) >= Tuning::least_steps &&
+         (shift < 5 || (layout.slices << shift) < Tuning::busy_threads || (mean_slots >> shift) > Tuning::uneven_steps)) {
     ++shift;
   }
   return shift;
@@ -40,7 +33,7 @@ int natural_team_shift(const SellLayout& layout) {
 SellKernel natural_kernel(const SellLayout& layout, Index largest_slice, int team_shift) {
   const Index longest_steps = largest_slice >> team_shift;
   const Index mean_steps = (layout.slot_count / larger<Index>(layout.slices, 1)) >> team_shift;
-  if (longest_steps > uneven_steps && longest_steps > uneven_ratio * mean_steps) return SellKernel::chunks;
+  if (longest_steps > Tuning::uneven_steps && longest_steps > Tuning::uneven_ratio * mean_steps) return SellKernel::chunks;
   if (team_shift == layout.height_shift) return SellKernel::thread_per_row;
   if (team_shift == 5) return SellKernel::warp_per_slice;
   return team_shift - layout.height_shift <= 5 ? SellKernel::threads_per_row : SellKernel::block_per_slice;
@@ -93,8 +86,8 @@ void check_options(const char* operation, const SellOptions& options) {
 SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape,
                                   const std::function<Index(SellGeometry)>& count_slots) {
   const Index all_rows = larger<Index>(shape.rows, 1);
-  std::vector<int> heights{usual_height, 8, 1};
-  if (shape.nnz / all_rows >= long_rows) heights = {1};
+  std::vector<int> heights{Tuning::height, 8, 1};
+  if (shape.nnz / all_rows >= Tuning::long_rows) heights = {1};
   if (options.slice_height != 0) heights = {options.slice_height};
   std::vector<Index> windows{1, 256, 1024, 16384, all_rows};
   if (options.sorting_window != 0) windows = {options.sorting_window};
@@ -106,12 +99,12 @@ SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape
     for (const Index window : windows) {
       const SellGeometry geometry{height, smaller(window, all_rows)};
       const auto slots = static_cast<double>(count_slots(geometry));
-      const double margin = height == best.height ? tolerated_fill : 1.5;
+      const double margin = height == best.height ? Tuning::tolerated_fill : 1.5;
       if (best_slots < 0 || slots * margin < best_slots) {
         best = geometry;
         best_slots = slots;
       }
-      if (best_slots <= tolerated_fill * static_cast<double>(shape.nnz)) return best;
+      if (best_slots <= Tuning::tolerated_fill * static_cast<double>(shape.nnz)) return best;
       if (window >= all_rows) break;
     }
   }
@@ -123,9 +116,9 @@ void choose_sell_kernel(const SellOptions& options, Index largest_slice, SellLay
   layout.kernel = requested_kernel(options);
   if (layout.kernel == SellKernel::automatic) layout.kernel = natural_kernel(layout, largest_slice, natural);
   layout.team_shift = team_shift_for(options, layout, natural);
-  layout.chunk_size = layout.slot_count / usual_chunk * lanes_per_slice < busy_threads ? small_chunk : usual_chunk;
+  layout.chunk_size = layout.slot_count / Tuning::chunk * lanes_per_slice < Tuning::busy_threads ? Tuning::small_chunk : Tuning::chunk;
   if (options.chunk_size != 0) layout.chunk_size = options.chunk_size;
-  layout.chunks_per_block = options.chunks_per_block != 0 ? options.chunks_per_block : usual_chunks_per_block;
+  layout.chunks_per_block = options.chunks_per_block != 0 ? options.chunks_per_block : Tuning::chunks_per_block;
 }
 
 const char* name_of(SellKernel kernel) {

@@ -88,11 +88,11 @@ struct AddWindow {
 };
 
 template <class Exec, class T>
-void add_window(const Exec& exec, const StoredMatrix<CsrLayout, const T>& A, Index first_row, Index first_col,
+void add_window(const Exec& exec, const StoredMatrix<CsrLayout, ValueArray<T>>& A, Index first_row, Index first_col,
                 const Strided<T>& block) {
   const Index items = block.size() == 0 ? 0 : smaller<Index>(A.layout.nnz, gpu_schedule<Exec>() ? 1 << 17 : 256);
   for_each_index("Lamina::extract_block", exec, items,
-                 AddWindow<T>{scheduled<Exec>(A.layout), A.values, first_row, first_col, block, items});
+                 AddWindow<T>{scheduled<Exec>(A.layout), A.values.data, first_row, first_col, block, items});
 }
 
 }  // namespace Lamina::Impl

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/distributed/impl/Lamina_HaloProduct.hpp"
-#include "kernels/optimize/impl/Lamina_Form.hpp"
+#include "kernels/optimize/impl/Lamina_AnyFormat.hpp"
 
 namespace Lamina::Impl {
 

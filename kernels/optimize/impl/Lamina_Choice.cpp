@@ -2,6 +2,6 @@
 
 namespace Lamina::Impl {
 
-LAMINA_FOR_SCALAR_TYPES(LAMINA_CHOOSE_FORM)
+LAMINA_FOR_SCALAR_TYPES(LAMINA_CHOOSE_FORMAT)
 
 }  // namespace Lamina::Impl

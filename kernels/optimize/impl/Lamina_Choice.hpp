@@ -8,7 +8,7 @@
 #include "formats/dia/Lamina_DiaMatrix.hpp"
 #include "formats/packed/impl/Lamina_PackedBuilder.hpp"
 #include "formats/sell/impl/Lamina_SellBuilder.hpp"
-#include "kernels/optimize/impl/Lamina_Form.hpp"
+#include "kernels/optimize/impl/Lamina_AnyFormat.hpp"
 #include "kernels/optimize/impl/Lamina_Model.hpp"
 #include "kernels/spmv/impl/Lamina_Multiply.hpp"
 
@@ -17,7 +17,7 @@ namespace Lamina::Impl {
 template <class Exec, class Scalar>
 class Chooser {
  public:
-  using Choice = OwnedMatrix<AnyForm<Scalar>>;
+  using Choice = OwnedMatrix<AnyFormat<Scalar>>;
 
   Chooser(const Exec& exec, const Source<Scalar>& source, const Options& options)
       : exec_(exec),
@@ -33,19 +33,11 @@ class Chooser {
                !gpu_schedule<Exec>() && !options.portable && Simd::product_kernel() != nullptr} {}
 
   Choice forced() const {
-    const std::string reason = "it was asked for";
-    switch (options_.format) {
-      case Format::csr: return with_values(build_csr(exec_, pattern_), reason);
-      case Format::sell: return with_values(build_sell(exec_, pattern_, options_.sell), reason);
-      case Format::dia:
-        return with_values(build_dia_within("optimize", exec_, pattern_, options_.max_fill, options_.symmetry), reason);
-      default:
-        if (!fits_packed(facts_.shape)) {
-          fail("optimize", "Format::packed cannot index a ", facts_.shape.rows, " x ", facts_.shape.cols,
-               " matrix with ", facts_.shape.nnz, " entries");
-        }
-        return packed(packed_tunings(facts_).front(), reason);
-    }
+    std::optional<Choice> choice;
+    for_each_layout([&](auto layout, Format format, bool /*has_float_storage*/) {
+      if (format == options_.format) choice = with_values(build(layout), "it was asked for");
+    });
+    return *choice;
   }
 
   Choice modelled() const {
@@ -56,7 +48,7 @@ class Chooser {
     const std::string dia_words = text(diagonals ? "" : "at least ", diagonals ? diagonals->count : facts_.longest_row,
                                        " diagonals cost ", per_entry(dia, shape), " bytes per entry");
     const auto take_dia = [&](const std::string& against) {
-      return with_values(build_dia(exec_, pattern_, *diagonals, options_.symmetry), dia_words + against);
+      return with_values(build_dia(exec_, pattern_, *diagonals), dia_words + against);
     };
     if (diagonals && dia <= 1.03 * least_packed_cost(facts_)) return take_dia(", which no indices can improve on");
     if (!fits_packed(shape)) {
@@ -68,7 +60,7 @@ class Chooser {
     auto plan = plan_packed(exec_, pattern_, tuning);
     const double cost = packed_cost(facts_, plan.layout);
     const std::string against = "; packed slices cost " + per_entry(cost, shape);
-    if (!diagonals || dia > cost) return finished(std::move(plan), tuning, dia_words + against);
+    if (!diagonals || dia > cost) return with_values(finished(std::move(plan), tuning), dia_words + against);
     plan = {};
     return take_dia(against);
   }
@@ -80,8 +72,7 @@ class Chooser {
     auto* x = vectors.allocate<Scalar>("Lamina::optimize::x", shape.cols);
     const auto y = Strided<Scalar>::contiguous(vectors.allocate<Scalar>("Lamina::optimize::y", shape.rows), shape.rows);
     fill_zero(exec_, x, shape.cols);
-    const Product<Scalar> product{
-        {convert<Scalar>(1)}, {}, Strided<const Scalar>::contiguous(x, shape.cols), y.as_const(), y};
+    const auto product = plain_product(Strided<const Scalar>::contiguous(x, shape.cols), y);
 
     std::optional<Choice> best;
     double best_seconds = 0;
@@ -99,7 +90,7 @@ class Chooser {
     if (allows(Format::dia) && dia_fill(shape, facts_.longest_row) <= 2) {
       const DiagonalSet diagonals = find_diagonals(exec_, pattern_);
       if (dia_fill(shape, diagonals.count) <= 2)
-        consider("dia", with_values(build_dia(exec_, pattern_, diagonals, options_.symmetry), ""));
+        consider("dia", with_values(build_dia(exec_, pattern_, diagonals), ""));
     }
     if (allows(Format::packed) && fits_packed(shape)) {
       for (const PackedTuning& tuning : packed_tunings(facts_)) {
@@ -108,33 +99,63 @@ class Chooser {
                  packed(tuning, ""));
       }
     }
-    if (options_.format == Format::automatic && !options_.float_storage) {
-      consider("sell", with_values(build_sell(exec_, pattern_, options_.sell), ""));
-      consider("csr", with_values(build_csr(exec_, pattern_), ""));
-    }
+    for_each_layout([&](auto layout, Format format, bool has_float_storage) {
+      if (options_.format != Format::automatic || format == Format::dia || format == Format::packed) return;
+      if (has_float_storage || !options_.float_storage) consider(name_of(format), with_values(build(layout), ""));
+    });
     if (!best) return options_.format == Format::automatic ? modelled() : forced();
-    best->form.reason = "it was the fastest of " + times;
+    best->stored.reason = "it was the fastest of " + times;
     return *best;
   }
 
   Choice packed(const PackedTuning& tuning, const std::string& reason) const {
-    return finished(plan_packed(exec_, pattern_, tuning), tuning, reason);
+    return with_values(finished(plan_packed(exec_, pattern_, tuning), tuning), reason);
   }
 
  private:
-  Choice finished(BuiltLayout<PackedLayout> plan, const PackedTuning& tuning, const std::string& reason) const {
-    finish_packed(exec_, pattern_, tuning, plan);
-    return with_values(std::move(plan), reason);
+  // Calls visit(an empty layout, its format, whether it has float storage) once for each layout of the list.
+  template <class Visit>
+  static void for_each_layout(const Visit& visit) {
+#define LAMINA_VISIT(X, name, Layout, Values, floats, ...) \
+  if constexpr (!Values<Scalar>::is_half) visit(Layout(), Format::name, floats);
+    LAMINA_FORMATS(LAMINA_VISIT, )
+#undef LAMINA_VISIT
   }
 
-  template <class Layout>
-  Choice with_values(BuiltLayout<Layout> built, const std::string& reason) const {
-    const bool portable = options_.portable || (std::is_same_v<Layout, SellLayout> && options_.sell.portable);
-    const auto keep = [&](auto owned) { return Choice{{owned.form, reason}, owned.arrays, owned.origin}; };
-    if constexpr (std::is_same_v<Layout, DiaLayout> || std::is_same_v<Layout, PackedLayout>) {
-      if (options_.float_storage) return keep(add_values<Single<Scalar>>(exec_, std::move(built), source_, portable));
+  // There is one of these for each layout.
+  auto build(const CsrLayout& /*kind*/) const { return build_csr(exec_, pattern_); }
+  auto build(const SellLayout& /*kind*/) const { return build_sell(exec_, pattern_, options_.sell); }
+  auto build(const DiaLayout& /*kind*/) const { return build_dia_within("optimize", exec_, pattern_, options_.max_fill); }
+  auto build(const PackedLayout& /*kind*/) const {
+    const Shape& shape = facts_.shape;
+    if (!fits_packed(shape)) {
+      fail("optimize", "Format::packed cannot index a ", shape.rows, " x ", shape.cols, " matrix with ", shape.nnz,
+           " entries");
     }
-    return keep(add_values<Scalar>(exec_, std::move(built), source_, portable));
+    const PackedTuning tuning = packed_tunings(facts_).front();
+    return finished(plan_packed(exec_, pattern_, tuning), tuning);
+  }
+
+  BuiltLayout<PackedLayout> finished(BuiltLayout<PackedLayout> plan, const PackedTuning& tuning) const {
+    finish_packed(exec_, pattern_, tuning, plan);
+    return plan;
+  }
+
+  // Stores the values in the way that the options ask for, as far as the list has it for this layout.
+  template <template <class> class Values = ValueArray, class Layout>
+  Choice with_values(BuiltLayout<Layout> built, const std::string& reason) const {
+    if constexpr (!Values<Scalar>::is_half && FormatTraits<Layout, HalfValues<Scalar>>::is_listed) {
+      if (options_.symmetry != Symmetry::general) return with_values<HalfValues>(std::move(built), reason);
+    }
+    const bool portable = options_.portable || (std::is_same_v<Layout, SellLayout> && options_.sell.portable);
+    const auto store_as = [&](auto values) {
+      const auto owned = add_values<decltype(values)>(exec_, std::move(built), source_, portable, options_.symmetry);
+      return Choice{{owned.stored, reason}, owned.arrays, owned.origin};
+    };
+    if constexpr (FormatTraits<Layout, Values<Scalar>>::has_float_storage) {
+      if (options_.float_storage) return store_as(Values<Single<Scalar>>());
+    }
+    return store_as(Values<Scalar>());
   }
 
   // The median of a few batches, each long enough to hide the fence.
@@ -145,7 +166,7 @@ class Chooser {
       const Kokkos::Timer timer;
       for (Index repeat = 0; repeat < repeats; ++repeat) {
         Scratch scratch = scratch_of(exec_);
-        visit_form(candidate.form, [&](const auto& A) { multiply(exec_, Op::none, A.as_const(), product, scratch); });
+        visit_stored(candidate.stored, [&](const auto& A) { multiply(exec_, Op::none, A, product, scratch); });
       }
       Impl::fence(exec_);
       batch = timer.seconds() / static_cast<double>(repeats);
@@ -162,7 +183,7 @@ class Chooser {
 };
 
 template <class Exec, class Scalar>
-OwnedMatrix<AnyForm<Scalar>> choose_form(const Exec& exec, const Source<Scalar>& source, const Options& options) {
+OwnedMatrix<AnyFormat<Scalar>> choose_format(const Exec& exec, const Source<Scalar>& source, const Options& options) {
   check_options(options);
   if (options.symmetry != Symmetry::general) {
     check_symmetry("optimize", exec, source.pattern.csr, source.pattern.map, source.values, options.symmetry);
@@ -172,9 +193,9 @@ OwnedMatrix<AnyForm<Scalar>> choose_form(const Exec& exec, const Source<Scalar>&
   return options.format == Format::automatic ? chooser.modelled() : chooser.forced();
 }
 
-#define LAMINA_CHOOSE_FORM(Scalar) \
-  template OwnedMatrix<AnyForm<Scalar>> choose_form(const DefaultExec&, const Source<Scalar>&, const Options&);
-#define LAMINA_DECLARE(Scalar) extern LAMINA_CHOOSE_FORM(Scalar)
+#define LAMINA_CHOOSE_FORMAT(Scalar) \
+  template OwnedMatrix<AnyFormat<Scalar>> choose_format(const DefaultExec&, const Source<Scalar>&, const Options&);
+#define LAMINA_DECLARE(Scalar) extern LAMINA_CHOOSE_FORMAT(Scalar)
 LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
 

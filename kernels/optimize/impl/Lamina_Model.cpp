@@ -2,6 +2,7 @@
 
 #include <iomanip>
 
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/Lamina_Messages.hpp"
 #include "formats/impl/Lamina_HostShares.hpp"
 #include "formats/sell/impl/Lamina_SellTuning.hpp"
@@ -9,40 +10,37 @@
 namespace Lamina::Impl {
 namespace {
 
-constexpr Index gpu_window = 1024;    // pads little, and keeps the rows of a small block close
-constexpr Index rows_per_thread = 8;  // the large window needs several rounds of its large blocks
-constexpr Index gpu_width = 32;       // longer lanes leave the end of a product to a few warps
-constexpr Index least_width = 6;      // two batches of loads
-constexpr int least_part_width = 12;  // splitting a row costs about as much as this many steps
-constexpr Index least_cpu_window = 256;
-constexpr Index most_cpu_window = 1024;  // a window of y stays in the L1 cache
-constexpr Index windows_per_thread = 4;  // two threads in one window write to the same cache lines
-constexpr int cpu_width = 128;           // sharing a row gains nothing on a CPU
-constexpr int cpu_part_width = 32;       // short parts read a stretch of x that stays in the cache
-constexpr Index gather_bytes = 3;   // in a CPU's cache, gathering x for an entry takes as long as reading this much
-constexpr Index few_diagonals = 8;  // one batch of loads
+using Gpu = GpuTuning::PackedLayout;
+using Cpu = CpuTuning::PackedLayout;
+
 constexpr Index slice_bytes = sizeof(PackedSlice) + PackedSlice::index_unit;
 
 double bytes(Index count, Index size) { return static_cast<double>(count) * static_cast<double>(size); }
 
-// Then a tuned product is bound by its instructions.
+// In the cache, a SIMD product is bound by its instructions and not by its bytes.
 bool in_cpu_cache(const CostInputs& facts) {
   return facts.has_simd_kernel && stays_in_cache(facts.shape.nnz * facts.value_bytes, facts.threads);
 }
 
 std::vector<PackedTuning> cpu_tunings(const CostInputs& facts) {
   const bool alone = share_count(facts.threads, facts.shape.rows, facts.shape.nnz) == 1;
-  Index window = alone ? most_cpu_window : least_cpu_window;
-  while (window < most_cpu_window && 2 * window * windows_per_thread * facts.threads <= facts.shape.rows) window *= 2;
+  Index window = alone ? Cpu::most_window : Cpu::least_window;
+  while (window < Cpu::most_window && 2 * window * Cpu::windows_per_thread * facts.threads <= facts.shape.rows) window *= 2;
   // Even rows pad little in any window, and the least keeps x in the L1 cache while the values pass through it.
   const bool has_even_rows = facts.longest_row <= 3 * facts.shape.nnz / larger<Index>(2 * facts.shape.rows, 1);
-  if (has_even_rows && facts.has_simd_kernel && !in_cpu_cache(facts)) window = least_cpu_window;
+  if (has_even_rows && facts.has_simd_kernel && !in_cpu_cache(facts)) window = Cpu::least_window;
   // In the cache, instructions count and bytes do not.
   Expansion expansion = in_cpu_cache(facts) ? Expansion::all : Expansion::uncompressed;
   if (!facts.has_simd_kernel) expansion = Expansion::none;
-  return {{window, cpu_width, cpu_part_width, expansion},
-          {4 * window, cpu_width, cpu_part_width, expansion},
-          {window, cpu_width, cpu_part_width, expansion == Expansion::all ? Expansion::none : Expansion::all}};
+  return {{window, Cpu::width, Cpu::part_width, expansion},
+          {4 * window, Cpu::width, Cpu::part_width, expansion},
+          {window, Cpu::width, Cpu::part_width, expansion == Expansion::all ? Expansion::none : Expansion::all}};
+}
+
+bool has_float_storage(Format format) {
+#define LAMINA_OR(X, name, Layout, Values, floats, ...) || (format == Format::name && (floats))
+  return format == Format::automatic LAMINA_FORMATS(LAMINA_OR, );
+#undef LAMINA_OR
 }
 
 }  // namespace
@@ -54,7 +52,7 @@ void check_options(const Options& options) {
   if (name_of(options.symmetry) == nullptr || options.symmetry == Symmetry::skew_symmetric) {
     fail("optimize", "Options::symmetry must be general, symmetric or hermitian");
   }
-  if (options.float_storage && (options.format == Format::csr || options.format == Format::sell)) {
+  if (options.float_storage && !has_float_storage(options.format)) {
     fail("optimize", "Options::float_storage needs Format::dia or Format::packed, not ", name_of(options.format));
   }
   if (!(options.max_fill >= 1)) fail("optimize", "Options::max_fill is ", options.max_fill, ", but must be at least 1");
@@ -64,27 +62,28 @@ void check_options(const Options& options) {
 std::vector<PackedTuning> packed_tunings(const CostInputs& facts) {
   if (!facts.on_gpu) return cpu_tunings(facts);
   // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
-  const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, least_width), gpu_width));
-  const int part_width = larger(width, least_part_width);
+  const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, Gpu::least_width), Gpu::most_width));
+  const int part_width = larger(width, Gpu::least_part_width);
   // Complex doubles need the registers of a large block, and the cache of a large window, twice over.
-  const bool large = facts.shape.rows >= rows_per_thread * facts.threads && facts.value_bytes <= 8;
-  const Index window = large ? large_gpu_window : gpu_window;
+  const bool large = facts.shape.rows >= Gpu::rows_per_thread_for_large_window * facts.threads && facts.value_bytes <= 8;
+  const Index window = large ? Gpu::large_window : Gpu::window;
   return {{window, width, part_width},
-          {large ? gpu_window : large_gpu_window, width, part_width},
+          {large ? Gpu::window : Gpu::large_window, width, part_width},
           {window, 2 * width, 2 * part_width}};
 }
 
 double dia_cost(const CostInputs& facts, Index diagonals) {
   const Index kept = facts.half_storage ? diagonals - diagonals / 2 : diagonals;
-  // With a thread a row, few rows and many diagonals leave a GPU waiting as long as a full one would read.
-  const bool starves = facts.on_gpu && diagonals > few_diagonals;
+  // A GPU gives each row one thread. With few rows and many diagonals it mostly waits, and takes as long as it would
+  // for enough rows to fill it.
+  const bool starves = facts.on_gpu && diagonals > GpuTuning::DiaProduct::most_batch;
   return bytes(starves ? larger(facts.shape.rows, facts.threads / 4) : facts.shape.rows, kept * facts.value_bytes);
 }
 
 double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals) {
   const double whole = dia_cost(facts, diagonals.count);
   if (facts.on_gpu) return whole;
-  // A CPU never reads what lies outside the matrix. It still takes memory, so no more than half is let off.
+  // A CPU never reads what lies outside the matrix. It still takes memory, so it counts for at least half.
   Index inside = 0;
   for (Index word = 0; word < diagonals.words; ++word) {
     for (std::uint32_t rest = diagonals.bits[word]; rest != 0; rest &= rest - 1) {
@@ -97,7 +96,7 @@ double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals) {
 
 double packed_cost(const CostInputs& facts, const PackedLayout& layout) {
   if (in_cpu_cache(facts))
-    return bytes(layout.slots(), facts.value_bytes + gather_bytes) + bytes(layout.rows, gather_bytes);
+    return bytes(layout.slots(), facts.value_bytes + Cpu::gather_bytes) + bytes(layout.rows, Cpu::gather_bytes);
   return bytes(layout.slots(), facts.value_bytes) + static_cast<double>(layout.index_bytes_read());
 }
 
@@ -116,14 +115,11 @@ bool worth_finding_diagonals(const CostInputs& facts) {
 }
 
 const char* name_of(Format format) {
-  switch (format) {
-    case Format::automatic: return "automatic";
-    case Format::csr: return "csr";
-    case Format::sell: return "sell";
-    case Format::dia: return "dia";
-    case Format::packed: return "packed";
-  }
-  return nullptr;
+#define LAMINA_NAME(X, name, ...) \
+  if (format == Format::name) return #name;
+  LAMINA_FORMATS(LAMINA_NAME, )
+#undef LAMINA_NAME
+  return format == Format::automatic ? "automatic" : nullptr;
 }
 
 std::string per_entry(double bytes, const Shape& shape) {

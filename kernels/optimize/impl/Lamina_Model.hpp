@@ -6,7 +6,7 @@
 
 #include "formats/Lamina_Options.hpp"
 #include "formats/dia/impl/Lamina_DiagonalSet.hpp"
-#include "formats/packed/impl/Lamina_PackedLayout.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
 
 namespace Lamina::Impl {
 
@@ -25,7 +25,7 @@ void check_options(const Options& options);
 // The model's choice comes first; the others are worth timing.
 std::vector<PackedTuning> packed_tunings(const CostInputs& facts);
 
-// The cost of a product, in bytes read from the matrix or their worth in waiting.
+// The cost of a product, in bytes read from the matrix; time spent waiting counts as the bytes it could have read.
 double dia_cost(const CostInputs& facts, Index diagonals);
 double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals);
 double packed_cost(const CostInputs& facts, const PackedLayout& layout);

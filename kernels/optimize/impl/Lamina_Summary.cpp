@@ -5,34 +5,25 @@
 #include "kernels/optimize/impl/Lamina_Model.hpp"
 
 namespace Lamina::Impl {
-namespace {
 
-template <class Layout>
-std::string fill_of(const Layout& layout) {
-  return "fill " + per_entry(static_cast<double>(layout.slots()), layout);
+Summary summarize(const CsrLayout& layout, const std::string& /*fill*/) {
+  return {nullptr, text(8 * layout.columns.width(), "-bit columns")};
 }
 
-}  // namespace
-
-Summary summarize(const CsrLayout& layout) {
-  return {Format::csr, nullptr, text(8 * layout.columns.width(), "-bit columns")};
+Summary summarize(const SellLayout& layout, const std::string& fill) {
+  return {name_of(layout.kernel),
+          text("slices of ", layout.height(), " rows, sorted in windows of ", layout.window, ", ", fill)};
 }
 
-Summary summarize(const SellLayout& layout) {
-  return {Format::sell, name_of(layout.kernel),
-          text("slices of ", layout.height(), " rows, sorted in windows of ", layout.window, ", ", fill_of(layout))};
+Summary summarize(const DiaLayout& layout, const std::string& fill) {
+  return {"thread_per_row",
+          text(layout.diagonals, " diagonals, ", fill)};
 }
 
-Summary summarize(const DiaLayout& layout) {
-  return {Format::dia, "thread_per_row",
-          text(layout.diagonals, " diagonals, ",
-               layout.mirrored > 0 ? text(layout.mirrored, " of them mirrored, ") : "", fill_of(layout))};
-}
-
-Summary summarize(const PackedLayout& layout) {
-  return {Format::packed, "warp_per_slice",
+Summary summarize(const PackedLayout& layout, const std::string& fill) {
+  return {"warp_per_slice",
           text(layout.slice_count, " slices, rows sorted in windows of ", layout.window, ", ", layout.splits.count,
-               " long rows split, ", fill_of(layout), ", ",
+               " long rows split, ", fill, ", ",
                per_entry(static_cast<double>(layout.index_bytes_read()), layout), " index bytes per entry")};
 }
 

@@ -3,20 +3,21 @@
 
 #include <string>
 
-#include "formats/Lamina_Options.hpp"
-#include "formats/impl/Lamina_CompiledTypes.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
 
 namespace Lamina::Impl {
 
 struct Summary {
-  Format format;
-  const char* cuda_kernel;  // null if there is none
+  const char* cuda_kernel = nullptr;  // null if there is none
   std::string details;
 };
 
-Summary summarize(const CsrLayout& layout);
-Summary summarize(const SellLayout& layout);
-Summary summarize(const DiaLayout& layout);
-Summary summarize(const PackedLayout& layout);
+// `fill` says how many values are stored for each entry, which is all that a layout needs to tell.
+inline Summary summarize(const Shape& /*layout*/, const std::string& fill) { return {nullptr, fill}; }
+
+Summary summarize(const CsrLayout& layout, const std::string& fill);
+Summary summarize(const SellLayout& layout, const std::string& fill);
+Summary summarize(const DiaLayout& layout, const std::string& fill);
+Summary summarize(const PackedLayout& layout, const std::string& fill);
 
 }  // namespace Lamina::Impl

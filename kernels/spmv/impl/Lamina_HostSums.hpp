@@ -2,8 +2,8 @@
 // lie, and each lane still adds its entries in order.
 #pragma once
 
-#include "formats/impl/Lamina_CompiledTypes.hpp"
-#include "kernels/spmv/impl/Lamina_Product.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
+#include "kernels/spmv/impl/Lamina_LaneSums.hpp"
 
 namespace Lamina::Impl {
 
@@ -12,8 +12,8 @@ LAMINA_INLINE void add_entry(RegisterArray<V, N>& sums, const Value& a, const Re
   for (int j = 0; j < N; ++j) multiply_add(sums.of[j], a, x.of[j]);
 }
 
-template <class Lane, class Value, class Gather, class Sums>
-LAMINA_INLINE void sum_lane(const Lane& lane, const Value* values, const Gather& gather, Sums& sums) {
+template <class Lane, class Values, class Gather, class Sums>
+LAMINA_INLINE void sum_lane(const Lane& lane, Values values, const Gather& gather, Sums& sums) {
   if (lane.row < 0) return;
   Sums own = sums;
   lane.with_cursor(values, [&](auto cursor) {
@@ -25,28 +25,26 @@ LAMINA_INLINE void sum_lane(const Lane& lane, const Value* values, const Gather&
 }
 
 // Each adds to sums[0 .. count).
-template <class Layout, class Value, class Gather, class Sums>
-LAMINA_INLINE void sum_lanes(const Layout& layout, const Value* values, const Gather& gather, Index first, int count,
+template <class Layout, class Values, class Gather, class Sums>
+LAMINA_INLINE void sum_lanes(const Layout& layout, Values values, const Gather& gather, Index first, int count,
                              Sums* sums) {
   for (int i = 0; i < count; ++i) sum_lane(layout.lane(first + i), values, gather, sums[i]);
 }
 
-template <class Value, class Gather, class Sums>
-LAMINA_INLINE void sum_lanes(const DiaLayout& layout, const Value* values, const Gather& gather, Index first, int count,
+template <class Values, class Gather, class Sums>
+LAMINA_INLINE void sum_lanes(const DiaLayout& layout, Values values, const Gather& gather, Index first, int count,
                              Sums* sums) {
   for (Index d = 0; d < layout.diagonals; ++d) {
     const Index offset = layout.offsets[d];
     const Index end = smaller(smaller(first + count, layout.rows), layout.cols - offset);
-    const Index slot = layout.slot(0, offset, d);
-    const bool conjugates = layout.conjugates(d);
     for (Index row = larger(first, -offset); row < end; ++row) {
-      add_entry(sums[row - first], conjugate_if(conjugates, values[slot + row]), gather(row + offset));
+      add_entry(sums[row - first], layout.value(values, row, row + offset, d), gather(row + offset));
     }
   }
 }
 
-template <class Distance, class Value, class Gather, class Sums>
-LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice, const Value* values,
+template <class Distance, class Values, class Gather, class Sums>
+LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice, Values values,
                              const Gather& gather, Sums* sums) {
   const Distance* distances = layout.indices_of<Distance>(slice);
   std::uint32_t columns[lanes_per_slice];
@@ -55,24 +53,24 @@ LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice
   for (int lane = 0; lane < lanes_per_slice; ++lane) {
     columns[lane] = slice.base + (slice.has(PackedSlice::counts_up) ? lane : distances[lane]);
     groups[lane] = last_group += static_cast<int>((slice.leaders >> lane) & 1U);
-    add_entry(sums[lane], values[lane], gather(columns[lane]));
+    add_entry(sums[lane], values.load(lane), gather(columns[lane]));
   }
   distances += slice.first_columns();
   for (int k = 1; k < slice.width; ++k, distances += last_group + 1) {
-    values += lanes_per_slice;
+    values = values.from(lanes_per_slice);
     for (int lane = 0; lane < lanes_per_slice; ++lane)
-      add_entry(sums[lane], values[lane], gather(columns[lane] += distances[groups[lane]]));
+      add_entry(sums[lane], values.load(lane), gather(columns[lane] += distances[groups[lane]]));
   }
 }
 
-template <class Value, class Gather, class Sums>
-LAMINA_INLINE void sum_lanes(const PackedLayout& layout, const Value* values, const Gather& gather, Index first,
+template <class Values, class Gather, class Sums>
+LAMINA_INLINE void sum_lanes(const PackedLayout& layout, Values values, const Gather& gather, Index first,
                              int count, Sums* sums) {
   for (Index lane = first; lane < smaller(first + count, layout.lanes());
        lane += lanes_per_slice, sums += lanes_per_slice) {
     const PackedSlice& slice = layout.slices[lane / lanes_per_slice];
     if (slice.width == 0) continue;
-    const Value* own = values + Index{slice.first_step} * lanes_per_slice;
+    const Values own = values.from(Index{slice.first_step} * lanes_per_slice);
     if (slice.has(PackedSlice::wide_indices)) {
       sum_slice<std::uint32_t>(layout, slice, own, gather, sums);
     } else {

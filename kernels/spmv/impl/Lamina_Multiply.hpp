@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/impl/Lamina_Backend.hpp"
+#include "kernels/spmv/impl/Lamina_PortableProduct.hpp"
 #include "kernels/spmv/impl/Lamina_ScatterProduct.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdProduct.hpp"
 
@@ -11,42 +12,29 @@
 
 namespace Lamina::Impl {
 
-template <class Layout, class Value, class V>
-inline constexpr bool has_simd_product = false;
+template <class Stored, class Operands>
+struct ProductTask {
+  const Stored& A;
+  const Operands& product;
+};
 
-#define LAMINA_DECLARE(Layout, Value, V) \
-  template <>                            \
-  inline constexpr bool has_simd_product<Layout, Value, V> = true;
-LAMINA_FOR_LANE_PRODUCTS(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
-
-template <class Exec, class Layout, class Value, class V>
-inline constexpr bool has_tuned_product = has_host_threads<Exec>&& has_simd_product<Layout, Value, V>;
-
-// Returns false, with nothing done, for operands that only the portable kernel takes.
-template <class Exec, class Layout, class Value, class V>
-bool tuned_product(const Exec& exec, const Layout& layout, const Value* values, const Product<V>& product,
-                   const Scratch& scratch) {
-  return !gpu_schedule<Exec>() && Simd::multiply(threads_of(exec), scratch, layout, values, product);
+template <class Exec, class Layout, class Values, class V, class Epilogue>
+auto run_tuned(const HostBackend<Exec>& backend,
+               const ProductTask<StoredMatrix<Layout, Values>, Product<V, Epilogue>>& task)
+    -> std::enable_if_t<has_host_threads<Exec> && FormatTraits<Layout, Values>::has_simd &&
+                            is_compiled_product<Layout, Values, V>, bool> {
+  return !gpu_schedule<Exec>() && Simd::multiply(threads_of(backend.exec), backend.scratch, task.A, task.product);
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-
-#define LAMINA_DECLARE(Layout, Value, V) \
-  template <>                            \
-  inline constexpr bool has_tuned_product<Kokkos::Cuda, Layout, Value, V> = true;
-LAMINA_FOR_CUDA_PRODUCTS(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
-
-template <class Layout, class Value, class V>
-bool tuned_product(const Kokkos::Cuda& exec, const Layout& layout, const Value* values, const Product<V>& product,
-                   const Scratch& scratch) {
-  if (!Cuda::accepts(layout, product)) return false;
-  on_cuda(Cuda::label_of(layout), exec, scratch,
-          [&](const Cuda::Queue& queue) { Cuda::multiply(queue, layout, values, product); });
-  return true;
+template <class Layout, class Values, class V, class Epilogue>
+auto run_tuned(const CudaBackend& backend, const ProductTask<StoredMatrix<Layout, Values>, Product<V, Epilogue>>& task)
+    -> std::enable_if_t<FormatTraits<Layout, Values>::has_cuda && is_compiled_product<Layout, Values, V>, bool> {
+  return Cuda::accepts(task.A.layout, task.product.x) &&
+         backend.launch(Cuda::label_of(task.A.layout), [&](const Cuda::Queue& queue) {
+           Cuda::multiply(queue, task.A.layout, task.A.values, task.product);
+         });
 }
-
 #endif
 
 // The vectors that one launch takes: its grid must fit 31 bits, and the parts of split rows need scratch.
@@ -56,30 +44,39 @@ Index vectors_per_launch(const Layout& layout) {
   return 32 * larger<Index>(1, (Index{1} << 25) / (layout.rows + 1));
 }
 
-template <class Exec, class Layout, class Value, class V>
-void multiply(const Exec& exec, Op op, const StoredMatrix<Layout, const Value>& A, const Product<V>& product,
+template <class Exec, class Layout, class Values, class V, class Epilogue>
+void multiply(const Exec& exec, Op op, const StoredMatrix<Layout, Values>& A, const Product<V, Epilogue>& product,
               const Scratch& scratch) {
-  if constexpr (!std::is_same_v<Layout, CooLayout>) {
+  if constexpr (is_fused<Layout, Values, V, Epilogue>) {
     if (op == Op::none) {
+      using Task = ProductTask<StoredMatrix<Layout, Values>, Product<V, Epilogue>>;
       const Index batch = product.vectors() == 1 ? 1 : vectors_per_launch(A.layout);
       for (Index first = 0; first < product.vectors(); first += batch) {
-        const Product<V> window = product.columns(first, smaller(batch, product.vectors() - first));
-        if constexpr (has_tuned_product<Exec, Layout, Value, V>) {
-          if (!A.portable && tuned_product(exec, A.layout, A.values, window, scratch)) continue;
-        }
-        portable_product(exec, A.layout, A.values, window, scratch);
+        const auto window = product.columns(first, smaller(batch, product.vectors() - first));
+        if (A.portable || !try_tuned(exec, scratch, Task{A, window}))
+          portable_product(exec, A.layout, A.values, window, scratch);
       }
       return;
     }
   }
-  scatter_product(exec, op, A.layout, A.values, product, scratch);
+  if constexpr (is_axpby<Epilogue>) {
+    scatter_product(exec, op, A.layout, A.values, product, scratch);
+  } else {
+    in_two_passes(exec, scratch, product,
+                  [&](const Strided<V>& sums) { multiply(exec, op, A, plain_product(product.x, sums), scratch); });
+  }
 }
 
-#define LAMINA_MULTIPLY(Layout, Value, V)                                                                     \
-  template void multiply(const DefaultExec&, Op, const StoredMatrix<Layout, const Value>&, const Product<V>&, \
+#define LAMINA_MULTIPLY(Epilogue, Layout, Values, V)                                                                  \
+  template void multiply(const DefaultExec&, Op, const StoredMatrix<Layout, Values>&, const Product<V, Epilogue<V>>&, \
                          const Scratch&);
-#define LAMINA_DECLARE(Layout, Value, V) extern LAMINA_MULTIPLY(Layout, Value, V)
-LAMINA_FOR_SCATTER_PRODUCTS(LAMINA_DECLARE)
+#define LAMINA_DECLARE_ONE(...) extern LAMINA_MULTIPLY(__VA_ARGS__)
+#define LAMINA_DECLARE(...) LAMINA_DECLARE_ONE(Axpby, __VA_ARGS__)
+#define LAMINA_DECLARE_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_DECLARE_ONE, __VA_ARGS__)
+LAMINA_FOR_PRODUCTS_AND_COO(LAMINA_DECLARE)
+LAMINA_FOR_FUSED_PRODUCTS(LAMINA_DECLARE_FUSED)
+#undef LAMINA_DECLARE_FUSED
 #undef LAMINA_DECLARE
+#undef LAMINA_DECLARE_ONE
 
 }  // namespace Lamina::Impl

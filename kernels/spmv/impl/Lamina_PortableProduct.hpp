@@ -1,30 +1,30 @@
 // The portable product of every layout that has lanes. It assumes no warp size and uses no atomics.
 #pragma once
 
-#include "core/impl/Lamina_Teams.hpp"
 #include "formats/impl/Lamina_PatternChecks.hpp"
+#include "kernels/spmv/impl/Lamina_EpiloguePass.hpp"
 #include "kernels/spmv/impl/Lamina_HostSums.hpp"
-#include "kernels/spmv/impl/Lamina_Product.hpp"
 
 namespace Lamina::Impl {
 
-// A team takes lanes_per_team lanes for N vectors. Teams on the same lanes are neighbours, and meet in the cache.
-template <class Exec, class Layout, class Value, class V, int N>
+// A team takes lanes_per_team lanes for N vectors. Teams on the same lanes are neighbours, so that all but the first
+// find the matrix in the cache.
+template <class Exec, class Layout, class Values, class V, class Epilogue, int N>
 struct MultiplyLanes {
   using Sums = RegisterArray<V, N>;
+  using Total = typename Epilogue::Total;
 
   Layout layout;
-  const Value* values;
-  Product<V> product;
+  Values values;
+  Product<V, Epilogue> product;
   int vector_groups;
 
-  KOKKOS_FUNCTION bool needs_shared() const { return layout.shares_rows() || product.dot != nullptr; }
-  KOKKOS_FUNCTION static std::size_t shared_bytes() { return lanes_per_team * sizeof(Sums); }
+  KOKKOS_FUNCTION std::size_t shared_bytes() const { return layout.shares_rows() ? lanes_per_team * sizeof(Sums) : 0; }
 
-  // Leaves the row's term of the dot product in sums.of[0].
-  KOKKOS_FORCEINLINE_FUNCTION void store_row(const LanePlace& place, Index first_vector, Sums& sums) const {
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const LanePlace& place, Index first_vector, const Sums& sums,
+                                          Total& subtotal) const {
     for (int j = 0; j < N; ++j) {
-      if (first_vector + j < product.vectors()) sums.of[j] = product.store_row(place, first_vector + j, sums.of[j]);
+      if (first_vector + j < product.vectors()) product.finish_lane(place, first_vector + j, sums.of[j], subtotal);
     }
   }
 
@@ -33,55 +33,52 @@ struct MultiplyLanes {
     const int block = N == 1 ? team.league_rank() : team.league_rank() / vector_groups;
     const Index first_lane = Index{block} * lanes_per_team;
     const Index first_vector = Index{team.league_rank() - block * vector_groups} * N;
-    auto* shared = needs_shared() ? static_cast<Sums*>(team.team_shmem().get_shmem(shared_bytes())) : nullptr;
+    auto* shared = layout.shares_rows() ? static_cast<Sums*>(team.team_shmem().get_shmem(shared_bytes())) : nullptr;
     const auto gather = StridedGather<V, N>::from(product.x, first_vector);
-    const bool multiplies = product.multiplies();
+    const bool needs_sums = product.needs_sums();
+    // On a CPU the team is one thread, which sums all the lanes first, in the order in which their values lie.
     [[maybe_unused]] Sums in_one_thread[on_host<Exec> ? lanes_per_team : 1] = {};
     const bool one_thread = on_host<Exec> && !layout.coalesce;
     if constexpr (on_host<Exec>) {
-      if (one_thread && multiplies) sum_lanes(layout, values, gather, first_lane, lanes_per_team, in_one_thread);
+      if (one_thread && needs_sums) sum_lanes(layout, values, gather, first_lane, lanes_per_team, in_one_thread);
     }
 
+    Total subtotal{};
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, lanes_per_team), [&](int i) {
       const auto lane = layout.lane(first_lane + i);
       Sums sums{};
       if (one_thread) {
         sums = in_one_thread[on_host<Exec> ? i : 0];
-      } else if (lane.row >= 0 && multiplies) {
+      } else if (lane.row >= 0 && needs_sums) {
         lane.with_cursor(values, [&](auto cursor) { accumulate<N == 1 ? 4 : 1, PlainLoads>(cursor, gather, sums); });
       }
-      if (lane.sharers == 1) store_row(lane, first_vector, sums);
+      if (lane.sharers == 1) finish(lane, first_vector, sums, subtotal);
       if (shared != nullptr) shared[i] = sums;
     });
-    if (shared == nullptr) return;
 
-    if (layout.shares_rows()) {
+    if (shared != nullptr) {
       team.team_barrier();
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, lanes_per_team), [&](int i) {
         const auto lane = layout.lane(first_lane + i);
         if (lane.sharers == 1 || !lane.leads) return;
         Sums sums = shared[i];
         for (int other = 1; other < lane.sharers; ++other) {
-          Sums& share = shared[i + other * lane.spacing];
-          for (int j = 0; j < N; ++j) sums.of[j] += share.of[j];
-          share.of[0] = V{};
+          for (int j = 0; j < N; ++j) sums.of[j] += shared[i + other * lane.spacing].of[j];
         }
-        store_row(lane, first_vector, sums);
-        shared[i].of[0] = sums.of[0];
+        finish(lane, first_vector, sums, subtotal);
       });
     }
-    if (N == 1 && product.dot != nullptr) {
-      team.team_barrier();
-      const V term = team_sum<V>(team, lanes_per_team, [&](Index i) { return shared[i].of[0]; });
-      if (team.team_rank() == 0) product.dot_terms[block] = term;
+    if (N == 1 && product.total != nullptr) {
+      subtotal = add_over_team(team, subtotal);
+      if (team.team_rank() == 0) product.subtotals[block] = subtotal;
     }
   }
 };
 
-template <class V>
+template <class V, class Epilogue>
 struct FinishSplitRow {
   Splits splits;
-  Product<V> product;
+  Product<V, Epilogue> product;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -90,35 +87,19 @@ struct FinishSplitRow {
     const SplitRow split = splits.rows[number];
     const V* parts = product.parts + vector * product.part_count + split.first_part;
     const V sum = team_sum<V>(team, split.parts, [&](Index i) { return parts[i]; });
-    if (team.team_rank() != 0) return;
-    const V term = product.finish(split.row, vector, sum);
-    if (product.dot != nullptr) product.dot_terms[product.blocks + number] = term;
+    if (team.team_rank() == 0) product.finish_split_row(number, split.row, vector, sum);
   }
 };
 
-template <class V>
-struct SumDotTerms {
-  const V* terms;
-  Index count;
-  V* dot;
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const V sum = team_sum<V>(team, count, [&](Index i) { return terms[i]; });
-    if (team.team_rank() == 0) *dot = sum;
-  }
-};
-
-template <int N, class Exec, class Layout, class Value, class V>
-void multiply_lanes(const Exec& exec, const Layout& layout, const Value* values, const Product<V>& product) {
-  const MultiplyLanes<Exec, Layout, Value, V, N> body{layout, values, product,
-                                                      static_cast<int>(divide_up(product.vectors(), N))};
-  for_each_team("Lamina::spmv::portable", exec, product.blocks * body.vector_groups,
-                body.needs_shared() ? body.shared_bytes() : 0, body);
+template <int N, class Exec, class Layout, class Values, class V, class Epilogue>
+void multiply_lanes(const Exec& exec, const Layout& layout, const Values& values, const Product<V, Epilogue>& product) {
+  const auto groups = static_cast<int>(divide_up(product.vectors(), N));
+  const MultiplyLanes<Exec, Layout, Values, V, Epilogue, N> body{layout, values, product, groups};
+  for_each_team("Lamina::spmv::portable", exec, product.blocks * groups, body.shared_bytes(), body);
 }
 
-template <class Exec, class Layout, class Value, class V>
-void portable_product(const Exec& exec, const Layout& unscheduled, const Value* values, Product<V> product,
+template <class Exec, class Layout, class Values, class V, class Epilogue>
+void portable_product(const Exec& exec, const Layout& unscheduled, const Values& values, Product<V, Epilogue> product,
                       const Scratch& scratch) {
   const Layout layout = scheduled<Exec>(unscheduled);
   const Splits splits = layout.lane_splits();
@@ -126,21 +107,20 @@ void portable_product(const Exec& exec, const Layout& unscheduled, const Value* 
   product.reserve(frame, divide_up(layout.lanes(), lanes_per_team), splits);
   if (product.vectors() == 1) {
     multiply_lanes<1>(exec, layout, values, product);
-  } else {
+  } else if constexpr (is_axpby<Epilogue>) {
     multiply_lanes<4>(exec, layout, values, product);
   }
   for_each_team("Lamina::spmv::split_rows", exec, splits.count * product.vectors(), 0,
-                FinishSplitRow<V>{splits, product});
-  if (product.dot != nullptr) {
-    for_each_team("Lamina::spmv::dot", exec, 1, 0,
-                  SumDotTerms<V>{product.dot_terms, product.blocks + splits.count, product.dot});
-  }
+                FinishSplitRow<V, Epilogue>{splits, product});
+  if (product.total == nullptr) return;
+  for_each_team("Lamina::spmv::total", exec, 1, 0,
+                AddSubtotals<typename Epilogue::Total>{product.subtotals, product.blocks + splits.count, product.total});
 }
 
-#define LAMINA_PORTABLE_PRODUCT(Layout, Value, V) \
-  template void portable_product(const DefaultExec&, const Layout&, const Value*, Product<V>, const Scratch&);
-#define LAMINA_DECLARE(Layout, Value, V) extern LAMINA_PORTABLE_PRODUCT(Layout, Value, V)
-LAMINA_FOR_LANE_PRODUCTS(LAMINA_DECLARE)
+#define LAMINA_PORTABLE_PRODUCT(Layout, Values, V) \
+  template void portable_product(const DefaultExec&, const Layout&, const Values&, Product<V>, const Scratch&);
+#define LAMINA_DECLARE(...) extern LAMINA_PORTABLE_PRODUCT(__VA_ARGS__)
+LAMINA_FOR_PRODUCTS(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
 
 }  // namespace Lamina::Impl

@@ -1,7 +1,9 @@
 // What the tuned product kernels share.
 #pragma once
 
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
+#include "kernels/spmv/impl/Lamina_LaneSums.hpp"
 #include "kernels/spmv/impl/cuda/Lamina_CudaProduct.hpp"
 
 namespace Lamina::Impl::Cuda {
@@ -24,40 +26,47 @@ struct VectorGather {
 };
 
 // The last thing that every thread of a product kernel does.
-template <class V>
-__device__ __forceinline__ void store_dot_term(const Product<V>& product, V term) {
-  if (product.dot == nullptr) return;
-  term = block_sum(term);
-  if (threadIdx.x == 0) product.dot_terms[blockIdx.x] = term;
+template <class V, class Epilogue>
+__device__ __forceinline__ void store_subtotal(const Product<V, Epilogue>& product, typename Epilogue::Total own) {
+  if (product.total == nullptr) return;
+  own = block_sum(own);
+  if (threadIdx.x == 0) product.subtotals[blockIdx.x] = own;
 }
 
 // The kernels that end a product; each does nothing where it is not needed.
-template <class V>
-void finish_split_rows(const Queue& queue, const Splits& splits, const Product<V>& product);
-template <class V>
-void finish_dot(const Queue& queue, const Splits& splits, const Product<V>& product);
+template <class V, class Epilogue>
+void finish_split_rows(const Queue& queue, const Splits& splits, const Product<V, Epilogue>& product);
+template <class V, class Epilogue>
+void finish_total(const Queue& queue, const Splits& splits, const Product<V, Epilogue>& product);
 
 // Runs kernel(layout, values, product, extra...), and what must follow it.
-template <class Kernel, class Layout, class Value, class V, class... Extra>
+template <class Kernel, class Layout, class Values, class V, class Epilogue, class... Extra>
 void run_product(const Queue& queue, Kernel kernel, Index blocks, int threads, std::size_t shared_bytes,
-                 const Splits& splits, const Layout& layout, const Value* values, Product<V> product,
+                 const Splits& splits, const Layout& layout, const Values& values, Product<V, Epilogue> product,
                  const Extra&... extra) {
   product.reserve(queue.scratch, blocks, splits);
   launch(queue, kernel, blocks, threads, shared_bytes, layout, values, product, extra...);
   finish_split_rows(queue, splits, product);
-  finish_dot(queue, splits, product);
+  finish_total(queue, splits, product);
 }
 
-template <class Value, class V>
-void multiply_vector(const Queue& queue, const DiaLayout& layout, const Value* values, const Product<V>& product);
-template <class Value, class V>
-void multiply_vector(const Queue& queue, const SellLayout& layout, const Value* values, const Product<V>& product);
-template <class Value, class V>
-void multiply_vector(const Queue& queue, const PackedLayout& layout, const Value* values, const Product<V>& product);
-template <class Layout, class Value, class V>
-void multiply_vectors(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product);
+// Each layout has a kernel of its own for one vector, and all share the kernel for several.
+template <class Values, class V, class Epilogue>
+void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& values, const Product<V, Epilogue>& product);
+template <class Values, class V, class Epilogue>
+void multiply_vector(const Queue& queue, const SellLayout& layout, const Values& values, const Product<V, Epilogue>& product);
+template <class Values, class V, class Epilogue>
+void multiply_vector(const Queue& queue, const PackedLayout& layout, const Values& values, const Product<V, Epilogue>& product);
+template <class Layout, class Values, class V>
+void multiply_vectors(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product);
 
-#define LAMINA_CUDA_VECTOR_PRODUCT(Layout, Value, V) \
-  template void multiply_vector(const Queue&, const Layout&, const Value*, const Product<V>&);
+// Compiles multiply_vector for a line of the list of formats.
+#define LAMINA_ONE_VECTOR(Epilogue, Layout, Values, V) \
+  template void multiply_vector(const Queue&, const Layout&, const Values&, const Product<V, Epilogue<V>>&);
+#define LAMINA_WITH_AXPBY(...) LAMINA_ONE_VECTOR(Axpby, __VA_ARGS__)
+#define LAMINA_WITH_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_ONE_VECTOR, __VA_ARGS__)
+#define LAMINA_COMPILE_FORMAT(Layout, Values, floats, fused)           \
+  LAMINA_PRODUCT_TYPES(LAMINA_WITH_AXPBY, , Layout, Values, floats, ) \
+  LAMINA_IF_##fused(LAMINA_EQUAL_TYPES(LAMINA_WITH_FUSED, Layout, Values))
 
 }  // namespace Lamina::Impl::Cuda

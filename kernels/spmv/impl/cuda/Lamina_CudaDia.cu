@@ -1,18 +1,19 @@
-// DIA times one vector: a thread a row.
+// DIA times one vector, with a thread for each row.
 #include "kernels/spmv/impl/cuda/Lamina_CudaDevice.cuh"
 
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int threads = 256;
+using Tuning = GpuTuning::DiaProduct;
+constexpr int threads = Tuning::threads;
 
 // The offsets of the diagonals that have values. Each warp stages 32 at a time in its registers, which needs no
 // barrier. The loads of a row's own values do not depend on them.
 class StagedOffsets {
  public:
-  __device__ StagedOffsets(const DiaLayout& layout, bool multiplies)
-      : offsets_(layout.offsets.narrow() + layout.mirrored),
-        count_(multiplies ? static_cast<unsigned>(layout.diagonals - layout.mirrored) : 0) {}
+  __device__ StagedOffsets(const DiaLayout& layout, Index first, bool needs_sums)
+      : offsets_(layout.offsets.narrow() + first),
+        count_(needs_sums ? static_cast<unsigned>(layout.diagonals - first) : 0) {}
 
   __device__ unsigned count() const { return count_; }
 
@@ -30,52 +31,55 @@ class StagedOffsets {
   unsigned staged_ = 0;
 };
 
-template <class Value, class V, int Batch>
+template <class Value, class V, class Epilogue>
 __global__ void __launch_bounds__(threads)
-    dia_product(const DiaLayout layout, const Value* values, const Product<V> product) {
+    dia_product(const DiaLayout layout, const ValueArray<Value> values, const Product<V, Epilogue> product) {
+  constexpr unsigned batch = Tuning::batch_bytes / larger<unsigned>(sizeof(V), Tuning::batch_bytes / Tuning::most_batch);
   await_predecessor();
   const unsigned row = blockIdx.x * threads + threadIdx.x;
   const bool has_row = row < layout.rows;
   const auto cols = static_cast<unsigned>(layout.cols);
   const auto stride = static_cast<unsigned>(layout.stride);
   const VectorGather<V> gather(product.x);
-  StagedOffsets offsets(layout, product.multiplies());
+  StagedOffsets offsets(layout, 0, product.needs_sums());
   V sum{};
 #pragma unroll 1
-  for (unsigned first = 0; first < offsets.count(); first += Batch) {
+  for (unsigned first = 0; first < offsets.count(); first += batch) {
     offsets.stage(first);
-    Value a[Batch] = {};
-    V x[Batch] = {};
+    Value a[batch] = {};
+    V x[batch] = {};
 #pragma unroll
-    for (unsigned b = 0; b < Batch; ++b) {
+    for (unsigned b = 0; b < batch; ++b) {
       if (first + b < offsets.count() && has_row)
-        a[b] = StreamingLoads::matrix(values + row + std::uint64_t{first + b} * stride);
+        a[b] = StreamingLoads::matrix(values.data + row + std::uint64_t{first + b} * stride);
     }
 #pragma unroll
-    for (unsigned b = 0; b < Batch; ++b) {
+    for (unsigned b = 0; b < batch; ++b) {
       const unsigned column = row + offsets[first + b];  // wraps past cols if negative
       if (first + b < offsets.count() && column < cols) x[b] = gather(column).of[0];
     }
 #pragma unroll
-    for (unsigned b = 0; b < Batch; ++b) multiply_add(sum, a[b], x[b]);
+    for (unsigned b = 0; b < batch; ++b) multiply_add(sum, a[b], x[b]);
   }
-  store_dot_term(product, has_row ? product.finish(row, 0, sum) : V{});
+  typename Epilogue::Total subtotal{};
+  if (has_row) product.finish_row(row, 0, sum, subtotal);
+  store_subtotal(product, subtotal);
 }
 
 // Each stored diagonal serves a row twice: with its own value, and with that of the row `offset` above. The second
 // read finds the value in the cache, so neither is a streaming load.
-template <class Value, class V>
+template <class Value, class V, class Epilogue>
 __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof(V) <= 8 ? 32 : 64))
-    half_dia_product(const DiaLayout layout, const Value* values, const Product<V> product) {
-  constexpr unsigned batch = 2;
+    half_dia_product(const DiaLayout layout, const HalfValues<Value> values, const Product<V, Epilogue> product) {
+  constexpr unsigned batch = Tuning::half_batch;
   await_predecessor();
   const unsigned own_row = blockIdx.x * threads + threadIdx.x;
   const auto last = static_cast<unsigned>(layout.rows - 1);
   const unsigned row = min(own_row, last);
   const auto stride = static_cast<unsigned>(layout.stride);
-  const bool conjugates = layout.symmetry == Symmetry::hermitian;
+  const bool conjugates = values.conjugates();
   const VectorGather<V> gather(product.x);
-  StagedOffsets offsets(layout, product.multiplies());
+  StagedOffsets offsets(layout, layout.lower_diagonals(), product.needs_sums());
   V sum{};
 #pragma unroll 1
   for (unsigned first = 0; first < offsets.count(); first += batch) {
@@ -85,33 +89,40 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof
 #pragma unroll
     for (unsigned b = 0; b < batch; ++b) {
       if (b == 0 || first + b < offsets.count())
-        a[2 * b] = WholeLoads::matrix(values + row + std::uint64_t{first + b} * stride);
+        a[2 * b] = WholeLoads::matrix(values.data + row + std::uint64_t{first + b} * stride);
     }
 #pragma unroll
     for (unsigned b = 0; b < batch; ++b) {
       const unsigned offset = offsets[first + b];
       const bool exists = b == 0 || first + b < offsets.count();
       const bool has_mirror = exists && offset - 1 < row;  // 0 < offset <= row
-      if (has_mirror) a[2 * b + 1] = WholeLoads::matrix(values + (row - offset) + std::uint64_t{first + b} * stride);
+      if (has_mirror) a[2 * b + 1] = WholeLoads::matrix(values.data + (row - offset) + std::uint64_t{first + b} * stride);
       if (has_mirror) x[2 * b + 1] = gather(row - offset).of[0];
       if (exists) x[2 * b] = gather(min(row + offset, last)).of[0];
     }
 #pragma unroll
     for (unsigned b = 0; b < 2 * batch; ++b) multiply_add(sum, conjugate_if(conjugates && b % 2 == 1, a[b]), x[b]);
   }
-  store_dot_term(product, own_row == row ? product.finish(row, 0, sum) : V{});
+  typename Epilogue::Total subtotal{};
+  if (own_row == row) product.finish_row(row, 0, sum, subtotal);
+  store_subtotal(product, subtotal);
 }
 
 }  // namespace
 
-template <class Value, class V>
-void multiply_vector(const Queue& queue, const DiaLayout& layout, const Value* values, const Product<V>& product) {
-  // As many loads in flight as leave the multiprocessor nearly full.
-  constexpr int batch = sizeof(V) <= 8 ? 8 : 4;
-  const auto kernel = layout.mirrored > 0 ? half_dia_product<Value, V> : dia_product<Value, V, batch>;
-  run_product(queue, kernel, divide_up(layout.rows, threads), threads, 0, {}, layout, values, product);
+template <class Values, class V, class Epilogue>
+void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& values, const Product<V, Epilogue>& product) {
+  const auto run = [&](auto kernel) {
+    run_product(queue, kernel, divide_up(layout.rows, threads), threads, 0, {}, layout, values, product);
+  };
+  if constexpr (Values::is_half) {
+    run(half_dia_product<typename Values::Value, V, Epilogue>);
+  } else {
+    run(dia_product<typename Values::Value, V, Epilogue>);
+  }
 }
 
-LAMINA_FOR_PRODUCTS_AND_FLOAT_STORAGE(LAMINA_CUDA_VECTOR_PRODUCT, DiaLayout)
+LAMINA_COMPILE_FORMAT(DiaLayout, ValueArray, 1, 1)
+LAMINA_COMPILE_FORMAT(DiaLayout, HalfValues, 1, 1)
 
 }  // namespace Lamina::Impl::Cuda

@@ -6,8 +6,7 @@ namespace Lamina::Impl::Cuda {
 namespace {
 
 constexpr int max_threads = 1024;
-constexpr int least_threads = 128;  // a small block ends together
-constexpr int batch = 2;            // fits 32 registers; full occupancy beats longer batches
+constexpr int batch = GpuTuning::SellProduct::batch;
 
 // Every 2^shift-th slot of [first, end).
 template <class Value>
@@ -40,9 +39,9 @@ __device__ __forceinline__ int row_at(const SellLayout& layout, Index position) 
 }
 
 // Thread t of a team reads slots t, t + team, ..., which all belong to row t % height.
-template <class Value, class V>
+template <class Value, class V, class Epilogue>
 __global__ void __launch_bounds__(max_threads)
-    sell_slices(const SellLayout layout, const Value* values, const Product<V> product) {
+    sell_slices(const SellLayout layout, const Value* values, const Product<V, Epilogue> product) {
   await_predecessor();
   const int team = 1 << layout.team_shift;
   const int height = layout.height();
@@ -50,7 +49,7 @@ __global__ void __launch_bounds__(max_threads)
   const Index slice = (Index{blockIdx.x} * blockDim.x + threadIdx.x) >> layout.team_shift;
   const int row = member < height ? row_at(layout, (slice << layout.height_shift) + member) : -1;
   RegisterArray<V, 1> sums{};
-  if (slice < layout.slices && product.multiplies()) {
+  if (slice < layout.slices && product.needs_sums()) {
     const SlotCursor<Value> cursor(layout, values, layout.starts[slice] + member, layout.starts[slice + 1],
                                    layout.team_shift);
     accumulate<batch, StreamingLoads>(cursor, VectorGather<V>(product.x), sums);
@@ -66,17 +65,19 @@ __global__ void __launch_bounds__(max_threads)
       for (int other = spacing; other < team; other += spacing) sum += shares[threadIdx.x + other];
     }
   }
-  store_dot_term(product, row < 0 ? V{} : product.finish(row, 0, sum));
+  typename Epilogue::Total subtotal{};
+  if (row >= 0) product.finish_row(row, 0, sum, subtotal);
+  store_subtotal(product, subtotal);
 }
 
-template <class Value, class V>
+template <class Value, class V, class Epilogue>
 __global__ void __launch_bounds__(max_threads)
-    sell_chunks(const SellLayout layout, const Value* values, const Product<V> product) {
+    sell_chunks(const SellLayout layout, const Value* values, const Product<V, Epilogue> product) {
   await_predecessor();
   const int lane = threadIdx.x % warp_size;
   const int height = layout.height();
   const Index chunk = Index{blockIdx.x} * layout.chunks_per_block + threadIdx.x / warp_size;
-  V term{};
+  typename Epilogue::Total subtotal{};
   if (chunk < layout.chunks) {
     const Index first_own = layout.chunk_slices[chunk];
     const Index end = layout.chunk_slices[chunk + 1];
@@ -89,7 +90,7 @@ __global__ void __launch_bounds__(max_threads)
       for (int member = lane; member < larger(height, +warp_size); member += warp_size) {
         const int row = member < height ? row_at(layout, (slice << layout.height_shift) + member) : -1;
         RegisterArray<V, 1> sums{};
-        if (product.multiplies()) {
+        if (product.needs_sums()) {
           const SlotCursor<Value> cursor(layout, values, range.first + member, range.last,
                                          larger(layout.height_shift, 5));
           accumulate<batch, StreamingLoads>(cursor, VectorGather<V>(product.x), sums);
@@ -100,29 +101,30 @@ __global__ void __launch_bounds__(max_threads)
           const Index first_part = layout.first_parts[slice] + member * layout.parts_of(slice);
           product.keep_part(first_part + chunk - layout.first_chunk(slice), 0, sum);
         } else {
-          term += product.finish(row, 0, sum);
+          product.finish_row(row, 0, sum, subtotal);
         }
       }
     }
   }
-  store_dot_term(product, term);
+  store_subtotal(product, subtotal);
 }
 
 }  // namespace
 
-template <class Value, class V>
-void multiply_vector(const Queue& queue, const SellLayout& layout, const Value* values, const Product<V>& product) {
+template <class Values, class V, class Epilogue>
+void multiply_vector(const Queue& queue, const SellLayout& layout, const Values& values, const Product<V, Epilogue>& product) {
+  using Value = typename Values::Value;
   if (layout.kernel == SellKernel::chunks) {
-    return run_product(queue, sell_chunks<Value, V>, divide_up(layout.chunks, layout.chunks_per_block),
-                       layout.chunks_per_block * warp_size, 0, layout.splits, layout, values, product);
+    return run_product(queue, sell_chunks<Value, V, Epilogue>, divide_up(layout.chunks, layout.chunks_per_block),
+                       layout.chunks_per_block * warp_size, 0, layout.splits, layout, values.data, product);
   }
   const int team = 1 << layout.team_shift;
-  const int threads = larger(team, least_threads);
+  const int threads = larger(team, GpuTuning::SellProduct::least_threads);
   const std::size_t shared_bytes = team > larger(layout.height(), warp_size) ? threads * sizeof(V) : 0;
-  run_product(queue, sell_slices<Value, V>, divide_up(layout.slices * team, threads), threads, shared_bytes, {}, layout,
-              values, product);
+  run_product(queue, sell_slices<Value, V, Epilogue>, divide_up(layout.slices * team, threads), threads, shared_bytes, {}, layout,
+              values.data, product);
 }
 
-LAMINA_FOR_PRODUCTS(LAMINA_CUDA_VECTOR_PRODUCT, SellLayout)
+LAMINA_COMPILE_FORMAT(SellLayout, ValueArray, 0, 0)
 
 }  // namespace Lamina::Impl::Cuda

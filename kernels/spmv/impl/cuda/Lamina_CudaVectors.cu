@@ -4,7 +4,8 @@
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int threads = 256;
+using Tuning = GpuTuning::MultiVectorProduct;
+constexpr int threads = Tuning::threads;
 constexpr int pack_bytes = 16;
 
 template <class V>
@@ -32,11 +33,12 @@ struct ByColumns {
   __device__ ByColumns(const Product<V>& product, unsigned group, int /*thread*/)
       : gather(decltype(gather)::from(product.x, Index{group} * count)), first(Index{group} * count) {}
 
-  __device__ void store_row(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
+  __device__ void finish(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
                             bool) const {
+    V no_total{};
 #pragma unroll
     for (int j = 0; j < count; ++j) {
-      if (j < gather.count) product.store_row(place, first + j, sums.of[j]);
+      if (j < gather.count) product.finish_lane(place, first + j, sums.of[j], no_total);
     }
   }
 };
@@ -77,22 +79,23 @@ struct ByRows {
                static_cast<int>(smaller<Index>(Packs, (product.vectors() - first + pack_spacing - 1) / pack_spacing))} {
   }
 
-  __device__ void store_row(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
-                            bool z_has_aligned_rows) const {
+  __device__ void finish(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
+                            bool stores_packs) const {
+    V no_total{};
 #pragma unroll
     for (int p = 0; p < Packs; ++p) {
       const Index vector = first + p * pack_spacing;
       const V* own = sums.of + p * pack_size<V>;
       if (p >= gather.packs) continue;
-      if (z_has_aligned_rows && place.part < 0) {
+      if (stores_packs && place.part < 0) {
         Pack<V> pack;
 #pragma unroll
-        for (int j = 0; j < pack_size<V>; ++j) pack.of[j] = product.result(place.row, vector + j, own[j]);
-        *reinterpret_cast<ulonglong2*>(&product.z(place.row, vector)) = same_bits<ulonglong2>(pack);
+        for (int j = 0; j < pack_size<V>; ++j) pack.of[j] = product.epilogue.value(place.row, vector + j, own[j]);
+        *reinterpret_cast<ulonglong2*>(&product.epilogue.z(place.row, vector)) = same_bits<ulonglong2>(pack);
       } else {
 #pragma unroll
         for (int j = 0; j < pack_size<V>; ++j) {
-          if (vector + j < product.vectors()) product.store_row(place, vector + j, own[j]);
+          if (vector + j < product.vectors()) product.finish_lane(place, vector + j, own[j], no_total);
         }
       }
     }
@@ -100,17 +103,17 @@ struct ByRows {
 };
 
 // Blocks on the same lanes are neighbours, so all but the first find the matrix in the cache.
-template <class Share, int Batch, class Layout, class Value, class V>
+template <class Share, int Batch, class Layout, class Values, class V>
 __global__ void __launch_bounds__(threads)
-    vectors_product(const Layout layout, const Value* values, const Product<V> product, unsigned groups,
-                    bool z_has_aligned_rows) {
+    vectors_product(const Layout layout, const Values values, const Product<V> product, unsigned groups,
+                    bool stores_packs) {
   using Sums = RegisterArray<V, Share::count>;
   await_predecessor();
   const unsigned block = blockIdx.x / groups;
   const auto lane = layout.lane((Index{block} * threads + threadIdx.x) >> Share::thread_shift);
   const Share share(product, blockIdx.x - block * groups, threadIdx.x & ((1 << Share::thread_shift) - 1));
   Sums sums{};
-  if (lane.row >= 0 && product.multiplies()) {
+  if (lane.row >= 0 && product.needs_sums()) {
     lane.with_cursor(values, [&](auto cursor) { accumulate<Batch, WholeLoads>(cursor, share.gather, sums); });
   }
   if constexpr (!std::is_same_v<Layout, DiaLayout>) {
@@ -126,14 +129,14 @@ __global__ void __launch_bounds__(threads)
         sums.of[j] += shares[j][threadIdx.x + (other * lane.spacing << Share::thread_shift)];
     }
   }
-  if (lane.row >= 0 && lane.leads) share.store_row(product, lane, sums, z_has_aligned_rows);
+  if (lane.row >= 0 && lane.leads) share.finish(product, lane, sums, stores_packs);
 }
 
 // Copies x into rows that are whole packs, filled up with zeros.
 template <class V>
 __global__ void copy_to_rows(const Product<V> product, Pack<V>* rows, unsigned packs) {
   await_predecessor();
-  if (!product.multiplies()) return;
+  if (!product.needs_sums()) return;
   const Index row = Index{blockIdx.x} * (threads / 4) + threadIdx.x / 4;
   if (row >= product.x.rows) return;
   for (unsigned p = threadIdx.x % 4; p < packs; p += 4) {
@@ -147,17 +150,17 @@ __global__ void copy_to_rows(const Product<V> product, Pack<V>* rows, unsigned p
   }
 }
 
-template <class Share, int Batch, class Layout, class Value, class V>
-void run(const Queue& queue, Layout layout, const Value* values, const Product<V>& product) {
+template <class Share, int Batch, class Layout, class Values, class V>
+void run(const Queue& queue, Layout layout, const Values& values, const Product<V>& product) {
   layout.coalesce = true;
   const Index groups = divide_up(product.vectors(), Share::count << Share::thread_shift);
-  run_product(queue, vectors_product<Share, Batch, Layout, Value, V>,
+  run_product(queue, vectors_product<Share, Batch, Layout, Values, V>,
               divide_up(layout.lanes() << Share::thread_shift, threads) * groups, threads, 0, layout.lane_splits(),
-              layout, values, product, static_cast<unsigned>(groups), has_aligned_rows(product.z));
+              layout, values, product, static_cast<unsigned>(groups), has_aligned_rows(product.epilogue.z) && product.held.words == nullptr);
 }
 
-template <class Layout, class Value, class V>
-void run_by_rows(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
+template <class Layout, class Values, class V>
+void run_by_rows(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
   if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 1, 2>, 2>(queue, layout, values, product);
   run<ByRows<V, 2, 4>, 2>(queue, layout, values, product);
 }
@@ -169,11 +172,10 @@ bool gathers_neighbours(const PackedLayout& layout) { return layout.index_bytes_
 
 }  // namespace
 
-template <class Layout, class Value, class V>
-void multiply_vectors(const Queue& queue, const Layout& layout, const Value* values, const Product<V>& product) {
+template <class Layout, class Values, class V>
+void multiply_vectors(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
   if (has_aligned_rows(product.x)) return run_by_rows(queue, layout, values, product);
-  // A copy of x pays only if each of its elements is read a few times.
-  const bool copy_pays = layout.nnz >= 3 * layout.cols;
+  const bool copy_pays = layout.nnz >= Tuning::least_reads_to_copy_x * layout.cols;
   if (!copy_pays || gathers_neighbours(layout)) return run<ByColumns<V>, 1>(queue, layout, values, product);
 
   // A scattered read fetches 64 bytes anyway, so they may as well be the same element of several vectors.
@@ -190,8 +192,8 @@ void multiply_vectors(const Queue& queue, const Layout& layout, const Value* val
   }
 }
 
-#define LAMINA_COMPILE(Layout, Value, V) \
-  template void multiply_vectors(const Queue&, const Layout&, const Value*, const Product<V>&);
+#define LAMINA_COMPILE(Layout, Values, V) \
+  template void multiply_vectors(const Queue&, const Layout&, const Values&, const Product<V>&);
 LAMINA_FOR_CUDA_PRODUCTS(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

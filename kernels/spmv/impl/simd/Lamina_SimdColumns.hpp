@@ -61,7 +61,7 @@ __attribute__((target("avx2,popcnt"), noinline)) void decode_columns(const Packe
     LAMINA_UNROLL_TILE
     for (int e = 0; e < eights; ++e) _mm256_store_si256(out++, current[e]);
     if (k == width) return;
-    prefetch<lanes_per_slice>(distances, indices_ahead);
+    prefetch<lanes_per_slice>(distances, Ahead::index_bytes);
     LAMINA_UNROLL_TILE
     for (int e = 0; e < eights; ++e)
       current[e] = _mm256_add_epi32(current[e], spread(distances + first_group[e], shuffle[e]));

@@ -4,51 +4,47 @@
 
 namespace Lamina::Impl::Simd {
 
-// Memory is a third faster in a few long streams than in many. So a block of rows, whose sums stay in the L1 cache,
-// takes its diagonals in several passes.
-inline constexpr Index diagonals_per_pass = 7;
-inline constexpr int block_sum_bytes = 16 << 10;
-inline constexpr int diagonal_ahead = 1024;  // bytes, in each diagonal of a pass
+using Passes = CpuTuning::DiaProduct;
 
 // Adds to 32 rows those diagonals that leave the matrix part of the way down them.
-template <class Value, class V>
-__attribute__((noinline)) void add_cut_diagonals(const DiaLayout& layout, const Value* values, const V* x, Index first,
+template <class Values, class V>
+__attribute__((noinline)) void add_cut_diagonals(const DiaLayout& layout, const Values values, const V* x, Index first,
                                                  Span diagonals, V* sums) {
   for (Index d = diagonals.first; d < diagonals.last; ++d) {
     const Index column = first + layout.offsets[d];
-    const Index slot = layout.slot(first, column, d);
     const Index end = smaller<Index>(lanes_per_slice, layout.cols - column);
-    const bool conjugates = layout.conjugates(d);
     for (Index lane = larger<Index>(0, -column); lane < end; ++lane)
-      multiply_add(sums[lane], conjugate_if(conjugates, values[slot + lane]), x[column + lane]);
+      multiply_add(sums[lane], layout.value(values, first + lane, column + lane, d), x[column + lane]);
   }
 }
 
 // The diagonals must lie within the matrix in all 32 rows.
-template <int Bytes, class Value, class V>
-LAMINA_INLINE bool sum_diagonals(const Operands<DiaLayout, Value, V>& A, const V* x, Index first, Span diagonals,
+template <int Bytes, class Values, class V>
+LAMINA_INLINE bool sum_diagonals(const Operands<DiaLayout, Values, V>& A, const V* x, Index first, Span diagonals,
                                  bool adds, V* sums) {
-  using Own = Tile<Value, V, Bytes, lanes_per_slice>;
+  using Own = Tile<typename Values::Value, V, Bytes, lanes_per_slice>;
   const DiaLayout& layout = A.layout;
   const std::int32_t* offsets = layout.offsets.narrow();
-  const Index first_stored = larger(diagonals.first, layout.mirrored);
+  const Index first_stored = Values::is_half ? larger(diagonals.first, layout.lower_diagonals()) : diagonals.first;
   bool suspect = false;
   LAMINA_KEEP_LOOP
   for (Index row = first; row < first + lanes_per_slice; row += Own::lanes) {
     Own tile;
-    for (Index d = diagonals.first; d < smaller(first_stored, diagonals.last); ++d) {
-      const Value* values = A.values + layout.slot(row, row + offsets[d], d);
-      if (is_complex<Value> && layout.conjugates(d)) {
-        tile.template add_run<true>(values, x + (row + offsets[d]));
-      } else {
-        tile.add_run(values, x + (row + offsets[d]));
+    if constexpr (Values::is_half) {
+      for (Index d = diagonals.first; d < smaller(first_stored, diagonals.last); ++d) {
+        const auto* values = A.values.data + (layout.mirror_slot(row + offsets[d], d) - A.values.first_kept);
+        if (is_complex<typename Values::Value> && A.values.conjugates()) {
+          tile.template add_run<true>(values, x + (row + offsets[d]));
+        } else {
+          tile.add_run(values, x + (row + offsets[d]));
+        }
       }
     }
-    Index slot = layout.slot(row, 0, first_stored);
+    Index slot = layout.slot(row, first_stored) - A.values.first_kept;
     for (Index d = first_stored; d < diagonals.last; ++d, slot += layout.stride) {
       // With narrower loads, the hardware keeps ahead by itself.
-      if (Bytes == 64 && A.streams()) prefetch<Own::lanes>(A.values + slot, diagonal_ahead);
-      tile.add_run(A.values + slot, x + (row + offsets[d]));
+      if (Bytes == 64 && A.streams()) prefetch<Own::lanes>(A.values.data + slot, Ahead::diagonal_bytes);
+      tile.add_run(A.values.data + slot, x + (row + offsets[d]));
     }
     suspect |= tile.store(sums + (row - first), adds);
   }
@@ -73,8 +69,8 @@ struct Crossing {
 };
 
 // Completes the sums of 32 rows over the diagonals that cross them all, and delivers them.
-template <int Bytes, class Value, class V>
-LAMINA_INLINE void finish_group(const Operands<DiaLayout, Value, V>& A, Index vector, Index first,
+template <int Bytes, class Values, class V>
+LAMINA_INLINE void finish_group(const Operands<DiaLayout, Values, V>& A, Index vector, Index first,
                                 const Crossing& crossing, bool suspect, V* sums, Output<V>& output) {
   const auto& [any, all] = crossing;
   const V* x = A.vector(vector);
@@ -85,12 +81,12 @@ LAMINA_INLINE void finish_group(const Operands<DiaLayout, Value, V>& A, Index ve
   output.template finish<Bytes>(sums, Rows<std::uint16_t>{first, nullptr, count}, vector);
 }
 
-template <int Bytes, class Value, class V>
-LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Value, V>& A, Span span, Output<V>& output) {
-  constexpr Index most_groups = block_sum_bytes / (lanes_per_slice * sizeof(V));
+template <int Bytes, class Values, class V>
+LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Values, V>& A, Span span, Output<V>& output) {
+  constexpr Index most_groups = Passes::block_sum_bytes / (lanes_per_slice * sizeof(V));
   const DiaLayout& layout = A.layout;
   const bool in_passes = A.streams() && A.x.cols == 1;
-  const Index per_pass = divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, diagonals_per_pass) : 1);
+  const Index per_pass = divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, Passes::diagonals_per_pass) : 1);
   const Index block_groups = A.x.cols == 1 ? most_groups : 1;
   alignas(64) V block_sums[most_groups][lanes_per_slice];
   Crossing crossing{{layout.diagonals, layout.diagonals}, {layout.diagonals, layout.diagonals}};

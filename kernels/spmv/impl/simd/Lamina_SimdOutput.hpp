@@ -1,4 +1,5 @@
-// Product's epilogue for up to 32 rows at once, in passes that the compiler turns into vector instructions.
+// Where the SIMD kernels deliver their sums, up to 32 rows at a time. The epilogue is behind a virtual call, so that
+// the kernels, which are large, are compiled once for all epilogues.
 #pragma once
 
 #include <cstring>
@@ -8,7 +9,7 @@
 
 namespace Lamina::Impl::Simd {
 
-// Adds up those of the lanes that share a row: lane l belongs to row l % rows.
+// Adds up the sums of the lanes that share a row: lane l belongs to row l % rows.
 template <int Lanes, class V>
 LAMINA_INLINE void fold_lanes(V* sums, int rows) {
   if constexpr (Lanes > 1) {
@@ -29,18 +30,13 @@ struct Rows {
 template <class V>
 class Output {
  public:
-  LAMINA_INLINE explicit Output(const Product<V>& product)
-      : p_(product),
-        alpha_(product.alpha.get()),
-        beta_(product.beta.get()),
-        scales_(real_part(alpha_) != 1 || imag_part(alpha_) != 0),
-        contiguous_(product.y.row_stride == 1 && product.z.row_stride == 1),
-        only_stores_(contiguous_ && !scales_ && is_zero(beta_) && product.dot == nullptr) {}
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
 
   template <int Bytes, class Offset>
-  LAMINA_INLINE void finish(V* sums, const Rows<Offset>& rows, Index vector) {
-    if (!only_stores_ || rows.count < lanes_per_slice) return run_apart<Bytes, Output>(this, sums, rows, vector);
-    V* z = p_.z.data + vector * p_.z.col_stride + rows.first;
+  LAMINA_INLINE void finish(const V* sums, const Rows<Offset>& rows, Index vector) {
+    if (!only_stores_ || rows.count < lanes_per_slice) return run_epilogue(sums, rows, vector);
+    V* z = z_.data + vector * z_.col_stride + rows.first;
     const Offset* order = rows.order;
     if (order == nullptr) {
       LAMINA_UNROLL_TILE
@@ -51,62 +47,52 @@ class Output {
     }
   }
 
-  template <int Bytes, class Offset>
-  static LAMINA_INLINE void run(Output* self, V* sums, const Rows<Offset>& rows, Index vector) {
-    const Offset* order = rows.order;
-    if (self->contiguous_ && rows.count == lanes_per_slice && order == nullptr) {
-      self->passes(sums, lanes_per_slice, rows.first, vector, [](int r, Index /*stride*/) { return r; });
-    } else {
-      if (order == nullptr) order = counting<Offset>;
-      self->passes(sums, rows.count, rows.first, vector, [order](int r, Index stride) { return order[r] * stride; });
-    }
-  }
+  // For prefetches.
+  LAMINA_INLINE const Strided<V>& z() const { return z_; }
 
-  LAMINA_INLINE const Product<V>& product() const { return p_; }
+  virtual void keep_part(Index part, Index vector, const V& sum) const = 0;
 
-  // The term of the dot product of all rows so far.
-  LAMINA_INLINE V dot() {
-    fold_lanes<lanes_per_slice>(terms_, 1);
-    dot_ += terms_[0];
-    for (V& term : terms_) term = V{};
-    return dot_;
-  }
+ protected:
+  Output(const Strided<V>& z, bool only_stores) : z_(z), only_stores_(only_stores && z.row_stride == 1) {}
+  ~Output() = default;
 
  private:
-  template <class Offset>
-  static constexpr Offset counting[lanes_per_slice] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                                       16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  virtual void run_epilogue(const V* sums, const Rows<std::uint16_t>& rows, Index vector) = 0;
+  virtual void run_epilogue(const V* sums, const Rows<std::int32_t>& rows, Index vector) = 0;
 
-  template <class Place>
-  LAMINA_INLINE void passes(V* __restrict sums, int count, Index first, Index vector, const Place& place) {
-    const V alpha = alpha_;
-    const V beta = beta_;
-    if (scales_) {
-      for (int r = 0; r < count; ++r) sums[r] = scaled(alpha, sums[r]);
-    }
-    if (!is_zero(beta)) {
-      const V* y = &p_.y(first, vector);
-      for (int r = 0; r < count; ++r) sums[r] += scaled(beta, y[place(r, p_.y.row_stride)]);
-    }
-    V* z = &p_.z(first, vector);
-    const Index stride = p_.z.row_stride;
-    for (int r = 0; r < count; ++r) z[place(r, stride)] = sums[r];
-    if (p_.dot == nullptr) return;
-    const V* x = p_.x.data + first;
-    for (int r = 0; r < count; ++r) terms_[r] += conjugate(x[place(r, 1)]) * sums[r];
-    // Short chains of additions keep float accurate.
-    if (++groups_ % 256 == 0) dot();
-  }
-
-  Product<V> p_;
-  V alpha_;
-  V beta_;
-  bool scales_;
-  bool contiguous_;
+  Strided<V> z_;
   bool only_stores_;
-  Index groups_ = 0;
-  V dot_{};
-  V terms_[lanes_per_slice] = {};
+};
+
+// The output of one thread.
+template <class V, class Epilogue>
+class EpilogueOutput final : public Output<V> {
+ public:
+  using Total = typename Epilogue::Total;
+
+  explicit EpilogueOutput(const Product<V, Epilogue>& product)
+      : Output<V>(product.epilogue.z, product.only_stores()), product_(product) {}
+
+  void keep_part(Index part, Index vector, const V& sum) const override { product_.keep_part(part, vector, sum); }
+
+  // Of all its rows. It is asked once, at the end.
+  Total subtotal();
+
+  template <int Bytes, class Offset>
+  static LAMINA_INLINE void run(EpilogueOutput* self, const V* sums, const Rows<Offset>& rows, Index vector);
+
+ private:
+  void run_epilogue(const V* sums, const Rows<std::uint16_t>& rows, Index vector) override;
+  void run_epilogue(const V* sums, const Rows<std::int32_t>& rows, Index vector) override;
+
+  const Product<V, Epilogue>& product_;
+  bool has_avx512_ = instruction_set() == InstructionSet::avx512;
+
+  // The total is added in three levels, because one long chain of additions would lose a float's digits.
+  alignas(64) Total of_lane_[lanes_per_slice] = {};
+  Total recent_{};
+  Total earlier_{};
+  Index calls_ = 0;
 };
 
 }  // namespace Lamina::Impl::Simd

@@ -5,10 +5,10 @@
 
 namespace Lamina::Impl::Simd {
 
-inline constexpr int headers_ahead = 8 * sizeof(PackedSlice);
+inline constexpr int headers_ahead = Ahead::slices * sizeof(PackedSlice);
 
-// Down a band, the last columns of the rows reach into parts of x that are still in memory, and in no order that the
-// hardware could foresee. This follows them, and gives the columns to prefetch.
+// In a banded matrix, the last column of each row touches a part of x that is not in the cache yet, in an order that
+// the hardware cannot foresee. This follows that edge of the band, and gives the columns to prefetch.
 class BandEdge {
  public:
   LAMINA_INLINE Span advance(Index last_column) {
@@ -20,22 +20,22 @@ class BandEdge {
   }
 
  private:
-  static constexpr Index columns_ahead = 768;
+  static constexpr Index columns_ahead = Ahead::band_columns;
   static constexpr Index most_at_once = Index{2} * lanes_per_slice;
 
   Index fetched_ = 0;
 };
 
-template <int Bytes, class Value, class V>
-LAMINA_INLINE bool sum_runs(const Operands<PackedLayout, Value, V>& A, const PackedSlice& slice, const V* x, V* sums) {
-  using Own = Tile<Value, V, Bytes, lanes_per_slice>;
+template <int Bytes, class Values, class V>
+LAMINA_INLINE bool sum_runs(const Operands<PackedLayout, Values, V>& A, const PackedSlice& slice, const V* x, V* sums) {
+  using Own = Tile<typename Values::Value, V, Bytes, lanes_per_slice>;
   const auto* wide = A.layout.template indices_of<std::uint32_t>(slice);
   const auto* narrow = A.layout.template indices_of<std::uint16_t>(slice);
   bool suspect = false;
   LAMINA_KEEP_LOOP
   for (int lane = 0; lane < lanes_per_slice; lane += Own::lanes) {
     Own tile;
-    const Value* values = A.values + Index{slice.first_step} * lanes_per_slice + lane;
+    const auto* values = A.values.data + Index{slice.first_step} * lanes_per_slice + lane;
     const V* run = x + slice.base + lane;
     for (int k = 0; k < slice.width; ++k, values += lanes_per_slice) {
       if (k > 0) run += slice.has(PackedSlice::wide_indices) ? wide[k - 1] : narrow[k - 1];
@@ -47,8 +47,8 @@ LAMINA_INLINE bool sum_runs(const Operands<PackedLayout, Value, V>& A, const Pac
   return suspect;
 }
 
-template <int Bytes, class Value, class V>
-LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span span, Output<V>& output) {
+template <int Bytes, class Values, class V>
+LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Values, V>& A, Span span, Output<V>& output) {
   const PackedLayout& layout = A.layout;
   alignas(64) std::uint32_t columns[UINT8_MAX * lanes_per_slice];
   alignas(64) V sums[lanes_per_slice];
@@ -60,10 +60,10 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
       prefetch<lanes_per_slice>(layout.order + slice.position, 2 * headers_ahead);
       // The hardware cannot foresee the stores of sorted rows, so each slice fetches a part of the next window.
       if (slice.position + layout.window < layout.rows)
-        prefetch<lanes_per_slice>(&output.product().z(slice.position + layout.window), 0);
+        prefetch<lanes_per_slice>(&output.z()(slice.position + layout.window), 0);
     }
     const Index first_slot = Index{slice.first_step} * lanes_per_slice;
-    const Value* values = A.values + first_slot;
+    const auto* values = A.values.data + first_slot;
     const bool expanded = slice.has(PackedSlice::is_expanded);
     const bool wide = slice.has(PackedSlice::wide_indices);
     if (!expanded && !slice.is_in_runs() && slice.width > 0) {
@@ -97,7 +97,7 @@ LAMINA_INLINE void multiply_span(const Operands<PackedLayout, Value, V>& A, Span
       if (suspect) repair_lanes(A, vector, number * lanes_per_slice, lanes_per_slice, sums);
       fold_lanes<lanes_per_slice>(sums, 1 << slice.row_shift);
       if (slice.part >= 0) {
-        output.product().keep_part(slice.part, vector, sums[0]);
+        output.keep_part(slice.part, vector, sums[0]);
         continue;
       }
       const std::uint16_t* order = slice.has(PackedSlice::rows_in_order) ? nullptr : layout.order + slice.position;

@@ -16,16 +16,14 @@ namespace Lamina::Impl::Simd {
 namespace {
 
 struct MultiplyShare {
-  template <int Bytes, class Layout, class Value, class V>
-  static LAMINA_INLINE void run(const Operands<Layout, Value, V>& A, const Product<V>& product, Share share) {
-    Output<V> output(product);
-    for (const Span& span : spans_of(A.layout, share)) multiply_span<Bytes>(A, span, output);
-    if (product.dot != nullptr) product.dot_terms[share.number] = output.dot();
+  template <int Bytes, class Layout, class Values, class V>
+  static LAMINA_INLINE void run(const Operands<Layout, Values, V>& A, Output<V>* output, Share share) {
+    for (const Span& span : spans_of(A.layout, share)) multiply_span<Bytes>(A, span, *output);
   }
 };
 
-template <class V>
-void finish_split_rows(const HostThreads& threads, const Splits& splits, const Product<V>& product) {
+template <class V, class Epilogue>
+void finish_split_rows(const HostThreads& threads, const Splits& splits, const Product<V, Epilogue>& product) {
   const Index count =
       smaller(splits.count, share_count(threads.count(), splits.count, splits.parts, product.vectors()));
   threads.run("Lamina::spmv::simd::split_rows", count, [&](Index share) {
@@ -35,19 +33,16 @@ void finish_split_rows(const HostThreads& threads, const Splits& splits, const P
         const V* parts = product.parts + vector * product.part_count + split.first_part;
         V sum{};
         for (Index part = 0; part < split.parts; ++part) sum += parts[part];
-        const V term = product.finish(split.row, vector, sum);
-        if (product.dot != nullptr) product.dot_terms[product.blocks + number] = term;
+        product.finish_split_row(number, split.row, vector, sum);
       }
     }
   });
 }
 
-// Values that no cache could keep until the next product should not push x out. That has been timed only on AMD, and
-// the hint means something else on each maker's processors.
 Prefetch prefetch_for(Index value_bytes, Index threads) {
   if (test_switches.prefetch != Prefetch::none) return test_switches.prefetch;
   if (stays_in_cache(value_bytes, threads)) return Prefetch::none;
-  return __builtin_cpu_is("amd") && !stays_in_cache(value_bytes / 16, threads) ? Prefetch::past_caches
+  return __builtin_cpu_is("amd") && !stays_in_cache(value_bytes / Ahead::caches_to_bypass, threads) ? Prefetch::past_caches
                                                                                : Prefetch::into_caches;
 }
 
@@ -64,32 +59,38 @@ const char* product_kernel() {
   return instruction_set() == InstructionSet::avx2 ? "avx2" : "avx512";
 }
 
-template <class Layout, class Value, class V>
-bool multiply(const HostThreads& threads, const Scratch& scratch, const Layout& layout, const Value* values,
-              const Product<V>& given) {
+template <class Layout, class Values, class V, class Epilogue>
+bool multiply(const HostThreads& threads, const Scratch& scratch, const StoredMatrix<Layout, Values>& matrix,
+              const Product<V, Epilogue>& given) {
+  const Layout& layout = matrix.layout;
   if (product_kernel() == nullptr || layout.nnz == 0 || !has_narrow_indices(layout)) return false;
   const bool side_by_side = given.x.col_stride == 1 && given.vectors() >= least_side_by_side;
-  if (!(given.x.has_contiguous_columns() || side_by_side) || !given.multiplies()) return false;
+  if (!(given.x.has_contiguous_columns() || side_by_side) || !given.needs_sums()) return false;
   const Index count =
       share_count(threads.count(), layout.rows, layout.slots(), given.vectors() * (is_complex<V> ? 2 : 1));
-  Operands<Layout, Value, V> A{layout, values, given.x, prefetch_for(layout.slots() * sizeof(Value), count)};
+  Operands<Layout, Values, V> A{layout, matrix.values, given.x,
+ prefetch_for(matrix.value_count() * sizeof(typename Values::Value), count)};
   A.layout.coalesce = false;
   const Splits splits = layout.lane_splits();
-  Product<V> product = given;
+  Product<V, Epilogue> product = given;
   Scratch frame = scratch.nested();
   product.reserve(frame, count, splits);
   threads.run("Lamina::spmv::simd", count, [A, product, count](Index number) {
     const Share share{number, count};
-    // Eight vectors leave wider registers little to gain.
-    if (!A.x.has_contiguous_columns()) return run_with_avx2<MultiplyRowMajorShare>(A, product, share);
-    instruction_set() == InstructionSet::avx2 ? run_with_avx2<MultiplyShare>(A, product, share)
-                                              : run_with_avx512<MultiplyShare>(A, product, share);
+    if constexpr (is_axpby<Epilogue>) {
+      // Eight vectors leave wider registers little to gain.
+      if (!A.x.has_contiguous_columns()) return run_with_avx2<MultiplyRowMajorShare>(A, product, share);
+    }
+    EpilogueOutput<V, Epilogue> output(product);
+    Output<V>* const erased = &output;
+    instruction_set() == InstructionSet::avx2 ? run_with_avx2<MultiplyShare>(A, erased, share)
+                                              : run_with_avx512<MultiplyShare>(A, erased, share);
+    if (product.total != nullptr) product.subtotals[number] = output.subtotal();
   });
   finish_split_rows(threads, splits, product);
-  if (product.dot == nullptr) return true;
-  V dot{};
-  for (Index term = 0; term < count + splits.count; ++term) dot += product.dot_terms[term];
-  *product.dot = dot;
+  if (product.total == nullptr) return true;
+  *product.total = {};
+  for (Index i = 0; i < count + splits.count; ++i) *product.total += product.subtotals[i];
   return true;
 }
 
@@ -97,15 +98,18 @@ bool multiply(const HostThreads& threads, const Scratch& scratch, const Layout& 
 
 const char* product_kernel() { return nullptr; }
 
-template <class Layout, class Value, class V>
-bool multiply(const HostThreads&, const Scratch&, const Layout&, const Value*, const Product<V>&) {
+template <class Layout, class Values, class V, class Epilogue>
+bool multiply(const HostThreads&, const Scratch&, const StoredMatrix<Layout, Values>&, const Product<V, Epilogue>&) {
   return false;
 }
 
 #endif
 
-#define LAMINA_INSTANTIATE(Layout, Value, V) \
-  template bool multiply(const HostThreads&, const Scratch&, const Layout&, const Value*, const Product<V>&);
-LAMINA_FOR_LANE_PRODUCTS(LAMINA_INSTANTIATE)
+#define LAMINA_COMPILE_ONE(Epilogue, Layout, Values, V) \
+  template bool multiply(const HostThreads&, const Scratch&, const StoredMatrix<Layout, Values>&, const Product<V, Epilogue<V>>&);
+#define LAMINA_COMPILE(...) LAMINA_COMPILE_ONE(Axpby, __VA_ARGS__)
+#define LAMINA_COMPILE_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_COMPILE_ONE, __VA_ARGS__)
+LAMINA_FOR_SIMD_PRODUCTS(LAMINA_COMPILE)
+LAMINA_FOR_FUSED_PRODUCTS(LAMINA_COMPILE_FUSED)
 
 }  // namespace Lamina::Impl::Simd

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/impl/Lamina_HostThreads.hpp"
-#include "formats/impl/Lamina_CompiledTypes.hpp"
 #include "kernels/spmv/impl/Lamina_Product.hpp"
 
 namespace Lamina::Impl::Simd {
@@ -11,8 +10,8 @@ namespace Lamina::Impl::Simd {
 const char* product_kernel();
 
 // Returns false, with nothing done, for operands or a processor that only the portable kernel takes.
-template <class Layout, class Value, class V>
-bool multiply(const HostThreads& threads, const Scratch& scratch, const Layout& layout, const Value* values,
-              const Product<V>& product);
+template <class Layout, class Values, class V, class Epilogue>
+bool multiply(const HostThreads& threads, const Scratch& scratch, const StoredMatrix<Layout, Values>& matrix,
+              const Product<V, Epilogue>& product);
 
 }  // namespace Lamina::Impl::Simd

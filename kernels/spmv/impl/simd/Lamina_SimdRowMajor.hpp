@@ -14,20 +14,24 @@ inline Index lanes_per_unit(const DiaLayout& /*layout*/) { return lanes_per_slic
 inline Index lanes_per_unit(const PackedLayout& /*layout*/) { return lanes_per_slice; }
 
 // Count vectors at a time. The last of them overlap with those before, so that none reads past a row of x.
-template <int Bytes, int Count, class Layout, class Value, class V>
-LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Value, V> A, const Product<V> product, Span lanes) {
-  const bool only_stores = is_zero(product.beta.get()) && product.z.col_stride == 1;
-  const V alpha = product.alpha.get();
+template <int Bytes, int Count, class Layout, class Values, class V>
+LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Values, V> A, const Product<V> product, Span lanes) {
+  // With contiguous rows and nothing to read but the sums, the compiler makes the epilogue a vector store.
+  const bool stores_rows = product.only_scales() && product.epilogue.z.col_stride == 1;
+  Axpby<V> scale_only = product.epilogue;
+  scale_only.alpha.parts = nullptr;
+  scale_only.beta = {};
+  V no_total{};
   for (Index number = lanes.first; number < lanes.last; ++number) {
     const auto leader = A.layout.lane(number);
     if (leader.row < 0 || !leader.leads) continue;
     for (Index done = 0; done < A.x.cols; done += Count) {
       const Index first = smaller(done, A.x.cols - Count);
-      Tile<Value, V, Bytes, Count> tile;
+      Tile<typename Values::Value, V, Bytes, Count> tile;
       const auto add_entries = [&](auto cursor) __attribute__((always_inline)) {
         for (Index k = 0; k < cursor.steps; ++k) {
           const Index column = cursor.column(cursor.template index<PlainLoads>(k));
-          const Value value = cursor.template value<PlainLoads>(k);
+          const auto value = cursor.template value<PlainLoads>(k);
           if (!is_zero(value)) tile.add_scaled(value, A.x.data + column * A.x.row_stride + first);
         }
       };
@@ -35,20 +39,20 @@ LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Value, V> A, con
         A.layout.lane(number + sharer * leader.spacing).with_cursor(A.values, add_entries);
       V sums[Count];
       tile.store(sums);
-      if (only_stores && leader.part < 0) {
-        V* z = &product.z(leader.row, first);
-        for (int j = 0; j < Count; ++j) z[j] = scaled(alpha, sums[j]);
+      if (stores_rows && leader.part < 0) {
+        V* z = &scale_only.z(leader.row, first);
+        for (int j = 0; j < Count; ++j) z[j] = scale_only.value(leader.row, first + j, sums[j]);
       } else {
         for (Index vector = done; vector < first + Count; ++vector)
-          product.store_row(leader, vector, sums[vector - first]);
+          product.finish_lane(leader, vector, sums[vector - first], no_total);
       }
     }
   }
 }
 
 struct MultiplyRowMajorShare {
-  template <int Bytes, class Layout, class Value, class V>
-  static LAMINA_INLINE void run(const Operands<Layout, Value, V>& A, const Product<V>& product, Share share) {
+  template <int Bytes, class Layout, class Values, class V>
+  static LAMINA_INLINE void run(const Operands<Layout, Values, V>& A, const Product<V>& product, Share share) {
     const Index unit = lanes_per_unit(A.layout);
     for (const Span& span : spans_of(A.layout, share)) {
       const Span lanes{span.first * unit, span.last * unit};

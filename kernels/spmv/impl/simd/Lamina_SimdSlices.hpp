@@ -8,23 +8,23 @@ namespace Lamina::Impl::Simd {
 inline constexpr int few_lanes = 8;
 
 // The slots [first, last) of a slice under 32 rows high. There must be room for few_lanes sums.
-template <int Bytes, class Layout, class Value, class V>
-LAMINA_INLINE bool sum_low_slice(const Operands<Layout, Value, V>& A, Span slots, int height, const V* x, V* sums) {
+template <int Bytes, class Layout, class Values, class V>
+LAMINA_INLINE bool sum_low_slice(const Operands<Layout, Values, V>& A, Span slots, int height, const V* x, V* sums) {
   const auto* columns = static_cast<const std::uint32_t*>(A.layout.columns.data);
   const int lanes = larger(height, few_lanes);
   const Index steps = (slots.last - slots.first) >> __builtin_ctz(lanes);
   bool suspect = false;
   for (Index lane = 0, slot = slots.first; lane < lanes; lane += few_lanes, slot += few_lanes)
     suspect |=
-        sum_gathered<Bytes, few_lanes>(A.values + slot, columns + slot, steps, lanes, x, Prefetch::none, sums + lane);
+        sum_gathered<Bytes, few_lanes>(A.values.data + slot, columns + slot, steps, lanes, x, Prefetch::none, sums + lane);
   fold_lanes<few_lanes>(sums, height);
   for (Index slot = slots.first + steps * lanes; slot < slots.last; ++slot)
-    multiply_add(sums[slot & (height - 1)], A.values[slot], x[columns[slot]]);
+    multiply_add(sums[slot & (height - 1)], A.values.data[slot], x[columns[slot]]);
   return suspect;
 }
 
-template <int Bytes, class Value, class V>
-LAMINA_INLINE void multiply_span(const Operands<SellLayout, Value, V>& A, Span span, Output<V>& output) {
+template <int Bytes, class Values, class V>
+LAMINA_INLINE void multiply_span(const Operands<SellLayout, Values, V>& A, Span span, Output<V>& output) {
   const SellLayout& layout = A.layout;
   const auto* columns = static_cast<const std::uint32_t*>(layout.columns.data);
   const int height = layout.height();
@@ -38,7 +38,7 @@ LAMINA_INLINE void multiply_span(const Operands<SellLayout, Value, V>& A, Span s
       if (height >= lanes_per_slice) {
         const Index slot = starts[0] + (first & (height - 1));
         const Index steps = (starts[1] - starts[0]) >> layout.height_shift;
-        suspect = sum_gathered<Bytes, lanes_per_slice>(A.values + slot, columns + slot, steps, height, A.vector(vector),
+        suspect = sum_gathered<Bytes, lanes_per_slice>(A.values.data + slot, columns + slot, steps, height, A.vector(vector),
                                                        A.prefetch, sums);
       } else {
         for (int r = 0; r < count; r += height, ++starts)
@@ -52,8 +52,8 @@ LAMINA_INLINE void multiply_span(const Operands<SellLayout, Value, V>& A, Span s
   }
 }
 
-template <int Bytes, class Value, class V>
-LAMINA_INLINE void multiply_span(const Operands<CsrLayout, Value, V>& A, Span span, Output<V>& output) {
+template <int Bytes, class Values, class V>
+LAMINA_INLINE void multiply_span(const Operands<CsrLayout, Values, V>& A, Span span, Output<V>& output) {
   const auto* columns = static_cast<const std::uint32_t*>(A.layout.columns.data);
   alignas(64) V sums[lanes_per_slice + few_lanes];
   for (Index first = span.first; first < span.last; first += lanes_per_slice) {
@@ -72,7 +72,7 @@ LAMINA_INLINE void multiply_span(const Operands<CsrLayout, Value, V>& A, Span sp
           entry = whole;
         }
         LAMINA_KEEP_LOOP
-        for (; entry < end; ++entry) sum += times(A.values[entry], x[columns[entry]]);
+        for (; entry < end; ++entry) sum += times(A.values.data[entry], x[columns[entry]]);
         total += sums[r] = sum;
       }
       if (!is_finite(total)) repair_lanes(A, vector, first, count, sums);

@@ -1,23 +1,23 @@
-// What the kernels of all layouts share. Each has a multiply_span, in which 32 rows serve all vectors while they are
-// in the cache. The sum_ functions return whether their sums need repair_lanes.
+// What the SIMD kernels of all layouts share. Each layout has a multiply_span, which takes 32 rows at a time, and all
+// vectors while those rows are in the cache. The sum_ functions do not mask padding, which turns an Inf in x into NaN;
+// they return whether a sum is suspect, and repair_lanes then computes it again.
 #pragma once
 
 #include "formats/impl/Lamina_HostShares.hpp"
 #include "kernels/spmv/impl/Lamina_HostSums.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdOutput.hpp"
-#include "kernels/spmv/impl/simd/Lamina_SimdProduct.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdTile.hpp"
 
 namespace Lamina::Impl::Simd {
 
-template <class Layout, class Value, class V>
+template <class Layout, class Values, class V>
 struct Operands {
   Layout layout;
-  const Value* values;
+  Values values;
   Strided<const V> x;
   Prefetch prefetch;
 
-  // Whether the values come from memory.
+  // Whether the values are too large for the caches.
   LAMINA_INLINE bool streams() const { return prefetch != Prefetch::none; }
   LAMINA_INLINE const V* vector(Index number) const { return x.data + number * x.col_stride; }
 };
@@ -29,19 +29,18 @@ LAMINA_INLINE void prefetch(const T* items, int bytes_ahead) {
     __builtin_prefetch(reinterpret_cast<const char*>(items) + bytes_ahead + line, 0, Locality);
 }
 
-inline constexpr int values_ahead = 4096;   // bytes: what a fast core reads while it waits for busy memory once
-inline constexpr int indices_ahead = 2048;  // they are read in bursts, a slice at a time
+using Ahead = CpuTuning::Prefetch;
 
 // For the next Count slots of an array that is read once.
 template <int Count, class T>
 LAMINA_INLINE void prefetch_slots(Prefetch how, const T* slots) {
-  if (how == Prefetch::into_caches) prefetch<Count>(slots, values_ahead);
-  if (how == Prefetch::past_caches) prefetch<Count, 0>(slots, values_ahead);
+  if (how == Prefetch::into_caches) prefetch<Count>(slots, Ahead::value_bytes);
+  if (how == Prefetch::past_caches) prefetch<Count, 0>(slots, Ahead::value_bytes);
 }
 
 // Sums again, with padding masked, those lanes that came out as NaN.
-template <class Layout, class Value, class V>
-__attribute__((noinline, cold)) void repair_lanes(const Operands<Layout, Value, V>& A, Index vector, Index first,
+template <class Layout, class Values, class V>
+__attribute__((noinline, cold)) void repair_lanes(const Operands<Layout, Values, V>& A, Index vector, Index first,
                                                   int count, V* sums) {
   for (int i = 0; i < count; ++i) {
     if (is_finite(sums[i])) continue;
