@@ -1,5 +1,5 @@
 lamina_add_host_part(lamina_files
-  impl/Lamina_BoeingReader.cpp
+  impl/Lamina_HarwellBoeingReader.cpp
   impl/Lamina_ByteStream.cpp
   impl/Lamina_FileEntries.cpp
   impl/Lamina_FileInput.cpp
@@ -7,7 +7,7 @@ lamina_add_host_part(lamina_files
   impl/Lamina_FormatWriters.cpp
   impl/Lamina_FortranFormat.cpp
   impl/Lamina_LineParser.cpp
-  impl/Lamina_MarketReader.cpp
+  impl/Lamina_MatrixMarketReader.cpp
   impl/Lamina_PetscReader.cpp
   impl/Lamina_Reading.cpp
   impl/Lamina_TextLines.cpp

@@ -1,5 +1,5 @@
 lamina_add_cuda_sources(
-  impl/cuda/Lamina_CudaBlocks.cu
+  impl/cuda/Lamina_CudaDense.cu
   impl/cuda/Lamina_CudaPanel.cu
   impl/cuda/Lamina_CudaSubstitute.cu)
 if(LAMINA_HAS_LAPACK)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/impl/Lamina_Staging.hpp"
-#include "kernels/bta/impl/Lamina_BothEnds.hpp"
+#include "kernels/bta/impl/Lamina_TwoSidedElimination.hpp"
 
 namespace Lamina::Impl {
 

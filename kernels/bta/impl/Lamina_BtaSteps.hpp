@@ -8,7 +8,7 @@
 #include "kernels/bta/impl/Lamina_BtaDiagonal.hpp"
 #include "kernels/bta/impl/Lamina_BtaEntries.hpp"
 #include "kernels/bta/impl/Lamina_BtaStorage.hpp"
-#include "kernels/multivector/impl/Lamina_Tall.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyKernels.hpp"
 
 namespace Lamina::Impl {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/impl/Lamina_RowSums.hpp"
-#include "kernels/multivector/impl/simd/Lamina_SimdTall.hpp"
+#include "kernels/multivector/impl/simd/Lamina_SimdTallSkinny.hpp"
 
 namespace Lamina::Impl {
 

@@ -112,8 +112,8 @@ class GramSchmidtPasses {
     return share;
   }
 
-  // The sweep of Lamina_TallOperands.hpp: in one read of the basis where a tuned kernel can, which gives true, and
-  // else step by step with no judgement.
+  // The sweep of Lamina_TallSkinnyOperands.hpp: in one read of the basis where a tuned kernel can, which gives true,
+  // and else step by step with no judgement.
   bool sweep_own_rows(const Strided<T>& w, const T* subtract, T* coefficients,
                       const ReorthogonalizationRule<T>& judge) {
     const bool is_one_block = blocks_[1].cols == 0;

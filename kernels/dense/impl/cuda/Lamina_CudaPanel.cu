@@ -2,7 +2,7 @@
 // through it from the left. The blocks that hold the diagonal publish their progress, for which the later ones wait:
 // as rows go to blocks in the order that those start, none waits for one that cannot run.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {

@@ -1,7 +1,7 @@
 // Backward substitution with a narrow triangle, for many vectors. A block of threads solves a few of them, with a
 // thread for each unknown. Its warps solve their 32 unknowns in turn, and the warps before them subtract the result.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {

@@ -1,6 +1,6 @@
 // W = beta W + alpha V Q. A thread has whole rows to itself and writes after it has read, so W may be part of V.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTall.hpp"
+#include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include <cuda_pipeline.h>
 
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTall.hpp"
+#include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {

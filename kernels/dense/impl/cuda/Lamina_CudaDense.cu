@@ -2,7 +2,7 @@
 
 #include "core/impl/cuda/Lamina_CublasCalls.cuh"
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/multivector/impl/Lamina_Tall.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyKernels.hpp"
 
 #include "core/impl/Lamina_RankSums.hpp"
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "core/impl/Lamina_Backend.hpp"
-#include "kernels/multivector/impl/Lamina_PortableTall.hpp"
-#include "kernels/multivector/impl/simd/Lamina_SimdTall.hpp"
+#include "kernels/multivector/impl/Lamina_PortableTallSkinny.hpp"
+#include "kernels/multivector/impl/simd/Lamina_SimdTallSkinny.hpp"
 
 namespace Lamina::Impl {
 

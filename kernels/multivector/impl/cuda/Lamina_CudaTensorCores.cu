@@ -3,7 +3,7 @@
 // t picks the term, and the result's columns 2 t and 2 t + 1.
 #include "core/impl/Lamina_TestSwitches.hpp"
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTall.hpp"
+#include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {

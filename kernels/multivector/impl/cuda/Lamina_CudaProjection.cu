@@ -1,6 +1,6 @@
 // V^H w, alone or in the same read of V as a Gram-Schmidt update. Blocks loop over tiles of rows, and the last to
 // finish adds up the sums of all.
-#include "kernels/multivector/impl/cuda/Lamina_CudaTile.cuh"
+#include "kernels/multivector/impl/cuda/Lamina_CudaProjectionTile.cuh"
 
 namespace Lamina::Impl::Cuda {
 namespace {

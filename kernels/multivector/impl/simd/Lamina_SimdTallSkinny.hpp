@@ -2,7 +2,7 @@
 // includes Kokkos.
 #pragma once
 
-#include "kernels/multivector/impl/Lamina_TallOperands.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOperands.hpp"
 
 namespace Lamina::Impl::Simd {
 

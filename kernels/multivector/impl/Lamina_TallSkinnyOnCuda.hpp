@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/impl/Lamina_Backend.hpp"
-#include "kernels/multivector/impl/Lamina_PortableTall.hpp"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTall.hpp"
+#include "kernels/multivector/impl/Lamina_PortableTallSkinny.hpp"
+#include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
 namespace Lamina::Impl {
 

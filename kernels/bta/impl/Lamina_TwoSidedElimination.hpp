@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/bta/impl/Lamina_BtaLayout.hpp"
-#include "kernels/dense/impl/Lamina_Blocks.hpp"
+#include "kernels/dense/impl/Lamina_DenseKernels.hpp"
 
 namespace Lamina::Impl {
 

@@ -7,10 +7,10 @@
 #include "kernels/dense/impl/Lamina_DenseValues.hpp"
 #include "kernels/dense/impl/Lamina_Lapack.hpp"
 #include "kernels/dense/impl/Lamina_MirrorTiles.hpp"
-#include "kernels/dense/impl/Lamina_PortableBlocks.hpp"
+#include "kernels/dense/impl/Lamina_PortableDense.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 #endif
 
 namespace Lamina::Impl {

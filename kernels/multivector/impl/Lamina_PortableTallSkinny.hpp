@@ -4,7 +4,7 @@
 #include "core/impl/Lamina_Elementwise.hpp"
 #include "core/impl/Lamina_RowSums.hpp"
 #include "core/impl/Lamina_Staging.hpp"
-#include "kernels/multivector/impl/Lamina_TallOperands.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOperands.hpp"
 
 namespace Lamina::Impl {
 

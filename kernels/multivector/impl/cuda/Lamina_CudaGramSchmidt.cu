@@ -2,7 +2,7 @@
 // multiprocessor keeps its rows of w, and as many of V as it can, in shared memory; the rest of V stays in the L2
 // cache. Between passes the grid waits, and every block adds up and judges the sums for itself.
 #include "core/impl/Lamina_TestSwitches.hpp"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTile.cuh"
+#include "kernels/multivector/impl/cuda/Lamina_CudaProjectionTile.cuh"
 
 namespace Lamina::Impl::Cuda {
 namespace {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_ColumnSums.hpp"
-#include "kernels/multivector/impl/Lamina_TallOnHost.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOnHost.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include "kernels/multivector/impl/Lamina_TallOnCuda.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOnCuda.hpp"
 #endif
 
 namespace Lamina::Impl {

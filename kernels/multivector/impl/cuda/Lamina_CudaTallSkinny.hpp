@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/impl/cuda/Lamina_Cublas.hpp"
-#include "kernels/multivector/impl/Lamina_TallOperands.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOperands.hpp"
 
 namespace Lamina::Impl::Cuda {
 

@@ -1,4 +1,4 @@
-#include "kernels/distributed/impl/Lamina_DealRows.hpp"
+#include "kernels/distributed/impl/Lamina_DistributeRows.hpp"
 
 #include <algorithm>
 

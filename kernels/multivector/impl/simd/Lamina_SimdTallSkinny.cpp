@@ -1,6 +1,6 @@
 // The kernels see complex columns as real ones of twice the length. The product with a complex number then is a
 // combination of two real columns, v and i v; and v^H w is the pair of their dot products with w.
-#include "kernels/multivector/impl/simd/Lamina_SimdTall.hpp"
+#include "kernels/multivector/impl/simd/Lamina_SimdTallSkinny.hpp"
 
 #include <cstring>
 #include <limits>
