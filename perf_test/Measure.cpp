@@ -64,7 +64,7 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 #endif
 }
 
-double measure_read_roof() {
+double measure_read_bandwidth() {
   constexpr Index pairs = Index{1} << (on_host ? 25 : 27);
   constexpr Index each = on_host ? 4096 : 4;
   constexpr Index group = on_host ? 1 : 256;  // neighbouring threads of a GPU read neighbouring pairs
@@ -90,9 +90,9 @@ double measure_read_roof() {
   return static_cast<double>(pairs * sizeof(Pair)) / time / 1000;
 }
 
-double read_roof() {
-  static const double roof = measure_read_roof();
-  return roof;
+double read_bandwidth() {
+  static const double bandwidth = measure_read_bandwidth();
+  return bandwidth;
 }
 
 std::size_t peak_bytes(const std::function<void()>& call) {

@@ -15,7 +15,7 @@ double batch_microseconds(const std::function<void()>& call, int count = 1);
 std::vector<double> microseconds(const std::vector<std::function<void()>>& calls);
 
 // Read bandwidth in GB/s, measured once.
-double read_roof();
+double read_bandwidth();
 
 // The most bytes that were allocated through Kokkos at once during a call.
 std::size_t peak_bytes(const std::function<void()>& call);

@@ -25,7 +25,7 @@ struct PlainChain {
   Storage tip{"tip", std::size_t(ld), std::size_t(a)};
   Storage work{"work", std::size_t(ld), std::size_t(std::max(n, a))};
   Kokkos::View<double*> diagonal{"diagonal", std::size_t(Q.rows())};
-  Kokkos::View<double*> room = {};
+  Kokkos::View<double*> potrf_work = {};
   Kokkos::View<int> info{"info"};
   CublasHandle blas{CUBLAS_POINTER_MODE_HOST};
   std::shared_ptr<cusolverDnContext> solver = {};
@@ -42,7 +42,7 @@ struct PlainChain {
     check_solver(cusolverDnSetStream(handle, Exec().cuda_stream()));
     int size = 0;
     check_solver(cusolverDnDpotrf_bufferSize(handle, lower, std::max(n, a), work.data(), ld, &size));
-    room = Kokkos::View<double*>("room", size);
+    potrf_work = Kokkos::View<double*>("room", size);
   }
 
   double* panel(int block) const { return panels.data() + std::size_t(block % slots) * n * ld; }
@@ -71,7 +71,8 @@ struct PlainChain {
   }
 
   void potrf(int size, double* A) const {
-    check_solver(cusolverDnDpotrf(solver.get(), lower, size, A, ld, room.data(), room.extent_int(0), info.data()));
+    check_solver(
+        cusolverDnDpotrf(solver.get(), lower, size, A, ld, potrf_work.data(), potrf_work.extent_int(0), info.data()));
   }
 
   void trsm(cublasSideMode_t side, cublasOperation_t op, int rows, int cols, const double* L, double* B) const {

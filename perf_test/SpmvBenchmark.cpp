@@ -73,7 +73,7 @@ template <class Scalar>
 Result run(const Input& input, const Settings& settings, const char* scalar) {
   const Exec exec;
   Result result;
-  result.roof_gbs = read_roof();
+  result.roof_gbs = read_bandwidth();
   // Everyone starts from the same arrays, with 32-bit offsets.
   const Lamina::CsrMatrix<Scalar, Exec, int, int> csr(exec, load<Scalar>(input, settings));
   const auto vector = [&](const std::string& label, std::size_t length) {

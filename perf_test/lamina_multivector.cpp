@@ -38,7 +38,7 @@ void report(const Arguments& arguments, nlohmann::ordered_json result, const Con
   }
   if (contest.four_products) calls.push_back(contest.four_products);
   const std::vector<double> times = microseconds(calls);
-  const double share = contest.columns_moved * column_bytes / times[0] / 1000 / read_roof();
+  const double share = contest.columns_moved * column_bytes / times[0] / 1000 / read_bandwidth();
   result["time_us"] = times[0];
   result["roof_share"] = share;
   result["peers"] = nlohmann::ordered_json::object();

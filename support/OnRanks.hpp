@@ -22,11 +22,11 @@ inline bool has_launcher() {
 
 // After an error. If the others did not meet it too, they are waiting for this rank somewhere else.
 inline bool all_ranks_come_here() {
-  MPI_Request meeting = MPI_REQUEST_NULL;
-  MPI_Ibarrier(MPI_COMM_WORLD, &meeting);
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
   int all_came = 0;
-  for (int looks = 0; all_came == 0 && looks < 10000; ++looks) {
-    MPI_Test(&meeting, &all_came, MPI_STATUS_IGNORE);
+  for (int polls = 0; all_came == 0 && polls < 10000; ++polls) {
+    MPI_Test(&barrier, &all_came, MPI_STATUS_IGNORE);
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return all_came != 0;

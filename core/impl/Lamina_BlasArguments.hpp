@@ -21,13 +21,13 @@ int leading_dimension(const Strided<T>& A) {
 
 // Tuned kernels and libraries load a complex number in one piece, and need columns to be contiguous.
 template <class T>
-bool has_whole_columns(const Strided<T>& A) {
+bool has_aligned_columns(const Strided<T>& A) {
   return A.has_contiguous_columns() && reinterpret_cast<std::uintptr_t>(A.data) % sizeof(T) == 0;
 }
 
 template <class T>
-bool blas_takes(const Strided<T>& A) {
-  return has_whole_columns(A) && larger(A.rows, A.cols) <= max_int32 &&
+bool blas_supports(const Strided<T>& A) {
+  return has_aligned_columns(A) && larger(A.rows, A.cols) <= max_int32 &&
          (A.cols <= 1 || (A.col_stride >= A.rows && A.col_stride <= max_int32));
 }
 

@@ -12,7 +12,7 @@ template <class T, class Value>
 struct AssignLines {
   static constexpr int group = 128;                    // GPU threads that take neighbouring elements
   static constexpr int batch = sizeof(T) > 4 ? 4 : 8;  // all read before any is written, so that the loads overlap
-  static constexpr Index host_stretch = 8192;
+  static constexpr Index host_chunk = 8192;
 
   Strided<T> lines;
   bool lines_are_rows;
@@ -20,7 +20,7 @@ struct AssignLines {
   Value value;
 
   Index items() const {
-    return coalesce ? divide_up(lines.size(), group * batch) * group : divide_up(lines.size(), host_stretch);
+    return coalesce ? divide_up(lines.size(), group * batch) * group : divide_up(lines.size(), host_chunk);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T value_at(Index place, Index line) const {
@@ -29,7 +29,7 @@ struct AssignLines {
 
   KOKKOS_FUNCTION void operator()(Index item) const {
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
-    if (!coalesce) return AssignLines(*this).stretch(item);  // no store can alias the members of a copy
+    if (!coalesce) return AssignLines(*this).assign_chunk(item);  // no store can alias the members of a copy
 #endif
     const Index first = item / group * (group * batch) + item % group;
     Index line = first / lines.rows;
@@ -55,10 +55,10 @@ struct AssignLines {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void stretch(Index item) const {
-    Index left = smaller(host_stretch, lines.size() - item * host_stretch);
-    Index place = item * host_stretch % lines.rows;
-    for (Index line = item * host_stretch / lines.rows; left > 0; ++line, place = 0) {
+  KOKKOS_FORCEINLINE_FUNCTION void assign_chunk(Index item) const {
+    Index left = smaller(host_chunk, lines.size() - item * host_chunk);
+    Index place = item * host_chunk % lines.rows;
+    for (Index line = item * host_chunk / lines.rows; left > 0; ++line, place = 0) {
       const Index end = smaller(lines.rows, place + left);
       left -= end - place;
       for (; place < end; ++place) lines(place, line) = value_at(place, line);

@@ -24,11 +24,11 @@ class HostThreads {
   // thread gets the same one every time.
   template <class Body>
   void run(const char* label, Index tasks, const Body& body) const {
-    const auto call = [](const void* own, Index number) {
+    const auto call = [](const void* closure, Index number) {
       // It lies in another core's cache, and its lines should not come one after the other.
       for (std::size_t line = 0; line < sizeof(Body); line += 64)
-        __builtin_prefetch(static_cast<const char*>(own) + line);
-      (*static_cast<const Body*>(own))(number);
+        __builtin_prefetch(static_cast<const char*>(closure) + line);
+      (*static_cast<const Body*>(closure))(number);
     };
     if (tasks > 0) launch_(exec_, label, tasks, {call, &body});
   }

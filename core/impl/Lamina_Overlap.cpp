@@ -16,15 +16,15 @@ struct Run {
 Index divide_down(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 // Whether `meet(start of an item of a, start of an item of b)` holds for any two items whose bytes intersect.
-template <class Meet>
-bool any_pair(Run a, const Run& b, const Meet& meet) {
+template <class Test>
+bool any_pair(Run a, const Run& b, const Test& test) {
   if (a.start >= b.start + b.span() || b.start >= a.start + a.span()) return false;
   const auto against_b = [&](Index start, Index first, Index last) {
-    if (b.step == 0) return start < b.start + b.size && b.start < start + a.size && meet(start, b.start);
+    if (b.step == 0) return start < b.start + b.size && b.start < start + a.size && test(start, b.start);
     first = larger(first, divide_down(start - b.start - b.size, b.step) + 1);
     last = smaller(last, divide_down(start + a.size - 1 - b.start, b.step));
     for (Index j = first; j <= last; ++j) {
-      if (meet(start, b.start + j * b.step)) return true;
+      if (test(start, b.start + j * b.step)) return true;
     }
     return false;
   };
@@ -45,10 +45,10 @@ Run elements(const Footprint& a, Index start) {
 Run lines(const Footprint& a) { return {a.start, elements(a, 0).span(), a.lines, a.line_step}; }
 
 // The search walks its first run, so the shorter one goes first.
-template <class Meet>
-bool any_pair_from_shorter(const Run& a, const Run& b, const Meet& meet) {
-  if (a.count <= b.count) return any_pair(a, b, meet);
-  return any_pair(b, a, [&](Index in_b, Index in_a) { return meet(in_a, in_b); });
+template <class Test>
+bool any_pair_from_shorter(const Run& a, const Run& b, const Test& test) {
+  if (a.count <= b.count) return any_pair(a, b, test);
+  return any_pair(b, a, [&](Index in_b, Index in_a) { return test(in_a, in_b); });
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace Lamina::Impl {
 template <class T>
 struct StagedOperand : Strided<T> {
   bool is_staged = false;
-  bool is_variable = false;  // the caller reads it as soon as the call returns
+  bool is_host_variable = false;  // the caller reads it as soon as the call returns
 };
 
 template <class Exec, class Memory, class T>
@@ -30,10 +30,10 @@ auto staged_output(const View& view) {
 
 template <class Exec, class T, class Result>
 StagedOperand<T> staged_result(const char* operation, Result& result) {
-  StagedOperand<T> small =
+  StagedOperand<T> operand =
       staged_operand<Exec, ResultMemory<std::remove_const_t<Result>>>(result_place<T>(operation, result));
-  small.is_variable = !is_view<std::remove_const_t<Result>>;
-  return small;
+  operand.is_host_variable = !is_view<std::remove_const_t<Result>>;
+  return operand;
 }
 
 template <class T>
@@ -65,7 +65,7 @@ Strided<const T> stage_in(const Exec& exec, Scratch& scratch, const StagedOperan
 
 // Where kernels write a small output; stage_out then puts it in its place.
 template <class T>
-Strided<T> device_place_of(Scratch& scratch, const StagedOperand<T>& output) {
+Strided<T> device_buffer_for(Scratch& scratch, const StagedOperand<T>& output) {
   return output.is_staged ? scratch_matrix<T>(scratch, output.rows, output.cols) : Strided<T>(output);
 }
 
@@ -78,7 +78,7 @@ void stage_out(const Exec& exec, const Scratch& scratch, const Strided<T>& writt
                                                                output.size() * sizeof(T));
     fence(exec);
     copy_on_host<T>(packed.as_const(), output);
-  } else if (output.is_variable) {
+  } else if (output.is_host_variable) {
     fence(exec);
   }
 }

@@ -10,18 +10,18 @@ constexpr Index workspace_bytes = Index{32} << 20;  // what cuBLAS recommends fo
 Cublas::Cublas(Arena& arena, const char* label) : workspace_(arena.allocate<char>("Lamina::cublas", workspace_bytes)) {
   cublasHandle_t handle = nullptr;
   check_cublas(label, cublasCreate(&handle), "cublasCreate");
-  handle_.reset(handle, [](cublasHandle_t own) {
-    cublasSetStream(own, nullptr);  // the last stream may have been destroyed
-    cublasDestroy(own);
+  handle_.reset(handle, [](cublasHandle_t old) {
+    cublasSetStream(old, nullptr);  // the last stream may have been destroyed
+    cublasDestroy(old);
   });
 }
 
 const Cublas& Cublas::of(const Queue& queue) {
-  const Cublas& own = queue.scratch.keep<Cublas>(queue.label);
+  const Cublas& kept = queue.scratch.keep<Cublas>(queue.label);
   // Setting a stream makes cuBLAS forget the workspace.
-  check_cublas(queue.label, cublasSetStream(own.handle(), queue.stream), "cublasSetStream");
-  check_cublas(queue.label, cublasSetWorkspace(own.handle(), own.workspace_, workspace_bytes), "cublasSetWorkspace");
-  return own;
+  check_cublas(queue.label, cublasSetStream(kept.handle(), queue.stream), "cublasSetStream");
+  check_cublas(queue.label, cublasSetWorkspace(kept.handle(), kept.workspace_, workspace_bytes), "cublasSetWorkspace");
+  return kept;
 }
 
 template <class T>

@@ -101,14 +101,14 @@ EntryBatch FileEntries::pack(const std::vector<ListedEntry>& entries) const {
     return batch;
   }
   const bool mirrors = header_.symmetry != Symmetry::general;
-  const auto for_each_image = [&](const auto& visit) {
+  const auto for_each_with_mirror = [&](const auto& visit) {
     for (const ListedEntry& entry : entries) {
       visit(entry, entry.row, entry.column, false);
       if (mirrors && entry.row != entry.column) visit(entry, entry.column, entry.row, true);
     }
   };
   std::vector<std::uint32_t> next(buckets() + 1);
-  for_each_image([&](const ListedEntry&, Index row, Index, bool) { ++next[(row >> shift_) + 1]; });
+  for_each_with_mirror([&](const ListedEntry&, Index row, Index, bool) { ++next[(row >> shift_) + 1]; });
   std::partial_sum(next.begin(), next.end(), next.begin());
   const std::size_t count = next.back();
   const auto first = std::upper_bound(next.begin(), next.end(), 0U) - 1;
@@ -122,7 +122,7 @@ EntryBatch FileEntries::pack(const std::vector<ListedEntry>& entries) const {
   constexpr std::uint32_t no_origin = UINT32_MAX;
   std::vector<std::uint32_t> origins(mirrors ? count : 0, no_origin);
   const Indices columns = columns_of(batch);
-  for_each_image([&](const ListedEntry& entry, Index row, Index column, bool mirrored) {
+  for_each_with_mirror([&](const ListedEntry& entry, Index row, Index column, bool mirrored) {
     const Index place = next[row >> shift_]++;
     batch.rows[place] = static_cast<std::uint16_t>(row & ((Index{1} << shift_) - 1));
     columns.set(place, column);
@@ -154,9 +154,9 @@ void FileEntries::add(Index tasks, const std::function<void(Index, EntryList&)>&
 void FileEntries::add_range(Index first, Index last, const std::function<void(Index, Index, EntryList&)>& list) {
   const Index step = divide_up(piece_bytes(), 32);
   add(divide_up(last - first, step), [&](Index task, EntryList& listed) {
-    const Index own_first = first + task * step;
-    listed.reserve(smaller(step, last - own_first));
-    list(own_first, smaller(own_first + step, last), listed);
+    const Index task_first = first + task * step;
+    listed.reserve(smaller(step, last - task_first));
+    list(task_first, smaller(task_first + step, last), listed);
   });
 }
 
@@ -170,16 +170,16 @@ Index FileEntries::assemble_bucket(Index bucket, Index start, const HostCsr& csr
   std::vector<Index> next(rows + 1);
   next[0] = start;
   for (const EntryBatch& batch : batches_) {
-    const Segment own = segment(batch, bucket);
-    for (Index e = own.first; e < own.last; ++e) ++next[batch.rows[e] + 1];
+    const Segment range = segment(batch, bucket);
+    for (Index e = range.first; e < range.last; ++e) ++next[batch.rows[e] + 1];
   }
   std::partial_sum(next.begin(), next.end(), next.begin());
   for (const EntryBatch& batch : batches_) {
-    const Segment own = segment(batch, bucket);
-    const Indices own_columns = columns_of(batch);
-    for (Index e = own.first; e < own.last; ++e) {
+    const Segment range = segment(batch, bucket);
+    const Indices batch_columns = columns_of(batch);
+    for (Index e = range.first; e < range.last; ++e) {
       const Index place = next[batch.rows[e]]++;
-      columns.set(place, own_columns[e]);
+      columns.set(place, batch_columns[e]);
       std::memcpy(values + place, batch.values.data() + e * sizeof(Scalar), sizeof(Scalar));
     }
   }
@@ -225,8 +225,8 @@ void FileEntries::check_triangles(const CsrLayout& csr) const {
     ListedEntry twice{0, 0, {}, INT64_MAX};
     std::size_t lower = 0;
     for (Index bucket = batch.first_bucket; bucket + 1 < batch.first_bucket + Index(batch.starts.size()); ++bucket) {
-      const Segment own = segment(batch, bucket);
-      for (Index e = own.first; e < own.last; ++e) {
+      const Segment range = segment(batch, bucket);
+      for (Index e = range.first; e < range.last; ++e) {
         const Index row = (bucket << shift_) + batch.rows[e];
         const Index column = columns_of(batch)[e];
         if (row <= column) continue;
@@ -244,7 +244,7 @@ void FileEntries::check_triangles(const CsrLayout& csr) const {
 }
 
 void FileEntries::free_batches() {
-  [[maybe_unused]] const bool were_many = static_cast<Index>(batches_.size()) > Workers::round;
+  [[maybe_unused]] const bool were_many = static_cast<Index>(batches_.size()) > Workers::tasks_per_round;
   batches_.clear();
 #ifdef __GLIBC__
   // It would keep blocks of this size, though no large array can use them.

@@ -44,12 +44,12 @@ class EntryList {
                      symmetry_ == Symmetry::hermitian ? "real" : "zero");
     }
     // Member by member, since a wide copy would stall on the narrow stores that have just made the entry.
-    ListedEntry& own = entries_.emplace_back();
-    own.row = entry.row;
-    own.column = entry.column;
-    own.value.re = entry.value.re;
-    own.value.im = entry.value.im;
-    own.line = entry.line;
+    ListedEntry& copy = entries_.emplace_back();
+    copy.row = entry.row;
+    copy.column = entry.column;
+    copy.value.re = entry.value.re;
+    copy.value.im = entry.value.im;
+    copy.line = entry.line;
   }
 
   const std::vector<ListedEntry>& entries() const { return entries_; }

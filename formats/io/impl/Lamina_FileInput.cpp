@@ -66,7 +66,7 @@ void FileInput::copy(Index offset, Index count, char* to) const {
   }
 }
 
-void FileInput::require_room(Index line, Index count, Index bytes_each, const char* items) const {
+void FileInput::require_bytes_for(Index line, Index count, Index bytes_each, const char* items) const {
   if (may_hold(count, bytes_each)) return;
   if (!seekable_ && most_bytes_ == request_.options.max_unpacked_bytes)
     fail_at(line, count, " ", items, " cannot fit in ReadOptions::max_unpacked_bytes, which is ", most_bytes_);
@@ -90,7 +90,7 @@ void FileInput::refill(Index missing) {
   end_ -= begin_;
   begin_ = 0;
   Index count = larger(workers.piece_bytes, smaller(missing, longest_read));
-  count = smaller(count, seekable_ ? file_bytes_ - arrived_ : larger(arrived_, workers.piece_bytes));
+  count = smaller(count, seekable_ ? file_bytes_ - bytes_read_ : larger(bytes_read_, workers.piece_bytes));
   if (end_ + count > capacity_) {
     // realloc moves a large block without copying it, or touching the new pages.
     capacity_ = larger(end_ + count, capacity_ + capacity_ / 2);
@@ -103,14 +103,14 @@ void FileInput::refill(Index missing) {
   if (seekable_) {
     workers.for_each(divide_up(count, workers.piece_bytes), [&](Index piece) {
       const Index first = piece * workers.piece_bytes;
-      copy(arrived_ + first, smaller(workers.piece_bytes, count - first), to + first);
+      copy(bytes_read_ + first, smaller(workers.piece_bytes, count - first), to + first);
     });
-    ended_ = arrived_ + count == file_bytes_;
+    ended_ = bytes_read_ + count == file_bytes_;
   } else {
     count = read_stream(to, count);
   }
   end_ += count;
-  arrived_ += count;
+  bytes_read_ += count;
 }
 
 Index FileInput::read_stream(char* to, Index count) {
@@ -120,7 +120,8 @@ Index FileInput::read_stream(char* to, Index count) {
   if (fault == Fault::system) fail_with_errno("read");
   if (fault != Fault::none) fail_at(0, "the gzip data ", fault == Fault::cut_short ? "is cut short" : "is damaged");
   const Index limit = request_.options.max_unpacked_bytes;
-  if (arrived_ + got > limit) fail_at(0, "there are more bytes than ReadOptions::max_unpacked_bytes, which is ", limit);
+  if (bytes_read_ + got > limit)
+    fail_at(0, "there are more bytes than ReadOptions::max_unpacked_bytes, which is ", limit);
   ended_ = got < count;
   return got;
 }

@@ -31,7 +31,7 @@ class FileInput {
 
   // Whether that many items may be there, as far as can be told without reading on.
   bool may_hold(Index count, Index bytes_each) const { return count <= most_bytes_ / bytes_each; }
-  void require_room(Index line, Index count, Index bytes_each, const char* items) const;
+  void require_bytes_for(Index line, Index count, Index bytes_each, const char* items) const;
 
   // Reads gzip data to its end, where the checksum is, and frees the buffer.
   void finish();
@@ -64,7 +64,7 @@ class FileInput {
   Index capacity_ = 0;
   Index begin_ = 0;
   Index end_ = 0;
-  Index arrived_ = 0;
+  Index bytes_read_ = 0;
   bool ended_ = false;
 };
 

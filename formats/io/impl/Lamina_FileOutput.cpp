@@ -83,8 +83,8 @@ void FileOutput::write(const std::string& bytes) {
 
 void FileOutput::write_items(Index count, const std::function<void(Index, Index, std::string&)>& append) {
   const Index step = divide_up(workers_.piece_bytes, 32);
-  for (Index done = 0; done < count; done += Workers::round * step) {
-    std::vector<OutputPiece> pieces(smaller(Workers::round, divide_up(count - done, step)));
+  for (Index done = 0; done < count; done += Workers::tasks_per_round * step) {
+    std::vector<OutputPiece> pieces(smaller(Workers::tasks_per_round, divide_up(count - done, step)));
     workers_.for_each(static_cast<Index>(pieces.size()), [&](Index p) {
       std::string bytes;
       append(done + p * step, smaller(done + (p + 1) * step, count), bytes);

@@ -12,8 +12,8 @@ struct OpenedFile {
 };
 
 std::optional<OpenedFile> open_petsc(FileInput& input);
-std::optional<OpenedFile> open_market(TextLines& lines, const TextLine& first);
-std::optional<OpenedFile> open_boeing(TextLines& lines, const TextLine& first);
+std::optional<OpenedFile> open_matrix_market(TextLines& lines, const TextLine& first);
+std::optional<OpenedFile> open_harwell_boeing(TextLines& lines, const TextLine& first);
 
 // Refuses what no file can hold, and counts the values of an array.
 void complete_header(const FileInput& input, FileHeader& header);

@@ -32,9 +32,9 @@ void append_market_value(std::string& line, const Complex<double>& value, const 
 }
 
 void append_big_endian(std::string& bytes, std::uint64_t word, int width) {
-  std::array<char, 8> own;
-  for (int i = 0; i < 8; ++i) own[i] = static_cast<char>(word >> (56 - 8 * i));
-  bytes.append(own.data() + 8 - width, width);
+  std::array<char, 8> swapped;
+  for (int i = 0; i < 8; ++i) swapped[i] = static_cast<char>(word >> (56 - 8 * i));
+  bytes.append(swapped.data() + 8 - width, width);
 }
 
 void append_petsc_value(std::string& bytes, const Complex<double>& value, const WriteOptions& options) {
@@ -48,7 +48,7 @@ void append_petsc_value(std::string& bytes, const Complex<double>& value, const 
 
 }  // namespace
 
-void write_market(FileOutput& file, const WriteJob& job) {
+void write_matrix_market(FileOutput& file, const WriteJob& job) {
   const WriteOptions& options = job.options;
   // The format keeps "hermitian" for complex files.
   const bool is_real_hermitian = options.symmetry == Symmetry::hermitian && options.field != Field::complex;

@@ -43,7 +43,7 @@ struct WriteJob : WrittenMatrix {
   }
 };
 
-void write_market(FileOutput& file, const WriteJob& job);
+void write_matrix_market(FileOutput& file, const WriteJob& job);
 void write_petsc(FileOutput& file, const WriteJob& job);
 
 }  // namespace Lamina::Impl

@@ -109,7 +109,7 @@ void FortranFormat::split(const LineParser& line, std::string_view record, Index
                  in_quotes(spelled_), ", but is ", in_quotes(record));
 }
 
-bool FortranFormat::seems_cut(std::string_view record, const std::vector<std::string_view>& words) const {
+bool FortranFormat::seems_truncated(std::string_view record, const std::vector<std::string_view>& words) const {
   const auto end_of = [&](std::string_view word) { return word.data() + word.size() - record.data(); };
   const std::string_view last = words.back();
   if (end_of(last) < static_cast<Index>(record.size())) return false;

@@ -17,7 +17,7 @@ class FortranFormat {
   void split(const LineParser& line, std::string_view record, Index count, std::vector<std::string_view>& words) const;
 
   // Whether the last of these words of a record may have lost its end.
-  bool seems_cut(std::string_view record, const std::vector<std::string_view>& words) const;
+  bool seems_truncated(std::string_view record, const std::vector<std::string_view>& words) const;
 
   double real_of(const LineParser& line, std::string_view word) const;
 

@@ -41,22 +41,22 @@ void read_section(TextLines& lines, const BoeingSection& section,
     std::vector<std::exception_ptr> faults(pieces.size());
     workers.for_each(static_cast<Index>(pieces.size()), [&](Index p) {
       std::vector<std::string_view> words;
-      std::vector<BoeingNumber> own;
+      std::vector<BoeingNumber> in_piece;
       Index left = section.count - pieces[p].first_record * per_line;
       try {
         lines.for_each_record(pieces[p], [&](const TextLine& record) {
           const LineParser line(lines.input(), record);
           section.format.split(line, record.text, smaller(left, per_line), words);
           const bool lacks_line_end = record.text.end() == pieces[p].text.end();
-          if (lacks_line_end && section.format.seems_cut(record.text, words))
+          if (lacks_line_end && section.format.seems_truncated(record.text, words))
             line.fail_here("the file seems cut within its last number; if that is whole, end the line");
-          for (const std::string_view word : words) own.push_back({section.parse(line, word), record.number});
+          for (const std::string_view word : words) in_piece.push_back({section.parse(line, word), record.number});
           left -= per_line;
         });
       } catch (const Error&) {
         faults[p] = std::current_exception();
       }
-      parsed[p] = std::move(own);
+      parsed[p] = std::move(in_piece);
     });
     // `use` sees all before a fault, where it may find an earlier one.
     std::exception_ptr fault;
@@ -109,13 +109,13 @@ void read_boeing_entries(TextLines& lines, const BoeingHeader& header, FileEntri
   const auto list_entries = [&](Index first_number, const std::vector<BoeingNumber>& numbers) {
     const Index first = first_number / step;
     const Index count = static_cast<Index>(numbers.size()) / step;
-    entries.add_range(first, first + count, [&](Index own_first, Index own_last, EntryList& listed) {
-      Index column = std::upper_bound(starts.begin(), starts.end(), own_first) - starts.begin() - 1;
-      for (Index e = own_first; e < own_last; ++e) {
+    entries.add_range(first, first + count, [&](Index task_first, Index task_last, EntryList& listed) {
+      Index column = std::upper_bound(starts.begin(), starts.end(), task_first) - starts.begin() - 1;
+      for (Index e = task_first; e < task_last; ++e) {
         while (starts[column + 1] <= e) ++column;
-        const BoeingNumber* own = &numbers[(e - first) * step];
-        if (parts == 0) listed.add({static_cast<Index>(own->value), column, {1, 0}, own->line});
-        if (parts > 0) listed.add({rows[e], column, {own->value, parts == 2 ? own[1].value : 0}, own->line});
+        const BoeingNumber* number = &numbers[(e - first) * step];
+        if (parts == 0) listed.add({static_cast<Index>(number->value), column, {1, 0}, number->line});
+        if (parts > 0) listed.add({rows[e], column, {number->value, parts == 2 ? number[1].value : 0}, number->line});
       }
     });
     return count * step;
@@ -194,7 +194,7 @@ void read_right_side_counts(TextLines& lines, BoeingHeader& header) {
 }
 
 // Public files miscount the lines of their right-hand sides. But with too few left, some were taken for values.
-void check_the_rest(TextLines& lines, const BoeingHeader& header) {
+void check_trailing_lines(TextLines& lines, const BoeingHeader& header) {
   if (!header.has_right_sides && lines.next()) lines.fail_here("there are more lines than the header announces");
   for (Index line = 0; line < header.least_right_side_lines; ++line) {
     if (!lines.next()) lines.fail_here("a line of the values or of the right-hand sides is blank or missing");
@@ -203,7 +203,7 @@ void check_the_rest(TextLines& lines, const BoeingHeader& header) {
 
 }  // namespace
 
-std::optional<OpenedFile> open_boeing(TextLines& lines, const TextLine& first) {
+std::optional<OpenedFile> open_harwell_boeing(TextLines& lines, const TextLine& first) {
   const FileInput& input = lines.input();
   // The type follows the title and the line counts, but a blank title was skipped.
   std::string counts(first.text);
@@ -221,13 +221,13 @@ std::optional<OpenedFile> open_boeing(TextLines& lines, const TextLine& first) {
   read_line_counts({input, {counts, counts_line}}, header);
   read_type_and_sizes({input, *type}, header);
   complete_header(input, header);
-  input.require_room(header.sizes_line, header.cols, 1, "column pointers");
-  input.require_room(header.sizes_line, header.listed, 1 + header.parts(), "entries");
+  input.require_bytes_for(header.sizes_line, header.cols, 1, "column pointers");
+  input.require_bytes_for(header.sizes_line, header.listed, 1 + header.parts(), "entries");
   read_formats(lines, header, type->text.size() - without_indent(type->text).size());
   if (header.has_right_sides) read_right_side_counts(lines, header);
   return OpenedFile{header, [&lines, header](FileEntries& entries) {
                       read_boeing_entries(lines, header, entries);
-                      check_the_rest(lines, header);
+                      check_trailing_lines(lines, header);
                     }};
 }
 

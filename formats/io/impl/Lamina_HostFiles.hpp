@@ -14,7 +14,7 @@ namespace Lamina::Impl {
 // Unlike HostThreads, these need no instance to outlive them, take tasks as they become free, and let them throw.
 struct Workers {
   // Tasks come in rounds of this many, whatever the threads, so that the same fault is always met first.
-  static constexpr Index round = 64;
+  static constexpr Index tasks_per_round = 64;
 
   int count = 1;
   void (*launch)(int count, const std::function<void()>& work) = nullptr;  // runs `work` that many times, at once

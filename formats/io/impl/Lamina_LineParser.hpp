@@ -39,8 +39,8 @@ class LineParser {
   double real(const char* what) {
     double value = 0;
     float single = 0;
-    if (!input_.request().scalar.single) return take_plain(value) ? value : real_of(word(what), what, false);
-    return take_plain(single) ? single : real_of(word(what), what, false);
+    if (!input_.request().scalar.single) return take_ordinary_real(value) ? value : real_of(word(what), what, false);
+    return take_ordinary_real(single) ? single : real_of(word(what), what, false);
   }
 
   Index integer_of(std::string_view word, const char* what) const;
@@ -75,7 +75,7 @@ class LineParser {
 
   // The usual spelling, in one pass.
   template <class R>
-  bool take_plain(R& value) {
+  bool take_ordinary_real(R& value) {
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     return error == std::errc{} && !std::isnan(value) && take_word_of(end - rest_.data());
   }

@@ -52,7 +52,8 @@ void read_market_sizes(TextLines& lines, FileHeader& header) {
   if (!header.array) header.listed = line.integer("the number of entries");
   line.expect_end("the sizes");
   complete_header(lines.input(), header);
-  lines.input().require_room(sizes->number, header.listed, 2 * (header.parts() + (header.array ? 0 : 2)), "entries");
+  lines.input().require_bytes_for(sizes->number, header.listed, 2 * (header.parts() + (header.array ? 0 : 2)),
+                                  "entries");
 }
 
 // Some readers drop a value on the line of a pattern, and others keep it. They agree only if it is 1.
@@ -167,7 +168,7 @@ void read_market_entries(TextLines& lines, const MarketHeader& header, FileEntri
 
 }  // namespace
 
-std::optional<OpenedFile> open_market(TextLines& lines, const TextLine& first) {
+std::optional<OpenedFile> open_matrix_market(TextLines& lines, const TextLine& first) {
   LineParser banner(lines.input(), first);
   const std::string name = lower_case(banner.word("the banner"));
   if (name != "%%matrixmarket" && name != "%matrixmarket") return std::nullopt;

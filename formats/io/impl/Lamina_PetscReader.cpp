@@ -95,14 +95,14 @@ class PetscFile {
   // The narrowest values that end with the file or before another object. A value can look like a class id, so one
   // that leads to a whole object is preferred.
   int value_bytes(const PetscObject& first) const {
-    int doubtful = 0;
+    int fallback = 0;
     for (const int width : {4, 8, 16}) {
       const Index end = first.end(width);
       if (!is_boundary(end)) continue;
-      if (is_whole_from(end, width)) return width;
-      if (doubtful == 0) doubtful = width;
+      if (is_valid_object_at(end, width)) return width;
+      if (fallback == 0) fallback = width;
     }
-    if (doubtful > 0) return doubtful;
+    if (fallback > 0) return fallback;
     input_.fail_at(0, "its ", first.listed, " values of 4, 8 or 16 bytes from byte ", first.values_offset(),
                    " on end neither with the file nor at another PETSc object; the file is cut short or damaged");
   }
@@ -114,7 +114,7 @@ class PetscFile {
   }
 
   // Objects of other kinds are taken on trust.
-  bool is_whole_from(Index offset, int width) const {
+  bool is_valid_object_at(Index offset, int width) const {
     const Index id = integer(offset).value_or(0);
     if (id == petsc_index_set_id) {
       const Index length = integer(offset + index_bytes_).value_or(-1);
@@ -188,13 +188,13 @@ std::optional<OpenedFile> open_petsc(FileInput& input) {
   std::optional<PetscObject> first = file.object(0);
   if (!first) input.fail_at(0, "the file ends within its header");
   complete_header(input, *first);
-  if (!first->array) input.require_room(0, first->rows, first->index_bytes, "rows");
+  if (!first->array) input.require_bytes_for(0, first->rows, first->index_bytes, "rows");
   if (first->has_capped_count()) {
     const std::optional<Index> count = file.sum_of_row_lengths(*first);
     if (!count) input.fail_at(0, "the row lengths, which give the number of entries, are cut short or negative");
     first->listed = *count;
   }
-  input.require_room(0, first->listed, 4 + (first->array ? 0 : first->index_bytes), "entries");
+  input.require_bytes_for(0, first->listed, 4 + (first->array ? 0 : first->index_bytes), "entries");
 
   const int width = file.value_bytes(*first);
   const bool is_complex_float = width == 8 && input.request().options.petsc_single_precision;

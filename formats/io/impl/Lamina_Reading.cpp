@@ -11,7 +11,7 @@ void check_limits(const char* operation, const ReadOptions& options) {
   fail(operation, "a limit in ReadOptions is negative");
 }
 
-void refuse_wrappings(FileInput& input) {
+void reject_unsupported_encodings(FileInput& input) {
   struct Signature {
     std::size_t offset;
     std::string_view bytes;
@@ -54,9 +54,9 @@ void check_request(const FileInput& input, const FileHeader& header, bool for_de
 OpenedFile open_text(TextLines& lines) {
   const std::optional<TextLine> first = lines.next();
   if (!first) lines.fail_here("the file is empty");
-  if (auto market = open_market(lines, *first)) return *market;
+  if (auto market = open_matrix_market(lines, *first)) return *market;
   const std::string kept(first->text);
-  if (auto boeing = open_boeing(lines, {kept, first->number})) return *boeing;
+  if (auto boeing = open_harwell_boeing(lines, {kept, first->number})) return *boeing;
   lines.input().fail_at(first->number, "the file begins with ", in_quotes(kept),
                         ", not with %%MatrixMarket or the header of a Harwell-Boeing, Rutherford-Boeing or PETSc file");
 }
@@ -67,7 +67,7 @@ void with_open_file(const char* operation, const std::filesystem::path& path, co
   try {
     FileInput input(operation, path, request);
     if (const auto petsc = open_petsc(input)) return use(input, *petsc);
-    refuse_wrappings(input);
+    reject_unsupported_encodings(input);
     TextLines lines(input);
     use(input, open_text(lines));
   } catch (const std::bad_alloc&) {

@@ -47,7 +47,7 @@ void TextLines::count_lines(TextPiece& piece, Index most_records) const {
 // Counting first lets each task know its line numbers, and the places of its values.
 std::vector<TextPiece> TextLines::next_pieces(Index first, Index last, Index piece_bytes) {
   std::vector<TextPiece> pieces;
-  for (std::string_view rest = peek_lines(Workers::round * piece_bytes); !rest.empty();) {
+  for (std::string_view rest = peek_lines(Workers::tasks_per_round * piece_bytes); !rest.empty();) {
     const std::size_t size = smaller(rest.find(line_end_, piece_bytes), rest.size() - 1) + 1;
     pieces.push_back({rest.substr(0, size)});
     rest.remove_prefix(size);

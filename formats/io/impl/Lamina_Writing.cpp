@@ -7,7 +7,7 @@
 namespace Lamina::Impl {
 namespace {
 
-WriteOptions settled(const std::filesystem::path& path, const WrittenMatrix& A, WriteOptions options) {
+WriteOptions with_defaults_resolved(const std::filesystem::path& path, const WrittenMatrix& A, WriteOptions options) {
   if (options.field == Field::automatic) options.field = A.scalar.complex ? Field::complex : Field::real;
   if (options.format == FileFormat::automatic) {
     const bool is_petsc = (path.extension() == ".gz" ? path.stem() : path).extension() == ".petsc";
@@ -40,7 +40,7 @@ void check_write_options(const char* operation, const WriteJob& job) {
 }
 
 // What the entry is not, but the file needs it to be; or null.
-const char* unmet_need(const WriteJob& job, Index row, Index column, const Complex<double>& value) {
+const char* violated_property(const WriteJob& job, Index row, Index column, const Complex<double>& value) {
   const WriteOptions& options = job.options;
   if ((options.field == Field::real || options.field == Field::integer) && value.im != 0) return "real";
   if (options.field == Field::integer && std::fmod(value.re, 1) != 0) return "integer";
@@ -59,15 +59,15 @@ Index check_written_entries(const char* operation, const WriteJob& job, const Wo
   std::atomic<Index> listed{0};
   const Index step = workers.piece_bytes;
   workers.for_each(divide_up(job.layout.nnz, step), [&](Index piece) {
-    Index own = 0;
+    Index in_piece = 0;
     job.for_entries(piece * step, smaller((piece + 1) * step, job.layout.nnz),
                     [&](Index row, Index column, const Complex<double>& value) {
-                      if (const char* need = unmet_need(job, row, column, value))
-                        fail(operation, "the matrix is not ", need, " at entry (", row, ", ", column,
+                      if (const char* property = violated_property(job, row, column, value))
+                        fail(operation, "the matrix is not ", property, " at entry (", row, ", ", column,
                              "), counting from 0");
-                      own += row >= job.order().first_row(column) ? 1 : 0;
+                      in_piece += row >= job.order().first_row(column) ? 1 : 0;
                     });
-    listed += own;
+    listed += in_piece;
   });
   return listed;
 }
@@ -77,13 +77,13 @@ Index check_written_entries(const char* operation, const WriteJob& job, const Wo
 void write_file(const std::filesystem::path& path, const WrittenMatrix& A, const WriteOptions& options,
                 const Workers& workers) {
   const char* operation = A.is_dense() ? "write_multivector" : "write_matrix";
-  WriteJob job{A, settled(path, A, options)};
+  WriteJob job{A, with_defaults_resolved(path, A, options)};
   check_write_options(operation, job);
   job.listed = check_written_entries(operation, job, workers);
   if (job.options.array) job.listed = job.order().count();
   try {
     FileOutput file(operation, path, workers);
-    job.options.format == FileFormat::petsc ? write_petsc(file, job) : write_market(file, job);
+    job.options.format == FileFormat::petsc ? write_petsc(file, job) : write_matrix_market(file, job);
     file.commit();
   } catch (const std::bad_alloc&) {
     fail(operation, "cannot write ", path.string(), ": out of memory");

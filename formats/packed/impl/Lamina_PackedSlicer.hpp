@@ -24,8 +24,8 @@ struct MarkSlices {
         const Index width = divide_up(longest << shift, lanes_per_slice);
         const Index last = position + (Index{1} << shift) - 1;
         // Fewer rows also spare padding where lengths fall steeply.
-        const bool even = last < end && 4 * RowOrder::capped_length(keys[last]) >= 3 * longest;
-        if (width <= tuning.width && (even || width < 2 * least_width)) break;
+        const bool similar_lengths = last < end && 4 * RowOrder::capped_length(keys[last]) >= 3 * longest;
+        if (width <= tuning.width && (similar_lengths || width < 2 * least_width)) break;
       }
       marks[position] = static_cast<std::uint8_t>(1 + shift);
       position += Index{1} << shift;
@@ -113,13 +113,14 @@ LAMINA_HOLDS_LAMBDAS void order_parts_by_column(const Exec& exec, const CsrLayou
   const Index parts = packed.splits.parts;
   PackedSlice* slices = packed.slices;
   auto* old = temporary.allocate<PackedSlice>("Lamina::packed::unordered", count + divide_up(parts, 2));
-  auto* space = reinterpret_cast<Index*>(old + count);
+  auto* buffer = reinterpret_cast<Index*>(old + count);
   for_each_index(
       "Lamina::packed::part_keys", exec, count, KOKKOS_LAMBDA(Index s) {
         const PackedSlice slice = old[s] = slices[s];
-        if (slice.part >= 0) space[slice.part] = csr.columns[csr.row_map[slice.position] + slice.first_entry] << 32 | s;
+        if (slice.part >= 0)
+          buffer[slice.part] = csr.columns[csr.row_map[slice.position] + slice.first_entry] << 32 | s;
       });
-  const Index* keys = sort_segments(exec, space, space + parts, parts, 1, parts, RowOrder{parts, parts});
+  const Index* keys = sort_segments(exec, buffer, buffer + parts, parts, 1, parts, RowOrder{parts, parts});
   scan_sizes(
       "Lamina::packed::order_parts", exec, count, KOKKOS_LAMBDA(Index s) { return Index{old[s].part < 0 ? 1 : 0}; },
       KOKKOS_LAMBDA(Index s, Index place) {
@@ -142,10 +143,10 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> slice_rows(const Exec& exec, cons
   packed.order = arrays.allocate<std::uint16_t>("Lamina::packed::order", csr.rows);
 
   // Keys, their spare (then the slice counts) and marks, in one allocation.
-  auto* space = temporary.allocate<Index>("Lamina::packed::keys", 1 + 2 * csr.rows + 1 + divide_up(csr.rows, 8));
-  const Index* keys = sort_rows(exec, csr, tuning.window, space + 1);
-  Index* slices_before = keys == space + 1 ? space + 1 + csr.rows : space;
-  auto* marks = reinterpret_cast<std::uint8_t*>(space + 2 * csr.rows + 2);
+  auto* buffer = temporary.allocate<Index>("Lamina::packed::keys", 1 + 2 * csr.rows + 1 + divide_up(csr.rows, 8));
+  const Index* keys = sort_rows(exec, csr, tuning.window, buffer + 1);
+  Index* slices_before = keys == buffer + 1 ? buffer + 1 + csr.rows : buffer;
+  auto* marks = reinterpret_cast<std::uint8_t*>(buffer + 2 * csr.rows + 2);
   for_each_index(
       "Lamina::packed::order", exec, csr.rows, KOKKOS_LAMBDA(Index position) {
         packed.order[position] = static_cast<std::uint16_t>(RowOrder::row(keys[position]) & (packed.window - 1));

@@ -8,20 +8,20 @@ namespace Lamina::Impl {
 
 // The Schur complement that a factored panel leaves on the next one.
 template <class Exec, class T>
-void update_next(const Blocks<Exec, T>& arithmetic, const Panel<T>& factored, const Panel<T>& next) {
+void update_next(const DenseKernels<Exec, T>& dense, const Panel<T>& factored, const Panel<T>& next) {
   const auto coupling = factored.coupling().as_const();
-  arithmetic.herk(-1, coupling, 1, next.diagonal());
-  arithmetic.gemm(Op::none, Op::adjoint, -1, factored.arrow().as_const(), coupling, 1, next.arrow());
+  dense.herk(-1, coupling, 1, next.diagonal());
+  dense.gemm(Op::none, Op::adjoint, -1, factored.arrow().as_const(), coupling, 1, next.arrow());
 }
 
 // In place. Panel i comes from prepare(arithmetic, i), just before it is first needed.
 template <class Exec, class T, class Prepare>
-void factor_blocks(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const Prepare& prepare) {
-  towards_the_middle(
+void factor_blocks(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const Prepare& prepare) {
+  eliminate_from_both_ends(
       caller, L, prepare,
-      [&](const Blocks<Exec, T>& arithmetic, int /*side*/, Index block) { arithmetic.factor(L.panel(block)); },
-      [&](const Blocks<Exec, T>& arithmetic, Index block) {
-        update_next(arithmetic, L.panel(block), L.panel(L.next(block)));
+      [&](const DenseKernels<Exec, T>& dense, int /*side*/, Index block) { dense.factor(L.panel(block)); },
+      [&](const DenseKernels<Exec, T>& dense, Index block) {
+        update_next(dense, L.panel(block), L.panel(L.next(block)));
       });
   caller.herk(-1, L.arrows(0, L.count).as_const(), 1, L.tip());
   caller.factor(L.tip());
@@ -29,7 +29,7 @@ void factor_blocks(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const P
 
 // The rows of x that belong to a block, and those of the arrow.
 template <class T>
-struct Parts {
+struct BlockVector {
   BtaLayout layout;
   Strided<T> x;
 
@@ -40,15 +40,15 @@ struct Parts {
 
 // x = F^-1 x.
 template <class Exec, class T>
-void solve_forwards(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const Parts<T>& x) {
-  towards_the_middle(
-      caller, L, [](const Blocks<Exec, T>& /*arithmetic*/, Index /*block*/) {},
-      [&](const Blocks<Exec, T>& arithmetic, int /*side*/, Index block) {
-        arithmetic.solve(Op::none, L.panel(block).diagonal().as_const(), x[block]);
+void solve_forwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BlockVector<T>& x) {
+  eliminate_from_both_ends(
+      caller, L, [](const DenseKernels<Exec, T>& /*dense*/, Index /*block*/) {},
+      [&](const DenseKernels<Exec, T>& dense, int /*side*/, Index block) {
+        dense.solve(Op::none, L.panel(block).diagonal().as_const(), x[block]);
       },
-      [&](const Blocks<Exec, T>& arithmetic, Index block) {
-        arithmetic.gemm(Op::none, Op::none, -1, L.panel(block).coupling().as_const(), x[block].as_const(), 1,
-                        x[L.next(block)]);
+      [&](const DenseKernels<Exec, T>& dense, Index block) {
+        dense.gemm(Op::none, Op::none, -1, L.panel(block).coupling().as_const(), x[block].as_const(), 1,
+                   x[L.next(block)]);
       });
   caller.gemm(Op::none, Op::none, -1, L.arrows(0, L.count).as_const(), x.body().as_const(), 1, x.tip());
   caller.solve(Op::none, L.tip().as_const(), x.tip());
@@ -56,50 +56,50 @@ void solve_forwards(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const 
 
 // x = F^-H x.
 template <class Exec, class T>
-void solve_backwards(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const Parts<T>& x) {
+void solve_backwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BlockVector<T>& x) {
   caller.solve(Op::adjoint, L.tip().as_const(), x.tip());
   if (L.count == 0) return;
   caller.gemm(Op::adjoint, Op::none, -1, L.arrows(0, L.count).as_const(), x.tip().as_const(), 1, x.body());
   caller.solve(Op::adjoint, L.panel(L.middle()).diagonal().as_const(), x[L.middle()]);
-  on_both_ends(caller, L, Direction::outwards, [&](const Blocks<Exec, T>& arithmetic, int /*side*/, Index block) {
-    arithmetic.gemm(Op::adjoint, Op::none, -1, L.panel(block).coupling().as_const(), x[L.next(block)].as_const(), 1,
-                    x[block]);
-    arithmetic.solve(Op::adjoint, L.panel(block).diagonal().as_const(), x[block]);
+  on_both_ends(caller, L, Direction::outwards, [&](const DenseKernels<Exec, T>& dense, int /*side*/, Index block) {
+    dense.gemm(Op::adjoint, Op::none, -1, L.panel(block).coupling().as_const(), x[L.next(block)].as_const(), 1,
+               x[block]);
+    dense.solve(Op::adjoint, L.panel(block).diagonal().as_const(), x[block]);
   });
 }
 
 // One block column of the inverse, from that of the factor and from the inverse's blocks that are eliminated later.
 template <class Exec, class T>
-void invert_panel(const Blocks<Exec, T>& arithmetic, Panel<T> factor, const Panel<T>& inverse, const Panel<T>* next,
+void invert_panel(const DenseKernels<Exec, T>& dense, Panel<T> factor, const Panel<T>& inverse, const Panel<T>* next,
                   const Strided<const T>& tip) {
-  Scratch frame = arithmetic.scratch.nested();
+  Scratch frame = dense.scratch.nested();
   if (factor.data == inverse.data) {
     factor.data = frame.get<T>(factor.col_stride * factor.cols);
-    copy_elements<Exec, T>(arithmetic.exec, inverse.as_const(), factor);
+    copy_elements<Exec, T>(dense.exec, inverse.as_const(), factor);
   }
   const auto coupling = factor.coupling().as_const(), arrow = factor.arrow().as_const();
-  arithmetic.gemm(Op::none, Op::none, -1, tip, arrow, 0, inverse.arrow());
+  dense.gemm(Op::none, Op::none, -1, tip, arrow, 0, inverse.arrow());
   if (next == nullptr) {
-    zero_elements(arithmetic.exec, inverse.coupling());
+    zero_elements(dense.exec, inverse.coupling());
   } else {
-    arithmetic.gemm(Op::none, Op::none, -1, next->arrow().as_const(), coupling, 1, inverse.arrow());
-    arithmetic.gemm(Op::none, Op::none, -1, next->diagonal().as_const(), coupling, 0, inverse.coupling());
-    arithmetic.gemm(Op::adjoint, Op::none, -1, next->arrow().as_const(), arrow, 1, inverse.coupling());
+    dense.gemm(Op::none, Op::none, -1, next->arrow().as_const(), coupling, 1, inverse.arrow());
+    dense.gemm(Op::none, Op::none, -1, next->diagonal().as_const(), coupling, 0, inverse.coupling());
+    dense.gemm(Op::adjoint, Op::none, -1, next->arrow().as_const(), arrow, 1, inverse.coupling());
   }
-  assign("Lamina::set_identity", arithmetic.exec, inverse.diagonal(), IdentityValue<T>{});
-  arithmetic.invert(factor.as_const(), inverse);
+  assign("Lamina::set_identity", dense.exec, inverse.diagonal(), IdentityValue<T>{});
+  dense.invert(factor.as_const(), inverse);
 }
 
 // S may be L.
 template <class Exec, class T>
-void invert_blocks(const Blocks<Exec, T>& caller, const BtaBlocks<T>& L, const BtaBlocks<T>& S) {
+void invert_blocks(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BtaBlocks<T>& S) {
   const auto tip = S.tip().as_const();
   invert_panel<Exec, T>(caller, {L.tip(), 0}, {S.tip(), 0}, nullptr, {});
   if (L.count == 0) return;
   invert_panel<Exec, T>(caller, L.panel(L.middle()), S.panel(L.middle()), nullptr, tip);
-  on_both_ends(caller, L, Direction::outwards, [&](const Blocks<Exec, T>& arithmetic, int /*side*/, Index block) {
+  on_both_ends(caller, L, Direction::outwards, [&](const DenseKernels<Exec, T>& dense, int /*side*/, Index block) {
     const Panel<T> next = S.panel(L.next(block));
-    invert_panel(arithmetic, L.panel(block), S.panel(block), &next, tip);
+    invert_panel(dense, L.panel(block), S.panel(block), &next, tip);
   });
 }
 

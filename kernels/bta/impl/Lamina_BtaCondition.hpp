@@ -18,31 +18,32 @@ struct LowerTriangleOf {
 
 // x = F F^H x. Each block column P of F adds P (P^H x).
 template <class Exec, class T>
-void multiply_by_factors(const Blocks<Exec, T>& arithmetic, const BtaBlocks<T>& L, const Parts<T>& x) {
-  Scratch frame = arithmetic.scratch.nested();
-  const Parts<T> y{L, scratch_matrix<T>(frame, L.rows(), 1)};
-  zero_elements(arithmetic.exec, y.x);
+void multiply_by_factors(const DenseKernels<Exec, T>& dense, const BtaBlocks<T>& L, const BlockVector<T>& x) {
+  Scratch frame = dense.scratch.nested();
+  const BlockVector<T> y{L, scratch_matrix<T>(frame, L.rows(), 1)};
+  zero_elements(dense.exec, y.x);
   for (Index block = 0; block <= L.count; ++block) {
     const bool is_tip = block == L.count;
     const Panel<T> P = is_tip ? Panel<T>{L.tip(), 0} : L.panel(block);
-    Scratch own = frame.nested();
-    const auto triangle = scratch_matrix<T>(own, P.cols, P.cols), weights = scratch_matrix<T>(own, P.cols, 1);
-    assign("Lamina::bta::triangle", arithmetic.exec, triangle, LowerTriangleOf<T>{P});
-    const auto for_each_piece = [&](const Parts<T>& vector, const auto& use) {
+    Scratch panel_frame = frame.nested();
+    const auto triangle = scratch_matrix<T>(panel_frame, P.cols, P.cols),
+               weights = scratch_matrix<T>(panel_frame, P.cols, 1);
+    assign("Lamina::bta::triangle", dense.exec, triangle, LowerTriangleOf<T>{P});
+    const auto for_each_piece = [&](const BlockVector<T>& vector, const auto& use) {
       use(triangle.as_const(), is_tip ? vector.tip() : vector[block]);
       if (is_tip) return;
       if (L.next(block) >= 0) use(P.coupling().as_const(), vector[L.next(block)]);
       use(P.arrow().as_const(), vector.tip());
     };
-    zero_elements(arithmetic.exec, weights);
+    zero_elements(dense.exec, weights);
     for_each_piece(x, [&](const Strided<const T>& piece, const Strided<T>& rows) {
-      arithmetic.gemm(Op::adjoint, Op::none, 1, piece, rows.as_const(), 1, weights);
+      dense.gemm(Op::adjoint, Op::none, 1, piece, rows.as_const(), 1, weights);
     });
     for_each_piece(y, [&](const Strided<const T>& piece, const Strided<T>& rows) {
-      arithmetic.gemm(Op::none, Op::none, 1, piece, weights.as_const(), 1, rows);
+      dense.gemm(Op::none, Op::none, 1, piece, weights.as_const(), 1, rows);
     });
   }
-  copy_elements(arithmetic.exec, y.x.as_const(), x.x);
+  copy_elements(dense.exec, y.x.as_const(), x.x);
 }
 
 // A lower bound on the 1-norm of a Hermitian operator, and seldom far below it, by Hager's method with Higham's extra

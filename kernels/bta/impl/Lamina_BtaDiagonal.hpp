@@ -35,11 +35,11 @@ struct FailureTerms : TermsOf<Index, 1, true> {
 
   KOKKOS_FUNCTION Index load(Index /*group*/, Index row) const {
     const Real<T> pivot = real_part(L.on_diagonal(row));
-    return pivot > 0 && is_finite(pivot) ? 0 : L.count + 1 - L.turn_of(L.block_of(row));
+    return pivot > 0 && is_finite(pivot) ? 0 : L.count + 1 - L.elimination_step(L.block_of(row));
   }
-  KOKKOS_FUNCTION void add(Index turns_left, Index* most) const { *most = larger(*most, turns_left); }
+  KOKKOS_FUNCTION void add(Index steps_left, Index* most) const { *most = larger(*most, steps_left); }
   KOKKOS_FUNCTION void store(Index /*group*/, const Index* most) const {
-    const Index block = *most == 0 ? -1 : L.turn_of(L.count + 1 - *most);
+    const Index block = *most == 0 ? -1 : L.elimination_step(L.count + 1 - *most);
     *info = static_cast<int>((block == L.count ? tip_block : block) + 1);
   }
 };

@@ -19,11 +19,11 @@ struct HermitianEntries {
   KOKKOS_FUNCTION T value(Index entry) const { return entry < 0 ? T{} : map.gather(values, entry); }
 
   // From the numbers of an entry and of its mirror image, either of which may be -1.
-  KOKKOS_FUNCTION T joined(Index own, Index mirror) const {
-    if (own < 0 || mirror < 0) return own < 0 ? conjugate(value(mirror)) : value(own);
-    const T a = value(own);
+  KOKKOS_FUNCTION T hermitian_value(Index entry, Index mirror) const {
+    if (entry < 0 || mirror < 0) return entry < 0 ? conjugate(value(mirror)) : value(entry);
+    const T a = value(entry);
     // A factorisation would not look at the imaginary part of the diagonal, even if it is NaN.
-    return own == mirror ? convert<T>(real_part(a) + 0 * imag_part(a)) : HermitianPart::of(0, a, value(mirror));
+    return entry == mirror ? convert<T>(real_part(a) + 0 * imag_part(a)) : HermitianPart::of(0, a, value(mirror));
   }
 };
 
@@ -34,7 +34,7 @@ struct HermitianWindow {
   Index first_col;
 
   KOKKOS_FUNCTION T operator()(Index i, Index j) const {
-    return Q.joined(Q.csr.find(first_row + i, first_col + j), Q.csr.find(first_col + j, first_row + i));
+    return Q.hermitian_value(Q.csr.find(first_row + i, first_col + j), Q.csr.find(first_col + j, first_row + i));
   }
 };
 
@@ -51,23 +51,23 @@ struct ScatterRows {
     const Index size = blocks.size;
     const Index number = item / lanes / (2 * size);
     const Index place = item / lanes % (2 * size);
-    const Index own = first_block + number;
-    const Index next = blocks.next(own);
+    const Index panel_block = first_block + number;
+    const Index next = blocks.next(panel_block);
     if (place >= size && next < 0) return;
     const Panel<T> panel = blocks.panel(first_panel + number);
-    const Index row = place < size ? own * size + place : next * size + place - size;
+    const Index row = place < size ? panel_block * size + place : next * size + place - size;
     for (Index entry = Q.csr.row_map[row] + item % lanes; entry < Q.csr.row_map[row + 1]; entry += lanes) {
       const Index column = Q.csr.columns[entry];
       const Index block = blocks.block_of(column);
-      if (block != own && !(place < size && block == next)) continue;
+      if (block != panel_block && !(place < size && block == next)) continue;
       const Index mirror = Q.csr.find(column, row);
       if (column > row && mirror >= 0) continue;
-      const T value = Q.joined(entry, mirror);
+      const T value = Q.hermitian_value(entry, mirror);
       const Index j = column - block * size;
-      if (block == own && place >= j) {
+      if (block == panel_block && place >= j) {
         panel(place, j) = value;
       } else {
-        panel(block == own ? j : size + j, place) = conjugate(value);
+        panel(block == panel_block ? j : size + j, place) = conjugate(value);
       }
     }
   }
@@ -124,7 +124,7 @@ struct IsOutside {
   KOKKOS_FUNCTION bool operator()(const Entry& e) const { return !layout.holds(e.row, e.column); }
 };
 
-struct IsPaired {
+struct HasMirrorEntry {
   CsrLayout csr;
 
   KOKKOS_FUNCTION bool operator()(const Entry& e) const { return e.row < e.column && csr.find(e.column, e.row) >= 0; }
@@ -132,7 +132,7 @@ struct IsPaired {
 
 // Beyond rounding errors, which are measured against the diagonal too, as the entry may come from cancellation.
 template <class T>
-struct IsUnlikeMirror {
+struct ViolatesHermitian {
   HermitianEntries<T> Q;
   bool has_both_triangles;
   Real<T> tolerance;
@@ -141,9 +141,9 @@ struct IsUnlikeMirror {
 
   KOKKOS_FUNCTION bool operator()(const Entry& e) const {
     if (!has_both_triangles && e.row != e.column) return false;
-    const T own = Q.value(e.number);
-    const Real<T> difference = magnitude(own - conjugate(Q.value(Q.csr.find(e.column, e.row))));
-    return difference > tolerance * magnitude(own) && is_finite(difference) &&
+    const T value = Q.value(e.number);
+    const Real<T> difference = magnitude(value - conjugate(Q.value(Q.csr.find(e.column, e.row))));
+    return difference > tolerance * magnitude(value) && is_finite(difference) &&
            difference > tolerance * root_of_diagonal(e.row) * root_of_diagonal(e.column);
   }
 };
@@ -159,8 +159,8 @@ void check_structure(const char* operation, const Exec& exec, const CsrLayout& c
 
 template <class Exec, class T>
 void check_hermitian(const char* operation, const Exec& exec, const HermitianEntries<T>& Q) {
-  const bool has_both_triangles = first_entry(exec, Q.csr, IsPaired{Q.csr}).row >= 0;
-  const IsUnlikeMirror<T> test{Q, has_both_triangles, 1024 * std::numeric_limits<Real<T>>::epsilon()};
+  const bool has_both_triangles = first_entry(exec, Q.csr, HasMirrorEntry{Q.csr}).row >= 0;
+  const ViolatesHermitian<T> test{Q, has_both_triangles, 1024 * std::numeric_limits<Real<T>>::epsilon()};
   if (const auto [row, column] = first_entry(exec, Q.csr, test); row >= 0) {
     fail(operation, "the matrix is not Hermitian: the entry at row ", row, ", column ", column,
          row == column ? " is not real" : " differs from its mirror image; store one triangle, or all of both");

@@ -39,7 +39,7 @@ struct BtaLayout {
   }
 
   // When a block is eliminated, if the first end goes first; and the reverse.
-  LAMINA_INLINE Index turn_of(Index block) const {
+  LAMINA_INLINE Index elimination_step(Index block) const {
     return block < middle() || block == count ? block : middle() + count - 1 - block;
   }
 
@@ -91,10 +91,10 @@ struct BtaBlocks : BtaLayout {
     const Index a = block_of(row), b = block_of(column);
     const bool is_stored = a == b || larger(a, b) == count ? row > column : next(b) == a;
     const Index i = is_stored ? row : column, j = is_stored ? column : row;
-    const Index own = is_stored ? b : a, other = is_stored ? a : b;
-    if (own == count) return conjugate_if(!is_stored, tip()(i - body(), j - body()));
-    const Index first = other == own ? 0 : other == count ? size + coupling_rows() : size;
-    return conjugate_if(!is_stored, data[j * pitch() + first + i - other * size]);
+    const Index column_block = is_stored ? b : a, row_block = is_stored ? a : b;
+    if (column_block == count) return conjugate_if(!is_stored, tip()(i - body(), j - body()));
+    const Index first = row_block == column_block ? 0 : row_block == count ? size + coupling_rows() : size;
+    return conjugate_if(!is_stored, data[j * pitch() + first + i - row_block * size]);
   }
 };
 

@@ -49,13 +49,13 @@ template <class Exec, class T>
 void BtaSteps<Exec, T>::scatter(const Exec& exec, const HermitianEntries<T>& entries, const Storage& Q) {
   scatter_panels(exec, entries, Q.blocks, 0, 0, Q.blocks.count);
   scatter_tip(exec, entries, Q.blocks);
-  Q.claim();
+  Q.mark_valid();
 }
 
 template <class Exec, class T>
 void BtaSteps<Exec, T>::zero(const Exec& exec, const Storage& Q) {
   zero_elements(exec, Q.all());
-  Q.claim();
+  Q.mark_valid();
 }
 
 template <class Exec, class T>
@@ -82,28 +82,28 @@ void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, const Stora
   Q.require("cholesky", Content::matrix);
   L.require_shape("cholesky", "L", Q.shape);
   Scratch scratch = scratch_of(exec);
-  const bool in_place = Q.holder == L.holder;
-  L.spoil();
+  const bool in_place = Q.owner == L.owner;
+  L.invalidate();
   if (!in_place) copy_elements(exec, Q.blocks.tip().as_const(), L.blocks.tip());
   // Panel by panel, so that each is still in the cache when it is used.
-  factor_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, [&](const Blocks<Exec, T>& arithmetic, Index block) {
-    if (!in_place) copy_elements<Exec, T>(arithmetic.exec, Q.blocks.panel(block).as_const(), L.blocks.panel(block));
+  factor_blocks(DenseKernels<Exec, T>{exec, scratch}, L.blocks, [&](const DenseKernels<Exec, T>& dense, Index block) {
+    if (!in_place) copy_elements<Exec, T>(dense.exec, Q.blocks.panel(block).as_const(), L.blocks.panel(block));
   });
   int status = 0;
   const StagedOperand<int> target = info != nullptr ? *info : staged_result<Exec, int>("cholesky", status);
-  const auto place = device_place_of(scratch, target);
+  const auto place = device_buffer_for(scratch, target);
   sum_rows("Lamina::cholesky::info", exec, scratch, L.blocks.rows(), 1,
            FailureTerms<T>{{}, L.blocks, Q.shape.num_blocks, place.data});
   stage_out(exec, scratch, place, target);
   L.require_success("cholesky", status);
-  L.claim();
+  L.mark_valid();
 }
 
 template <class Exec, class T>
 void BtaSteps<Exec, T>::log_determinant(const Exec& exec, const Storage& L, const StagedOperand<R>& result) {
   L.require("log_determinant", Content::factor);
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, result);
+  const auto place = device_buffer_for(scratch, result);
   sum_rows("Lamina::log_determinant", exec, scratch, L.blocks.rows(), 1, LogTerms<T>{{}, L.blocks, place.data});
   stage_out(exec, scratch, place, result);
 }
@@ -113,12 +113,12 @@ Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Sou
   check_source("log_determinant", exec, source, shape);
   const HermitianEntries<T> entries{source.pattern.csr, source.pattern.map, source.values};
   // Each end has the panel that it factors, and the next one.
-  const Storage few("log_determinant", arena_in<typename Exec::memory_space>(exec), shape, 4);
-  const BtaBlocks<T>& L = few.blocks;
+  const Storage window("log_determinant", arena_in<typename Exec::memory_space>(exec), shape, 4);
+  const BtaBlocks<T>& L = window.blocks;
   const auto slot = [&](Index block) {
     return block <= L.middle() ? block % 2 : L.panels - 1 - (L.count - 1 - block) % 2;
   };
-  Arena arrays = few.arena.sibling();
+  Arena arrays = window.arena.sibling();
   const Strided<T> tips[] = {
       L.tip(), Strided<T>::column_major(arrays.allocate<T>("Lamina::bta::tip", L.arrow * L.arrow), L.arrow, L.arrow)};
   auto* sums = arrays.allocate<RunningSum<T>>("Lamina::bta::sums", 3);  // for each end, and for what follows both
@@ -127,23 +127,23 @@ Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Sou
   zero_elements(exec, tips[1]);
 
   Scratch scratch = scratch_of(exec);
-  const Blocks<Exec, T> caller{exec, scratch};
-  const auto factor = [&](const Blocks<Exec, T>& arithmetic, const Strided<T>& panel, Index block, RunningSum<T>* sum) {
-    arithmetic.factor(panel);
-    for_each_team("Lamina::log_determinant", arithmetic.exec, 1, 0,
-                  AddToRunningSum<T>{panel, static_cast<int>(block), sum});
+  const DenseKernels<Exec, T> caller{exec, scratch};
+  const auto factor = [&](const DenseKernels<Exec, T>& dense, const Strided<T>& panel, Index block,
+                          RunningSum<T>* sum) {
+    dense.factor(panel);
+    for_each_team("Lamina::log_determinant", dense.exec, 1, 0, AddToRunningSum<T>{panel, static_cast<int>(block), sum});
   };
-  const auto prepare = [&](const Blocks<Exec, T>& arithmetic, Index block) {
-    scatter_panels(arithmetic.exec, entries, L, block, slot(block), 1);
+  const auto prepare = [&](const DenseKernels<Exec, T>& dense, Index block) {
+    scatter_panels(dense.exec, entries, L, block, slot(block), 1);
   };
-  towards_the_middle(
+  eliminate_from_both_ends(
       caller, L, prepare,
-      [&](const Blocks<Exec, T>& arithmetic, int side, Index block) {
-        factor(arithmetic, L.panel(slot(block)), block, sums + (block == L.middle() ? 2 : side));
-        arithmetic.herk(-1, L.panel(slot(block)).arrow().as_const(), 1, tips[side]);
+      [&](const DenseKernels<Exec, T>& dense, int side, Index block) {
+        factor(dense, L.panel(slot(block)), block, sums + (block == L.middle() ? 2 : side));
+        dense.herk(-1, L.panel(slot(block)).arrow().as_const(), 1, tips[side]);
       },
-      [&](const Blocks<Exec, T>& arithmetic, Index block) {
-        update_next(arithmetic, L.panel(slot(block)), L.panel(slot(L.next(block))));
+      [&](const DenseKernels<Exec, T>& dense, Index block) {
+        update_next(dense, L.panel(slot(block)), L.panel(slot(L.next(block))));
       });
   const Coefficient<T> one{convert<T>(1)};
   TallSkinnyKernels<Exec, T>::axpby(exec, {{one}, tips[1].as_const(), {one}, tips[0].as_const()}, tips[0]);
@@ -152,7 +152,7 @@ Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Sou
   LogSum<T> total = 0;
   for (int part = 0; part < 3; ++part) {
     const RunningSum<T> sum = read_back(exec, sums + part);
-    few.require_success("log_determinant", sum.info);
+    window.require_success("log_determinant", sum.info);
     total += sum.sum;
   }
   return static_cast<R>(total);
@@ -162,9 +162,9 @@ template <class Exec, class T>
 void BtaSteps<Exec, T>::solve(const Exec& exec, const Storage& L, bool with_factor, const Strided<const T>& b,
                               const Strided<T>& x) {
   Scratch scratch = scratch_of(exec);
-  const auto work = blas_takes(x) ? x : scratch_matrix<T>(scratch, x.rows, x.cols);
+  const auto work = blas_supports(x) ? x : scratch_matrix<T>(scratch, x.rows, x.cols);
   if (!same_elements(b, work)) copy_elements(exec, b, work);
-  const Blocks<Exec, T> caller{exec, scratch};
+  const DenseKernels<Exec, T> caller{exec, scratch};
   if (with_factor) solve_forwards(caller, L.blocks, {L.blocks, work});
   solve_backwards(caller, L.blocks, {L.blocks, work});
   if (work.data != x.data) copy_elements(exec, work.as_const(), x);
@@ -175,9 +175,9 @@ void BtaSteps<Exec, T>::invert(const Exec& exec, const Storage& L, const Storage
   L.require("selected_inverse", Content::factor);
   S.require_shape("selected_inverse", "S", L.shape);
   Scratch scratch = scratch_of(exec);
-  S.spoil();
-  invert_blocks(Blocks<Exec, T>{exec, scratch}, L.blocks, S.blocks);
-  S.claim();
+  S.invalidate();
+  invert_blocks(DenseKernels<Exec, T>{exec, scratch}, L.blocks, S.blocks);
+  S.mark_valid();
 }
 
 template <class Exec, class T>
@@ -185,8 +185,8 @@ Real<T> BtaSteps<Exec, T>::reciprocal_condition(const Exec& exec, const Storage&
   L.require("reciprocal_condition", Content::factor);
   if (L.blocks.rows() == 0) return 1;
   Scratch scratch = scratch_of(exec);
-  const Blocks<Exec, T> caller{exec, scratch};
-  const Parts<T> x{L.blocks, scratch_matrix<T>(scratch, L.blocks.rows(), 1)};
+  const DenseKernels<Exec, T> caller{exec, scratch};
+  const BlockVector<T> x{L.blocks, scratch_matrix<T>(scratch, L.blocks.rows(), 1)};
   const R norm = estimate_one_norm(exec, x.x, [&] { multiply_by_factors(caller, L.blocks, x); });
   const R norm_of_inverse = estimate_one_norm(exec, x.x, [&] {
     solve_forwards(caller, L.blocks, x);

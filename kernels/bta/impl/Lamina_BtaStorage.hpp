@@ -14,7 +14,7 @@ struct BtaStorage {
   BtaShape shape;
   Arena arena;
   BtaBlocks<T> blocks;
-  std::shared_ptr<const BtaStorage*> holder = std::make_shared<const BtaStorage*>();  // whose numbers the blocks hold
+  std::shared_ptr<const BtaStorage*> owner = std::make_shared<const BtaStorage*>();  // whose numbers the blocks hold
 
   BtaStorage() = default;
 
@@ -40,11 +40,11 @@ struct BtaStorage {
         block);
   }
 
-  void claim() const { *holder = this; }
-  void spoil() const { *holder = nullptr; }
+  void mark_valid() const { *owner = this; }
+  void invalidate() const { *owner = nullptr; }
 
   void require(const char* operation, Content wanted) const {
-    if (*holder == this || blocks.rows() == 0) return;
+    if (*owner == this || blocks.rows() == 0) return;
     fail(operation, wanted == Content::factor
                         ? "L holds no factor: none has been computed, the last factorisation failed, or its memory has "
                           "been reused in place"
@@ -55,7 +55,7 @@ struct BtaStorage {
     if (shape.block_size != wanted.block_size || shape.num_blocks != wanted.num_blocks ||
         shape.arrow_size != wanted.arrow_size) {
       fail(operation, name, " has ", describe(shape), ", but needs ", describe(wanted),
-           "; the constructor (exec, shape) makes room");
+           "; the constructor (exec, shape) allocates that");
     }
   }
 };

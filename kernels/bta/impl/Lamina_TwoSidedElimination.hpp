@@ -14,7 +14,7 @@ class Fork {
 
   // The arithmetic of one chain, until the next call.
   template <class T>
-  Blocks<Exec, T> side(int /*number*/) {
+  DenseKernels<Exec, T> side(int /*number*/) {
     return {exec_, scratch_};
   }
 
@@ -66,7 +66,7 @@ class Fork<Kokkos::Cuda> {
   }
 
   template <class T>
-  Blocks<Kokkos::Cuda, T> side(int number) {
+  DenseKernels<Kokkos::Cuda, T> side(int number) {
     if (events_ != nullptr && second_ == nullptr && number != branch_) {
       events_[branch_].record(exec_.cuda_stream());
       events_[number].branch_from(exec_.cuda_stream());
@@ -92,7 +92,7 @@ enum class Direction { inwards, outwards };
 // Calls step(arithmetic, side, block) for every block but the middle one. The sides take turns, so that both
 // streams always have work.
 template <class Exec, class T, class Step>
-void on_both_ends(const Blocks<Exec, T>& caller, const BtaLayout& layout, Direction direction, const Step& step) {
+void on_both_ends(const DenseKernels<Exec, T>& caller, const BtaLayout& layout, Direction direction, const Step& step) {
   Fork<Exec> fork(caller.exec, caller.scratch, layout.count > 2);
   for (Index turn = 0; turn < layout.middle(); ++turn) {
     const Index depth = direction == Direction::inwards ? turn : layout.middle() - 1 - turn;
@@ -104,19 +104,19 @@ void on_both_ends(const Blocks<Exec, T>& caller, const BtaLayout& layout, Direct
 // Calls for every block: prepare(arithmetic, block), just before it is first needed; eliminate(arithmetic, side,
 // block); and then pass_on(arithmetic, block), which changes the next one. Both ends change the middle block, so the
 // second waits with that until they have joined.
-template <class Exec, class T, class Prepare, class Eliminate, class PassOn>
-void towards_the_middle(const Blocks<Exec, T>& caller, const BtaLayout& layout, const Prepare& prepare,
-                        const Eliminate& eliminate, const PassOn& pass_on) {
+template <class Exec, class T, class Prepare, class Eliminate, class Propagate>
+void eliminate_from_both_ends(const DenseKernels<Exec, T>& caller, const BtaLayout& layout, const Prepare& prepare,
+                              const Eliminate& eliminate, const Propagate& propagate) {
   if (layout.count == 0) return;
   const Index last_of_second = layout.middle() + 1;
-  on_both_ends(caller, layout, Direction::inwards, [&](const Blocks<Exec, T>& arithmetic, int side, Index block) {
-    if (block == 0 || block == layout.count - 1) prepare(arithmetic, block);
-    eliminate(arithmetic, side, block);
+  on_both_ends(caller, layout, Direction::inwards, [&](const DenseKernels<Exec, T>& dense, int side, Index block) {
+    if (block == 0 || block == layout.count - 1) prepare(dense, block);
+    eliminate(dense, side, block);
     if (block == last_of_second) return;
-    prepare(arithmetic, layout.next(block));
-    pass_on(arithmetic, block);
+    prepare(dense, layout.next(block));
+    propagate(dense, block);
   });
-  if (last_of_second < layout.count) pass_on(caller, last_of_second);
+  if (last_of_second < layout.count) propagate(caller, last_of_second);
   if (layout.count == 1) prepare(caller, 0);
   eliminate(caller, 0, layout.middle());
 }

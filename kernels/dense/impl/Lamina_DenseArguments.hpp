@@ -9,15 +9,15 @@
 namespace Lamina::Impl {
 
 template <class Exec, class Dense>
-Strided<KernelValue<Dense>> changed(const char* operation, const Dense& A) {
+Strided<KernelValue<Dense>> in_place_operand(const char* operation, const Dense& A) {
   const auto elements = tall_output<Exec, KernelValue<Dense>>(A);
   check_distinct_elements(operation, "A", elements);
   return elements;
 }
 
 template <class Exec, class Dense>
-Strided<KernelValue<Dense>> changed_square(const char* operation, const Dense& A) {
-  const auto elements = changed<Exec>(operation, A);
+Strided<KernelValue<Dense>> square_in_place_operand(const char* operation, const Dense& A) {
+  const auto elements = in_place_operand<Exec>(operation, A);
   if (elements.rows != elements.cols) fail(operation, "A must be square, but is ", elements.rows, " x ", elements.cols);
   return elements;
 }

@@ -44,7 +44,7 @@ IfCompiled<T> run_tuned(const CudaBackend& cuda, const LibraryCall<T, Call>& tas
 #endif
 
 template <class Exec, class T>
-struct Blocks {
+struct DenseKernels {
   using Input = Strided<const T>;
   using R = Real<T>;
 
@@ -91,7 +91,7 @@ struct Blocks {
   void factor(const Strided<T>& panel) const {
     const Index n = panel.cols;
     if (n == 0) return;
-    const Index width = widest(on_host<Exec> || panel.rows == n);
+    const Index width = panel_width(on_host<Exec> || panel.rows == n);
     if (n > width) {
       const Index half = first_half(n, width);
       factor(panel.columns(0, half));
@@ -119,7 +119,7 @@ struct Blocks {
   void invert(const Input& L, const Strided<T>& S) const {
     const Index n = L.cols;
     if (n == 0) return;
-    const Index width = widest(false);
+    const Index width = panel_width(false);
     const auto rows = [](const auto& A, Index first, Index last) { return A.block(first, 0, last - first, A.cols); };
     if (n <= width) {
       const auto square = rows(S, 0, n);
@@ -148,7 +148,7 @@ struct Blocks {
   }
 
   // The columns that are not halved: any number where a library is asked to take all, or else a narrow panel's.
-  static Index widest(bool all_at_once) {
+  static Index panel_width(bool all_at_once) {
     using AnyCall = LibraryCall<T, void (*)()>;
     if (!has_tuned_kernel<Exec, AnyCall> || tests_want_portable()) return portable_width;
     return all_at_once ? max_int32 : on_host<Exec> ? portable_width : GpuTuning::Blocks::panel_columns;

@@ -30,11 +30,11 @@ struct Tile {
     constexpr int batch = size * size / lanes_per_team;
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, lanes_per_team), [&](int lane) {
       // On the host, one thread goes through all lanes, and should walk down a column.
-      const bool alone = team.team_size() == 1;
-      const int i = alone ? lane * batch % size : lane % size;
-      const int j = alone ? lane * batch / size : lane / size;
-      const int down = alone ? 1 : 0;
-      const int across = alone ? 0 : lanes_per_team / size;
+      const bool is_serial = team.team_size() == 1;
+      const int i = is_serial ? lane * batch % size : lane % size;
+      const int j = is_serial ? lane * batch / size : lane / size;
+      const int down = is_serial ? 1 : 0;
+      const int across = is_serial ? 0 : lanes_per_team / size;
       T values[batch] = {};
       LAMINA_UNROLL
       for (int b = 0; b < batch; ++b) {
@@ -154,16 +154,16 @@ void zero_above_diagonal(const Exec& exec, const Strided<T>& A) {
 // The rules get the distance below the diagonal, or any number with its sign.
 struct HermitianPart {
   template <class T>
-  KOKKOS_FUNCTION static T of(int /*below*/, const T& own, const T& mirror) {
+  KOKKOS_FUNCTION static T of(int /*below*/, const T& element, const T& mirror) {
     // Halving first would lose the last bit of a subnormal number, and adding first could overflow.
-    return same_value(own, conjugate(mirror)) ? own : Real<T>(0.5) * own + Real<T>(0.5) * conjugate(mirror);
+    return same_value(element, conjugate(mirror)) ? element : Real<T>(0.5) * element + Real<T>(0.5) * conjugate(mirror);
   }
 };
 
 struct SkewFromUpper {
   template <class T>
-  KOKKOS_FUNCTION static T of(int below, const T& own, const T& mirror) {
-    return below < 0 ? own : below > 0 ? -conjugate(mirror) : from_parts<T>(0, imag_part(own));
+  KOKKOS_FUNCTION static T of(int below, const T& element, const T& mirror) {
+    return below < 0 ? element : below > 0 ? -conjugate(mirror) : from_parts<T>(0, imag_part(element));
   }
 };
 

@@ -21,15 +21,16 @@ std::vector<Index> cuts_by_entries(const WholeMatrix& whole, int ranks) {
 }
 
 // `wishes` has two numbers for each rank: whether it names its rows, and how many.
-std::vector<Index> cuts_as_wished(const std::string& file, const WholeMatrix& whole, const std::vector<Index>& wishes) {
+std::vector<Index> requested_cuts(const std::string& file, const WholeMatrix& whole,
+                                  const std::vector<Index>& requests) {
   std::vector<Index> cuts{0};
-  for (std::size_t rank = 0; 2 * rank < wishes.size(); ++rank) {
-    const Index rows = wishes[2 * rank + 1];
-    if (wishes[2 * rank] != wishes[0]) fail("read_rows", "own_rows is given on only one of ranks 0 and ", rank);
+  for (std::size_t rank = 0; 2 * rank < requests.size(); ++rank) {
+    const Index rows = requests[2 * rank + 1];
+    if (requests[2 * rank] != requests[0]) fail("read_rows", "own_rows is given on only one of ranks 0 and ", rank);
     if (rows < 0 || rows > INT64_MAX - cuts.back()) fail("read_rows", "own_rows is ", rows, " on rank ", rank);
     cuts.push_back(cuts.back() + rows);
   }
-  if (wishes[0] == 0) return cuts_by_entries(whole, static_cast<int>(wishes.size() / 2));
+  if (requests[0] == 0) return cuts_by_entries(whole, static_cast<int>(requests.size() / 2));
   if (cuts.back() != whole.rows)
     fail("read_rows", file, " has ", whole.rows, " rows, but ", cuts.back(), " are wanted");
   return cuts;
@@ -37,38 +38,38 @@ std::vector<Index> cuts_as_wished(const std::string& file, const WholeMatrix& wh
 
 }  // namespace
 
-DealtRows deal_rows(const Ranks& ranks, const std::string& file, const WholeMatrix& whole, Index value_bytes,
-                    const std::optional<Index>& own_rows) {
+ReceivedRows distribute_rows(const Ranks& ranks, const std::string& file, const WholeMatrix& whole, Index value_bytes,
+                             const std::optional<Index>& own_rows) {
   const char* const operation = "read_rows";
-  const bool deals = ranks.rank() == 0;
-  const std::vector<Index> wishes = ranks.gather(operation, {own_rows ? 1 : 0, own_rows.value_or(0)});
+  const bool is_root = ranks.rank() == 0;
+  const std::vector<Index> requests = ranks.gather(operation, {own_rows ? 1 : 0, own_rows.value_or(0)});
   std::vector<Index> cuts;
   std::vector<Index> row_counts(ranks.size());
   std::vector<Index> entry_counts(ranks.size());
   ranks.all_or_none(operation, [&] {
-    if (!deals) return;
-    cuts = cuts_as_wished(file, whole, wishes);
+    if (!is_root) return;
+    cuts = requested_cuts(file, whole, requests);
     for (int rank = 0; rank < ranks.size(); ++rank) {
       row_counts[rank] = cuts[rank + 1] - cuts[rank];
       entry_counts[rank] = whole.row_map[cuts[rank + 1]] - whole.row_map[cuts[rank]];
     }
   });
-  DealtRows own;
-  own.cols = ranks.gather(operation, {whole.cols}).front();
+  ReceivedRows local;
+  local.cols = ranks.gather(operation, {whole.cols}).front();
   const Index rows = ranks.all_to_all(operation, row_counts).front();
   const Index nnz = ranks.all_to_all(operation, entry_counts).front();
   ranks.all_or_none(operation, [&] {
-    own.row_map.resize(rows + 1);
-    own.columns.resize(nnz);
-    own.values.resize(nnz * value_bytes);
+    local.row_map.resize(rows + 1);
+    local.columns.resize(nnz);
+    local.values.resize(nnz * value_bytes);
   });
 
   constexpr auto index_bytes = static_cast<Index>(sizeof(Index));
-  std::vector<Message> receives{{0, own.row_map.data(), (rows + 1) * index_bytes},
-                                {0, own.columns.data(), nnz * index_bytes},
-                                {0, own.values.data(), nnz * value_bytes}};
+  std::vector<Message> receives{{0, local.row_map.data(), (rows + 1) * index_bytes},
+                                {0, local.columns.data(), nnz * index_bytes},
+                                {0, local.values.data(), nnz * value_bytes}};
   std::vector<Message> sends;
-  for (int rank = 0; deals && rank < ranks.size(); ++rank) {
+  for (int rank = 0; is_root && rank < ranks.size(); ++rank) {
     const auto send = [&](const void* array, Index first, Index count, Index bytes) {
       sends.push_back({rank, const_cast<char*>(static_cast<const char*>(array)) + first * bytes, count * bytes});
     };
@@ -76,16 +77,16 @@ DealtRows deal_rows(const Ranks& ranks, const std::string& file, const WholeMatr
     send(whole.columns, whole.row_map[cuts[rank]], entry_counts[rank], index_bytes);
     send(whole.values, whole.row_map[cuts[rank]], entry_counts[rank], value_bytes);
   }
-  if (deals) {  // its own three messages are copies
+  if (is_root) {  // its own three messages are copies
     for (std::size_t i = 0; i < receives.size(); ++i)
       std::copy_n(static_cast<const char*>(sends[i].data), sends[i].bytes, static_cast<char*>(receives[i].data));
     sends.erase(sends.begin(), sends.begin() + 3);
     receives.clear();
   }
   ranks.exchange(operation, receives, sends, [] {});
-  const Index first_entry = own.row_map.front();
-  for (Index& offset : own.row_map) offset -= first_entry;
-  return own;
+  const Index first_entry = local.row_map.front();
+  for (Index& offset : local.row_map) offset -= first_entry;
+  return local;
 }
 
 }  // namespace Lamina::Impl

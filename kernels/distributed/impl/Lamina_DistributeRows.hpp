@@ -15,7 +15,7 @@ struct WholeMatrix {
   const void* values = nullptr;
 };
 
-struct DealtRows {
+struct ReceivedRows {
   Index cols = 0;
   std::vector<Index> row_map;
   std::vector<Index> columns;
@@ -23,7 +23,7 @@ struct DealtRows {
 };
 
 // Collective; only rank 0's `whole` counts. Without `own_rows`, the ranks get about equally many entries.
-DealtRows deal_rows(const Ranks& ranks, const std::string& file, const WholeMatrix& whole, Index value_bytes,
-                    const std::optional<Index>& own_rows);
+ReceivedRows distribute_rows(const Ranks& ranks, const std::string& file, const WholeMatrix& whole, Index value_bytes,
+                             const std::optional<Index>& own_rows);
 
 }  // namespace Lamina::Impl

@@ -14,24 +14,24 @@ namespace Lamina::Impl {
 namespace {
 
 // MPI counts with an int, so anything longer goes in pieces.
-constexpr Index mpi_piece = Index{1} << 30;
+constexpr Index max_mpi_count = Index{1} << 30;
 
 void check_mpi(const char* operation, const char* call, int status) {
   if (status == MPI_SUCCESS) return;
-  char words[MPI_MAX_ERROR_STRING] = {};
+  char message[MPI_MAX_ERROR_STRING] = {};
   int length = 0;
-  MPI_Error_string(status, words, &length);
-  fail(operation, call, " failed: ", std::string(words, length));
+  MPI_Error_string(status, message, &length);
+  fail(operation, call, " failed: ", std::string(message, length));
 }
 
-bool mpi_has_ended() {
-  int ended = 0;
-  MPI_Finalized(&ended);
-  return ended != 0;
+bool mpi_is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
 }
 
-void require_no_end(const char* operation) {
-  if (mpi_has_ended()) fail(operation, "MPI_Finalize has been called");
+void require_not_finalized(const char* operation) {
+  if (mpi_is_finalized()) fail(operation, "MPI_Finalize has been called");
 }
 
 // The tag of an empty message from a rank that is out of step, and so sends no data and receives nothing.
@@ -97,9 +97,10 @@ class Transfers {
   template <class Start>
   void for_pieces(const std::vector<Message>& messages, const Start& start_piece) {
     for (const Message& message : messages) {
-      for (Index done = 0; done < message.bytes; done += mpi_piece) {
-        start_piece(static_cast<char*>(message.data) + done, static_cast<int>(smaller(mpi_piece, message.bytes - done)),
-                    message.rank, &requests_.emplace_back(MPI_REQUEST_NULL));
+      for (Index done = 0; done < message.bytes; done += max_mpi_count) {
+        start_piece(static_cast<char*>(message.data) + done,
+                    static_cast<int>(smaller(max_mpi_count, message.bytes - done)), message.rank,
+                    &requests_.emplace_back(MPI_REQUEST_NULL));
       }
     }
   }
@@ -121,26 +122,26 @@ class MpiRanks : public Ranks {
 
   ~MpiRanks() override {
     // Messages that nobody took could turn up in a communicator that reuses this one's number.
-    if (!mpi_has_ended() && is_in_step_) MPI_Comm_free(&comm_);
+    if (!mpi_is_finalized() && is_in_step_) MPI_Comm_free(&comm_);
   }
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
 
   bool takes_memory_of([[maybe_unused]] const std::string& space) const override {
-    if (mpi_has_ended()) return false;
+    if (mpi_is_finalized()) return false;
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
     if (space == "Cuda") return MPIX_Query_cuda_support() != 0;
 #endif
 #if defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
     if (space == "HIP") return MPIX_Query_rocm_support() != 0;
 #endif
-    int takes = 0;
+    int supported = 0;
 #if defined(MPIX_GPU_SUPPORT_CUDA) && defined(MPIX_GPU_SUPPORT_HIP)  // MPICH and its descendants
-    if (space == "Cuda") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &takes);
-    if (space == "HIP") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &takes);
+    if (space == "Cuda") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported);
+    if (space == "HIP") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &supported);
 #endif
-    return takes != 0;
+    return supported != 0;
   }
 
   void count_failed_call() const override { ++failed_calls_; }
@@ -153,19 +154,19 @@ class MpiRanks : public Ranks {
     add_up_in_step(operation, sums, count, MPI_LONG_DOUBLE);
   }
 
-  long double maximum(const char* operation, long double own) const override {
+  long double maximum(const char* operation, long double local) const override {
     // MPI_MAX may drop a NaN, so a second number says whether there was one.
-    long double all[] = {std::isnan(own) ? 0 : own, std::isnan(own) ? 1.0L : 0.0L, 1.0L * tag(), -1.0L * tag()};
-    require_step(operation);
+    long double all[] = {std::isnan(local) ? 0 : local, std::isnan(local) ? 1.0L : 0.0L, 1.0L * tag(), -1.0L * tag()};
+    require_in_step(operation);
     reduce(operation, all, 4, MPI_LONG_DOUBLE, MPI_MAX);
-    require_step(operation, all[2] == -all[3]);
+    require_in_step(operation, all[2] == -all[3]);
     return all[1] == 0 ? all[0] : std::nanl("");
   }
 
-  std::vector<Index> gather(const char* operation, const std::vector<Index>& own) const override {
-    require_no_end(operation);
-    require_step(operation);
-    std::vector<Index> sent = own;
+  std::vector<Index> gather(const char* operation, const std::vector<Index>& local) const override {
+    require_not_finalized(operation);
+    require_in_step(operation);
+    std::vector<Index> sent = local;
     sent.push_back(tag());
     const auto count = static_cast<int>(sent.size());
     std::vector<Index> received(sent.size() * size_);
@@ -173,37 +174,37 @@ class MpiRanks : public Ranks {
               MPI_Allgather(sent.data(), count, MPI_INT64_T, received.data(), count, MPI_INT64_T, comm_));
     std::vector<Index> all;
     for (auto first = received.begin(); first != received.end(); first += count) {
-      require_step(operation, first[count - 1] == tag());
+      require_in_step(operation, first[count - 1] == tag());
       all.insert(all.end(), first, first + count - 1);
     }
     return all;
   }
 
-  std::vector<Index> all_to_all(const char* operation, const std::vector<Index>& own) const override {
-    require_no_end(operation);
+  std::vector<Index> all_to_all(const char* operation, const std::vector<Index>& local) const override {
+    require_not_finalized(operation);
     std::vector<Index> received(size_);
     check_mpi(operation, "MPI_Alltoall",
-              MPI_Alltoall(own.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm_));
+              MPI_Alltoall(local.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm_));
     return received;
   }
 
-  std::string broadcast(const char* operation, int root, const std::string& own) const override {
-    require_no_end(operation);
-    auto length = static_cast<int>(smaller(mpi_piece, static_cast<Index>(own.size())));
+  std::string broadcast(const char* operation, int root, const std::string& local) const override {
+    require_not_finalized(operation);
+    auto length = static_cast<int>(smaller(max_mpi_count, static_cast<Index>(local.size())));
     check_mpi(operation, "MPI_Bcast", MPI_Bcast(&length, 1, MPI_INT, root, comm_));
-    std::string words = own;
-    words.resize(length);
-    check_mpi(operation, "MPI_Bcast", MPI_Bcast(words.data(), length, MPI_CHAR, root, comm_));
-    return words;
+    std::string message = local;
+    message.resize(length);
+    check_mpi(operation, "MPI_Bcast", MPI_Bcast(message.data(), length, MPI_CHAR, root, comm_));
+    return message;
   }
 
   void exchange(const char* operation, const std::vector<Message>& receives, const std::vector<Message>& sends,
                 const std::function<void()>& meanwhile) const override {
-    require_no_end(operation);
+    require_not_finalized(operation);
     Transfers transfers(operation, comm_, tag());
     // A rank that is out of step tells those that wait for it, so that they throw too.
     if (!is_in_step_) transfers.start({}, sends);
-    require_step(operation);
+    require_in_step(operation);
     transfers.start(receives, sends);
     std::exception_ptr error;
     try {
@@ -211,7 +212,7 @@ class MpiRanks : public Ranks {
     } catch (...) {
       error = std::current_exception();  // the neighbours still get their messages
     }
-    require_step(operation, transfers.finish());
+    require_in_step(operation, transfers.finish());
     if (error != nullptr) std::rethrow_exception(error);
   }
 
@@ -233,7 +234,7 @@ class MpiRanks : public Ranks {
   // Every MPI allows tags up to 32767.
   int tag() const { return is_in_step_ ? static_cast<int>(1 + failed_calls_ % 32767) : out_of_step_tag; }
 
-  void require_step(const char* operation, bool counts_agree = true) const {
+  void require_in_step(const char* operation, bool counts_agree = true) const {
     is_in_step_ = is_in_step_ && counts_agree;
     if (is_in_step_) return;
     fail(operation,
@@ -244,18 +245,18 @@ class MpiRanks : public Ranks {
   // The last number is a hash of the tag, and its sum shows whether all ranks have the same.
   template <class Number>
   void add_up_in_step(const char* operation, Number* sums, Index count, MPI_Datatype type) const {
-    require_step(operation);
+    require_in_step(operation);
     const auto mark = static_cast<Number>(hash_of(0, tag()) >> 36);
     sums[count] = mark;
     reduce(operation, sums, count + 1, type, MPI_SUM);
-    require_step(operation, sums[count] == mark * size_);
+    require_in_step(operation, sums[count] == mark * size_);
   }
 
   template <class Number>
   void reduce(const char* operation, Number* data, Index count, MPI_Datatype type, MPI_Op op) const {
-    require_no_end(operation);
-    for (Index done = 0; done < count; done += mpi_piece) {
-      const auto now = static_cast<int>(smaller(mpi_piece, count - done));
+    require_not_finalized(operation);
+    for (Index done = 0; done < count; done += max_mpi_count) {
+      const auto now = static_cast<int>(smaller(max_mpi_count, count - done));
       check_mpi(operation, "MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, data + done, now, type, op, comm_));
     }
   }
@@ -270,14 +271,14 @@ class MpiRanks : public Ranks {
 }  // namespace
 
 std::shared_ptr<const Ranks> duplicate(FromMpi, MPI_Comm comm) {
-  int has_begun = 0;
-  MPI_Initialized(&has_begun);
-  if (has_begun == 0) fail("Communicator", "MPI_Init has not been called, and Lamina does not call it");
-  require_no_end("Communicator");
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  if (initialized == 0) fail("Communicator", "MPI_Init has not been called, and Lamina does not call it");
+  require_not_finalized("Communicator");
   if (comm == MPI_COMM_NULL) fail("Communicator", "comm is MPI_COMM_NULL");
-  int joins_groups = 0;
-  check_mpi("Communicator", "MPI_Comm_test_inter", MPI_Comm_test_inter(comm, &joins_groups));
-  if (joins_groups != 0) fail("Communicator", "comm is an intercommunicator");
+  int is_intercommunicator = 0;
+  check_mpi("Communicator", "MPI_Comm_test_inter", MPI_Comm_test_inter(comm, &is_intercommunicator));
+  if (is_intercommunicator != 0) fail("Communicator", "comm is an intercommunicator");
   int size = 0;
   check_mpi("Communicator", "MPI_Comm_size", MPI_Comm_size(comm, &size));
   return size == 1 ? nullptr : std::make_shared<MpiRanks>(comm, size);

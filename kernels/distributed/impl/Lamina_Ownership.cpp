@@ -85,24 +85,24 @@ OffRankPart off_rank_part(const Partition& partition, const std::vector<Index>& 
   return part;
 }
 
-Demand demand_on(const Ranks& ranks, const Ownership& own, OffRankPart& part) {
+SendList send_list_of(const Ranks& ranks, const Ownership& own, OffRankPart& part) {
   const char* const operation = "DistributedMatrix";
   std::vector<Index> counts(ranks.size());
   for (const Neighbour& owner : part.owners) counts[owner.rank] = owner.count;
   counts = ranks.all_to_all(operation, counts);
-  Demand demand;
+  SendList sends;
   ranks.all_or_none(operation, [&] {
     Index total = 0;
     for (int rank = 0; rank < ranks.size(); ++rank) {
-      if (counts[rank] > 0) demand.users.push_back({rank, counts[rank]});
+      if (counts[rank] > 0) sends.users.push_back({rank, counts[rank]});
       total += counts[rank];
     }
-    demand.elements.resize(total);
+    sends.elements.resize(total);
   });
-  ranks.exchange(operation, messages_of(demand.users, demand.elements.data(), sizeof(Index)),
+  ranks.exchange(operation, messages_of(sends.users, sends.elements.data(), sizeof(Index)),
                  messages_of(part.owners, part.ghosts.data(), sizeof(Index)), [] {});
-  for (Index& element : demand.elements) element -= own.first_col;
-  return demand;
+  for (Index& element : sends.elements) element -= own.first_col;
+  return sends;
 }
 
 }  // namespace Lamina::Impl

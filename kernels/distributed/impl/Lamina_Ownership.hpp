@@ -49,12 +49,12 @@ struct OffRankPart {
 OffRankPart off_rank_part(const Partition& partition, const std::vector<Index>& rows, std::vector<Index> columns);
 
 // The elements of x that other ranks need.
-struct Demand {
+struct SendList {
   std::vector<Neighbour> users;
   std::vector<Index> elements;  // counted on this rank
 };
 
 // Collective.
-Demand demand_on(const Ranks& ranks, const Ownership& own, OffRankPart& part);
+SendList send_list_of(const Ranks& ranks, const Ownership& own, OffRankPart& part);
 
 }  // namespace Lamina::Impl

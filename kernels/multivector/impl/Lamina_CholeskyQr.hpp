@@ -8,15 +8,15 @@ namespace Lamina::Impl {
 
 // Each pass turns W into (W - V C) R^-1, and leaves C above R in a matrix with a column for each of W.
 template <class Exec, class T>
-class BlockPasses {
+class CholeskyQr {
   using Number = Real<T>;
   using Limits = std::numeric_limits<Number>;
   using Kernels = TallSkinnyKernels<Exec, T>;
   using Sums = ReductionSteps<Exec, T>;
 
  public:
-  BlockPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& W,
-              const OrthogonalizeOptions& options)
+  CholeskyQr(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& W,
+             const OrthogonalizeOptions& options)
       : options_(options),
         exec_(exec),
         scratch_(scratch),
@@ -24,23 +24,23 @@ class BlockPasses {
         W_(W),
         k_(basis.V.cols),
         m_(W.cols),
-        number_(scratch.get<Number>(1)),
-        room_(scratch.get<T>((2 * (k_ + m_) + 3 * m_) * m_ + 2 * (k_ + m_))),
-        total_(take(k_ + m_, m_)),
-        latest_(take(k_ + m_, m_)),
-        gram_(take(m_, m_)),
-        inverse_(take(m_, m_).transposed()),
-        rows_(take(m_, m_).transposed()) {}
+        scalar_(scratch.get<Number>(1)),
+        buffer_(scratch.get<T>((2 * (k_ + m_) + 3 * m_) * m_ + 2 * (k_ + m_))),
+        total_(next_matrix(k_ + m_, m_)),
+        latest_(next_matrix(k_ + m_, m_)),
+        gram_(next_matrix(m_, m_)),
+        inverse_(next_matrix(m_, m_).transposed()),
+        rows_(next_matrix(m_, m_).transposed()) {}
 
   // Returns the rank.
   Index run() {
-    if (!cholesky_pass(total_, false)) return column_pass(total_);
+    if (!cholesky_pass(total_, false)) return column_by_column(total_);
     const Coefficient<T> one{convert<T>(1)};
     if (!cholesky_pass(latest_, true)) {
       // The first pass was misled, as by a V that is not quite orthonormal. Dependence is judged on the original.
       Kernels::combine(exec_, scratch_, {one, W_.as_const(), triangle(), {}, W_});
       Kernels::combine(exec_, scratch_, {one, basis_.V, projection(), one, W_});
-      return column_pass(total_);
+      return column_by_column(total_);
     }
     Kernels::combine(exec_, scratch_, {one, C(latest_).as_const(), R(total_).as_const(), one, C(total_)});
     Kernels::combine(exec_, scratch_, {one, R(latest_).as_const(), R(total_).as_const(), {}, gram_});
@@ -52,8 +52,8 @@ class BlockPasses {
   Strided<const T> triangle() const { return R(total_).as_const(); }
 
  private:
-  Strided<T> take(Index rows, Index cols) {
-    return Strided<T>::column_major(std::exchange(room_, room_ + rows * cols), rows, cols);
+  Strided<T> next_matrix(Index rows, Index cols) {
+    return Strided<T>::column_major(std::exchange(buffer_, buffer_ + rows * cols), rows, cols);
   }
 
   Strided<T> C(const Strided<T>& factors) const { return factors.block(0, 0, k_, m_); }
@@ -72,9 +72,9 @@ class BlockPasses {
     });
     RankSums<Exec, T>::add_up("orthonormalize", exec_, scratch_, basis_.ranks, {C(factors), gram_});
     for_each_team("Lamina::orthonormalize::factor", exec_, 1, 0,
-                  FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, number_,
+                  FactorGram<T>{gram_.as_const(), C(factors).as_const(), R(factors), inverse_, rows_, scalar_,
                                 least_square, quiet_nan<Number>});
-    const Number growth = read_back(exec_, number_);
+    const Number growth = read_back(exec_, scalar_);
     if (!is_finite(growth) || growth > most_growth) return false;
     if (k_ > 0)
       Kernels::combine(exec_, scratch_, {{convert<T>(-1)}, basis_.V, C(factors).as_const(), {convert<T>(1)}, W_});
@@ -89,8 +89,8 @@ class BlockPasses {
   }
 
   void require_finite(const char* name, const Strided<const T>& vectors) {
-    Sums::find_norm(exec_, scratch_, {vectors, basis_.B, basis_.ranks}, Norm::frobenius, number_);
-    const Number norm = read_back(exec_, number_);
+    Sums::find_norm(exec_, scratch_, {vectors, basis_.B, basis_.ranks}, Norm::frobenius, scalar_);
+    const Number norm = read_back(exec_, scalar_);
     if (!is_finite(norm)) {
       fail("orthonormalize", "the norm of ", name, " is ", norm, ": it holds Inf or NaN, or is too large",
            basis_.B == nullptr ? "" : ", or the inner product is not positive definite");
@@ -98,7 +98,7 @@ class BlockPasses {
   }
 
   // Twice-applied Gram-Schmidt, which moves the independent columns to the front. Returns their number.
-  Index column_pass(const Strided<T>& factors) {
+  Index column_by_column(const Strided<T>& factors) {
     require_finite("W", W_.as_const());
     require_finite("V", basis_.V);
     zero_elements(exec_, factors);
@@ -106,7 +106,7 @@ class BlockPasses {
     for (Index j = 0; j < m_; ++j) {
       const auto w = W_.columns(j, 1);
       Scratch frame = scratch_.nested();
-      GramSchmidtPasses<Exec, T> passes(exec_, frame, basis_, W_.columns(0, rank).as_const(), room_);
+      GramSchmidtPasses<Exec, T> passes(exec_, frame, basis_, W_.columns(0, rank).as_const(), buffer_);
       auto* length = reinterpret_cast<Number*>(&factors(k_ + rank, j));
       const auto remainder = read_back(exec_, passes.apply(w, factors.block(0, j, k_ + rank, 1), length, options_));
       if (!is_finite(remainder.length)) {
@@ -128,8 +128,8 @@ class BlockPasses {
   Strided<T> W_;
   Index k_;
   Index m_;
-  Number* number_;  // on its way to the host
-  T* room_;
+  Number* scalar_;  // on its way to the host
+  T* buffer_;
   Strided<T> total_;
   Strided<T> latest_;
   Strided<T> gram_;
@@ -157,10 +157,10 @@ int BlockSteps<Exec, T>::orthonormalize(const Exec& exec, const Basis<T>& basis,
   checks.output("R", R).shape(W.cols, W.cols, "a row and a column for each column of W");
   if (W.cols == 0) return 0;
   Scratch scratch = scratch_of(exec);
-  BlockPasses<Exec, T> passes(exec, scratch, basis, W, options);
+  CholeskyQr<Exec, T> passes(exec, scratch, basis, W, options);
   const Index rank = passes.run();
   for (const auto& [found, output] : {std::pair(passes.projection(), C), std::pair(passes.triangle(), R)}) {
-    const auto place = device_place_of(scratch, output);
+    const auto place = device_buffer_for(scratch, output);
     copy_elements(exec, found, place);
     stage_out(exec, scratch, place, output);
   }

@@ -37,7 +37,7 @@ struct ColumnDotTerms : PairTerms<T, Real<T>, is_complex<T> ? 2 : 1> {
   bool add_on_host([[maybe_unused]] Index column, [[maybe_unused]] Index first, [[maybe_unused]] Index last,
                    [[maybe_unused]] Real<T>* sums) const {
     if constexpr (is_compiled_scalar<T>) {
-      if (tests_want_portable() || !simd_takes(this->V, this->W)) return false;
+      if (tests_want_portable() || !simd_supports(this->V, this->W)) return false;
       T sum{};
       Simd::add_gram(this->V.block(first, column, last - first, 1), this->W.block(first, column, last - first, 1),
                      &sum);
@@ -74,7 +74,7 @@ struct SquareTerms : PairTerms<T, typename Squares<Real<T>>::Wide, Squares<Real<
   bool add_on_host([[maybe_unused]] Index column, [[maybe_unused]] Index first, [[maybe_unused]] Index last,
                    [[maybe_unused]] Wide* sums) const {
     if constexpr (is_compiled_scalar<T>) {
-      if (tests_want_portable() || !simd_takes(this->V, this->W)) return false;
+      if (tests_want_portable() || !simd_supports(this->V, this->W)) return false;
       const Sum sum =
           Simd::squares(this->V.block(first, column, last - first, 1), this->W.block(first, column, last - first, 1));
       for (int bin = 0; bin < Sum::bin_count; ++bin) sums[bin] += sum.bins[bin];

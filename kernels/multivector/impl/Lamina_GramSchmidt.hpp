@@ -9,7 +9,7 @@ namespace Lamina::Impl {
 // What one vector's passes leave for each other.
 template <class R>
 struct PassSums {
-  GramSchmidtState<R> verdict;
+  GramSchmidtState<R> state;
   Squares<R> squares;
 };
 
@@ -21,12 +21,12 @@ class GramSchmidtPasses {
 
  public:
   // The basis is V followed by `more`. `room` takes two coefficients for each of its columns.
-  GramSchmidtPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<const T>& more, T* room)
+  GramSchmidtPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<const T>& more, T* buffer)
       : exec_(exec),
         scratch_(scratch),
         basis_(basis),
         blocks_{basis.V, more},
-        room_(room),
+        buffer_(buffer),
         sums_(scratch.get<PassSums<R>>(1)) {
     if (basis.V.cols == 0) std::swap(blocks_[0], blocks_[1]);
   }
@@ -35,44 +35,44 @@ class GramSchmidtPasses {
   const Remainder<R>* apply(const Strided<T>& w, const Strided<T>& h, R* length, const OrthogonalizeOptions& options) {
     const Index k = h.rows;
     const double tolerance = options.tolerance.value_or(8 * std::sqrt(k + 1.0) * std::numeric_limits<R>::epsilon());
-    GramSchmidtState<R>* verdict = &sums_->verdict;
-    ReorthogonalizationRule<T> judge{verdict,
-                                     false,
-                                     length != nullptr,
-                                     options.refinement,
-                                     static_cast<R>(1 - options.eta * options.eta),
-                                     static_cast<R>(tolerance),
-                                     std::numeric_limits<R>::min(),
-                                     h,
-                                     length};
-    T* const first = room_;
-    T* const second = room_ + k;
+    GramSchmidtState<R>* state = &sums_->state;
+    ReorthogonalizationRule<T> rule{state,
+                                    false,
+                                    length != nullptr,
+                                    options.refinement,
+                                    static_cast<R>(1 - options.eta * options.eta),
+                                    static_cast<R>(tolerance),
+                                    std::numeric_limits<R>::min(),
+                                    h,
+                                    length};
+    T* const first = buffer_;
+    T* const second = buffer_ + k;
     Coefficient<T> last_alpha;
     if (options.method == GramSchmidt::classical) {
-      const Sweep<T> whole{{blocks_[0], w.as_const(), {}}, w, nullptr, judge};
+      const ProjectionPass<T> whole{{blocks_[0], w.as_const(), {}}, w, nullptr, rule};
       const bool is_plain = blocks_[1].cols == 0 && basis_.B == nullptr && basis_.ranks == nullptr;
-      if (is_plain && try_tuned(exec_, scratch_, AllSweeps<T>{whole})) return &verdict->remainder;
-      project(w, nullptr, first, judge);
-      if (judge.is_only_pass) {
-        update(w, {T{}, &verdict->last_alpha}, first, {T{}, &verdict->last_beta});
-        return &verdict->remainder;
+      if (is_plain && try_tuned(exec_, scratch_, AllProjectionPasses<T>{whole})) return &state->remainder;
+      classical_pass(w, nullptr, first, rule);
+      if (rule.is_only_pass) {
+        update(w, {T{}, &state->last_alpha}, first, {T{}, &state->last_beta});
+        return &state->remainder;
       }
-      judge.is_second_pass = true;
-      project(w, first, second, judge);
-      last_alpha.parts = &verdict->last_alpha;
+      rule.is_second_pass = true;
+      classical_pass(w, first, second, rule);
+      last_alpha.parts = &state->last_alpha;
     } else {
-      subtract_in_turn(w, {convert<T>(-1)}, first, judge);
-      judge.is_second_pass = true;
-      subtract_in_turn(w, {T{}, &verdict->second_weight}, second, judge);
+      modified_pass(w, {convert<T>(-1)}, first, rule);
+      rule.is_second_pass = true;
+      modified_pass(w, {T{}, &state->second_weight}, second, rule);
     }
     const bool subtracts = last_alpha.parts != nullptr && options.refinement != Refinement::never;
-    if (subtracts || judge.normalizes) update(w, last_alpha, second, {T{}, &verdict->last_beta});
-    return &verdict->remainder;
+    if (subtracts || rule.normalizes) update(w, last_alpha, second, {T{}, &state->last_beta});
+    return &state->remainder;
   }
 
  private:
-  const R* wanted(const ReorthogonalizationRule<T>& judge) const {
-    return judge.is_second_pass ? &sums_->verdict.second_weight : nullptr;
+  const R* second_pass_flag(const ReorthogonalizationRule<T>& rule) const {
+    return rule.is_second_pass ? &sums_->state.second_weight : nullptr;
   }
 
   // w = beta w + alpha (basis) coefficients.
@@ -86,24 +86,24 @@ class GramSchmidtPasses {
   }
 
   // A pass of classical Gram-Schmidt. Across ranks it may mark the judge's pass as the only one.
-  void project(const Strided<T>& w, const T* subtract, T* coefficients, ReorthogonalizationRule<T>& judge) {
-    const bool is_tuned = sweep_own_rows(w, subtract, coefficients, judge);
+  void classical_pass(const Strided<T>& w, const T* subtract, T* coefficients, ReorthogonalizationRule<T>& rule) {
+    const bool is_tuned = project_local_rows(w, subtract, coefficients, rule);
     if (basis_.ranks != nullptr) {
-      const Wide* totals = add_over_ranks({Strided<T>::contiguous(coefficients, judge.h.rows), {}, &sums_->squares, 1});
-      judge.is_only_pass = !judge.is_second_pass && judge.refinement != Refinement::always &&
-                           projected_share(totals, judge.h.rows) <= smaller<Wide>(0.5, judge.most_projected);
+      const Wide* totals = add_over_ranks({Strided<T>::contiguous(coefficients, rule.h.rows), {}, &sums_->squares, 1});
+      rule.is_only_pass = !rule.is_second_pass && rule.refinement != Refinement::always &&
+                          projected_fraction(totals, rule.h.rows) <= smaller<Wide>(0.5, rule.most_projected);
     } else if (is_tuned) {
       return;  // the kernel has judged
     }
-    judge_sums(exec_, judge, coefficients, &sums_->squares);
+    apply_rule(exec_, rule, coefficients, &sums_->squares);
   }
 
-  const Wide* add_over_ranks(const OwnSums<T>& own) {
-    return RankSums<Exec, T>::add_up("orthogonalize", exec_, scratch_, basis_.ranks, own);
+  const Wide* add_over_ranks(const OwnSums<T>& local) {
+    return RankSums<Exec, T>::add_up("orthogonalize", exec_, scratch_, basis_.ranks, local);
   }
 
   // |h|^2 / |w|^2 from the list of a pass's totals, or 1 if w has no finite length.
-  static Wide projected_share(const Wide* totals, Index k) {
+  static Wide projected_fraction(const Wide* totals, Index k) {
     const Wide* bins = totals + k * MoveSums<T>::parts;
     const R norm = Squares<R>{{bins[0], bins[1], bins[2]}}.root();
     if (!is_finite(norm)) return 1;
@@ -114,54 +114,56 @@ class GramSchmidtPasses {
 
   // The sweep of Lamina_TallSkinnyOperands.hpp: in one read of the basis where a tuned kernel can, which gives true,
   // and else step by step with no judgement.
-  bool sweep_own_rows(const Strided<T>& w, const T* subtract, T* coefficients,
-                      const ReorthogonalizationRule<T>& judge) {
+  bool project_local_rows(const Strided<T>& w, const T* subtract, T* coefficients,
+                          const ReorthogonalizationRule<T>& rule) {
     const bool is_one_block = blocks_[1].cols == 0;
-    Sweep<T> sweep{{blocks_[0], w.as_const(), Strided<T>::contiguous(coefficients, blocks_[0].cols), wanted(judge)},
-                   w,
-                   subtract,
-                   judge,
-                   basis_.ranks == nullptr ? nullptr : &sums_->squares};
-    if (is_one_block && basis_.B == nullptr && try_tuned(exec_, scratch_, sweep)) return true;
+    ProjectionPass<T> pass{
+        {blocks_[0], w.as_const(), Strided<T>::contiguous(coefficients, blocks_[0].cols), second_pass_flag(rule)},
+        w,
+        subtract,
+        rule,
+        basis_.ranks == nullptr ? nullptr : &sums_->squares};
+    if (is_one_block && basis_.B == nullptr && try_tuned(exec_, scratch_, pass)) return true;
     if (subtract != nullptr) update(w, {convert<T>(-1)}, subtract, {convert<T>(1)});
-    sweep.subtract = nullptr;
+    pass.subtract = nullptr;
     Scratch frame = scratch_.nested();
-    sweep.W = basis_.image(exec_, frame, w.as_const());
-    if (is_one_block && try_tuned(exec_, scratch_, sweep)) return true;
-    Kernels::gram(exec_, scratch_, sweep);
+    pass.W = basis_.image(exec_, frame, w.as_const());
+    if (is_one_block && try_tuned(exec_, scratch_, pass)) return true;
+    Kernels::gram(exec_, scratch_, pass);
     Kernels::gram(
         exec_, scratch_,
-        {blocks_[1], sweep.W, Strided<T>::contiguous(coefficients + blocks_[0].cols, blocks_[1].cols), sweep.wanted});
-    Kernels::squares(exec_, scratch_, w.as_const(), sweep.W, &sums_->squares);
+        {blocks_[1], pass.W, Strided<T>::contiguous(coefficients + blocks_[0].cols, blocks_[1].cols), pass.wanted});
+    Kernels::squares(exec_, scratch_, w.as_const(), pass.W, &sums_->squares);
     return false;
   }
 
   // A pass of modified Gram-Schmidt, over V alone.
-  void subtract_in_turn(const Strided<T>& w, const Coefficient<T>& weight, T* coefficients,
-                        const ReorthogonalizationRule<T>& judge) {
+  void modified_pass(const Strided<T>& w, const Coefficient<T>& weight, T* coefficients,
+                     const ReorthogonalizationRule<T>& rule) {
     Scratch frame = scratch_.nested();
     const auto first_image = basis_.image(exec_, frame, w.as_const());
     Kernels::squares(exec_, scratch_, w.as_const(), first_image, &sums_->squares);
     add_over_ranks({{}, {}, &sums_->squares, 1});
-    const bool is_idle = judge.is_second_pass && (judge.refinement == Refinement::never ||
-                                                  (basis_.ranks != nullptr && read_back(exec_, wanted(judge)) == 0));
-    const Index count = is_idle ? 0 : basis_.V.cols;
+    const bool is_skipped =
+        rule.is_second_pass && (rule.refinement == Refinement::never ||
+                                (basis_.ranks != nullptr && read_back(exec_, second_pass_flag(rule)) == 0));
+    const Index count = is_skipped ? 0 : basis_.V.cols;
     for (Index j = 0; j < count; ++j) {
-      Scratch own_frame = frame.nested();
-      const auto image = j == 0 ? first_image : basis_.image(exec_, own_frame, w.as_const());
-      const auto own = Strided<T>::contiguous(coefficients + j, 1);
-      Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), image, own, wanted(judge)});
-      add_over_ranks(OwnSums<T>{own});
-      Kernels::combine(exec_, scratch_, {weight, basis_.V.columns(j, 1), own.as_const(), {convert<T>(1)}, w});
+      Scratch column_frame = frame.nested();
+      const auto image = j == 0 ? first_image : basis_.image(exec_, column_frame, w.as_const());
+      const auto coefficient = Strided<T>::contiguous(coefficients + j, 1);
+      Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), image, coefficient, second_pass_flag(rule)});
+      add_over_ranks(OwnSums<T>{coefficient});
+      Kernels::combine(exec_, scratch_, {weight, basis_.V.columns(j, 1), coefficient.as_const(), {convert<T>(1)}, w});
     }
-    judge_sums(exec_, judge, coefficients, &sums_->squares);
+    apply_rule(exec_, rule, coefficients, &sums_->squares);
   }
 
   const Exec& exec_;
   const Scratch& scratch_;
   Basis<T> basis_;
   Strided<const T> blocks_[2];
-  T* room_;
+  T* buffer_;
   PassSums<R>* sums_;
 };
 
@@ -200,7 +202,7 @@ struct GramSchmidtSteps {
 
   static const Remainder<R>* run(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& w,
                                  const StagedOperand<T>& h, R* length, const OrthogonalizeOptions& options) {
-    const auto place = device_place_of(scratch, h);
+    const auto place = device_buffer_for(scratch, h);
     GramSchmidtPasses<Exec, T> passes(exec, scratch, basis, {}, scratch.get<T>(2 * h.rows));
     const Remainder<R>* remainder = passes.apply(w, place, length, options);
     stage_out(exec, scratch, place, h);
@@ -224,7 +226,7 @@ void GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(const Exec& exec, co
                                                             const OrthogonalizeOptions& options) {
   checked("orthogonalize_and_normalize", basis, w, h, options).output("length", length);
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, length);
+  const auto place = device_buffer_for(scratch, length);
   run(exec, scratch, basis, w, h, place.data, options);
   stage_out(exec, scratch, place, length);
 }

@@ -101,9 +101,9 @@ struct ColumnCoefficient {
   Index stride = 0;  // in real numbers
 
   KOKKOS_FUNCTION T get(Index column) const {
-    Coefficient<T> own = first;
-    own.parts += column * stride;
-    return own.get();
+    Coefficient<T> coefficient = first;
+    coefficient.parts += column * stride;
+    return coefficient.get();
   }
 };
 
@@ -127,10 +127,10 @@ void combine_in_chunks(const Exec& exec, const Scratch& scratch, const Combinati
   constexpr Index chunk_size = chunk_bytes / static_cast<Index>(sizeof(T));
   const Index chunk_rows = larger<Index>(1, chunk_size / c.W.cols / lanes_per_team) * lanes_per_team;
   Scratch frame = scratch.nested();
-  T* const room = frame.get<T>(smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
+  T* const buffer = frame.get<T>(smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
   for (Index first = 0; first < c.W.rows; first += chunk_rows) {
     const Index rows = smaller(chunk_rows, c.W.rows - first);
-    const auto product = Strided<T>::column_major(room, rows, c.W.cols);
+    const auto product = Strided<T>::column_major(buffer, rows, c.W.cols);
     const auto out = c.W.block(first, 0, rows, c.W.cols);
     multiply(c.V.block(first, 0, rows, c.V.cols), product);
     assign("Lamina::mult::store", exec, out, AxpbyValue<T>{{c.alpha}, product.as_const(), {c.beta}, out.as_const()});
@@ -150,26 +150,27 @@ void portable_combine(const Exec& exec, const Scratch& scratch, const Combinatio
 
 // Judges a pass whose sums have been left in memory.
 template <class T>
-struct JudgeSums {
-  ReorthogonalizationRule<T> judge;
+struct ApplyRule {
+  ReorthogonalizationRule<T> rule;
   const T* coefficients;
   const Squares<Real<T>>* squares;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Real<T> norm = squares->root();
-    const auto projected = team_sum<Real<T>>(team, judge.takes_coefficients() ? judge.h.rows : 0,
-                                             [&](Index j) { return judge.take(j, coefficients[j], norm); });
+    const auto projected = team_sum<Real<T>>(team, rule.uses_coefficients() ? rule.h.rows : 0, [&](Index j) {
+      return rule.record_coefficient(j, coefficients[j], norm);
+    });
     team.team_barrier();
     if (team.team_rank() != 0) return;
-    judge.is_only_pass ? judge.conclude_only_pass(projected, norm) : judge.conclude(projected, norm);
+    rule.is_only_pass ? rule.decide_after_only_pass(projected, norm) : rule.decide(projected, norm);
   }
 };
 
 template <class Exec, class T>
-void judge_sums(const Exec& exec, const ReorthogonalizationRule<T>& judge, const T* coefficients,
+void apply_rule(const Exec& exec, const ReorthogonalizationRule<T>& rule, const T* coefficients,
                 const Squares<Real<T>>* squares) {
-  for_each_team("Lamina::orthogonalize::judge", exec, 1, 0, JudgeSums<T>{judge, coefficients, squares});
+  for_each_team("Lamina::orthogonalize::decide", exec, 1, 0, ApplyRule<T>{rule, coefficients, squares});
 }
 
 }  // namespace Lamina::Impl

@@ -98,7 +98,7 @@ void ReductionSteps<Exec, T>::dot(const Exec& exec, const Basis<T>& basis, const
   checks.output("h", h).shape(basis.V.cols, w.cols, "the columns of V and of w");
   if (h.size() == 0) return;
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, h);
+  const auto place = device_buffer_for(scratch, h);
   basis.for_images(exec, scratch, w, [&](Index first, const Strided<const T>& image) {
     TallSkinnyKernels<Exec, T>::gram(exec, scratch, {basis.V, image, place.columns(first, image.cols)});
   });
@@ -113,7 +113,7 @@ void ReductionSteps<Exec, T>::column_dots(const Exec& exec, const Basis<T>& basi
   checks.input("V", basis.V).input("W", W).shape(basis.V.rows, basis.V.cols, "like V");
   checks.output("d", d).shape(W.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, d);
+  const auto place = device_buffer_for(scratch, d);
   basis.for_images(exec, scratch, W, [&](Index first, const Strided<const T>& image) {
     sum_rows("Lamina::column_dots", exec, scratch, W.rows, image.cols,
              ColumnDotTerms<T>{{{}, basis.V.columns(first, image.cols), image}, place.block(first, 0, image.cols, 1)});
@@ -129,7 +129,7 @@ void ReductionSteps<Exec, T>::column_norms(const Exec& exec, const Basis<T>& bas
       .output("d", d)
       .shape(basis.V.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, d);
+  const auto place = device_buffer_for(scratch, d);
   assign("Lamina::norm::roots", exec, place, ColumnLength<R>{squares_of(exec, scratch, basis), basis.V.cols});
   stage_out(exec, scratch, place, d);
 }
@@ -168,7 +168,7 @@ void ReductionSteps<Exec, T>::norm(const Exec& exec, const Basis<T>& basis, Norm
   }
   basis.template checks<Exec>("norm").input("V", basis.V).output("result", result);
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, result);
+  const auto place = device_buffer_for(scratch, result);
   find_norm(exec, scratch, basis, kind, place.data);
   stage_out(exec, scratch, place, result);
 }

@@ -21,7 +21,7 @@ void gram_with_cublas(const CudaBackend& cuda, const Gram<T>& g) {
   constexpr Index stretch = 1024;
   const Index most_parts = smaller(Index{2} * cuda.device().multiProcessorCount, (Index{1} << 23) / g.H.size());
   const Index count = g.needs_short_sums ? smaller(most_parts, g.V.rows / stretch) : 0;
-  if (count <= 1 && blas_takes(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
+  if (count <= 1 && blas_supports(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
   const auto parts = scratch_matrix<T>(frame, g.H.rows, g.H.cols * larger<Index>(1, count));
   const auto first_part = parts.columns(0, g.H.cols);
   Index done = 0;
@@ -38,7 +38,7 @@ template <class T>
 void combine_with_cublas(const CudaBackend& cuda, const Combination<T>& c) {
   Scratch frame = cuda.scratch.nested();
   Strided<const T> Q = c.Q;
-  if (c.conjugates || !blas_takes(Q)) {
+  if (c.conjugates || !blas_supports(Q)) {
     const auto packed = scratch_matrix<T>(frame, Q.rows, Q.cols);
     copy_elements(cuda.exec, Q, packed, c.conjugates);
     Q = packed.as_const();
@@ -48,7 +48,7 @@ void combine_with_cublas(const CudaBackend& cuda, const Combination<T>& c) {
       Cuda::Cublas::of(queue).gemm(queue.label, Op::none, Op::none, alpha, V, Q, beta, W);
     });
   };
-  if (Cuda::cublas_takes(c)) return gemm(c.alpha.value, c.V, c.beta.value, c.W);
+  if (Cuda::cublas_supports(c)) return gemm(c.alpha.value, c.V, c.beta.value, c.W);
   combine_in_chunks(cuda.exec, frame, c, [&](const Strided<const T>& V, const Strided<T>& product) {
     gemm(convert<T>(1), V, T{}, product);
   });
@@ -56,33 +56,34 @@ void combine_with_cublas(const CudaBackend& cuda, const Combination<T>& c) {
 
 template <class T>
 IfCompiled<T> run_tuned(const CudaBackend& cuda, const Gram<T>& g) {
-  if (Cuda::takes(g)) return cuda.launch("Lamina::dot::cuda", [&](const Cuda::Queue& queue) { Cuda::gram(queue, g); });
-  if (!blas_takes(g.V) || !blas_takes(g.W)) return false;
+  if (Cuda::supports(g))
+    return cuda.launch("Lamina::dot::cuda", [&](const Cuda::Queue& queue) { Cuda::gram(queue, g); });
+  if (!blas_supports(g.V) || !blas_supports(g.W)) return false;
   gram_with_cublas(cuda, g);
   return true;
 }
 
 template <class T>
 IfCompiled<T> run_tuned(const CudaBackend& cuda, const Combination<T>& c) {
-  if (Cuda::takes(cuda.device(), c))
+  if (Cuda::supports(cuda.device(), c))
     return cuda.launch("Lamina::mult::cuda", [&](const Cuda::Queue& queue) { Cuda::combine(queue, c); });
-  if (!blas_takes(c.V)) return false;
+  if (!blas_supports(c.V)) return false;
   combine_with_cublas(cuda, c);
   return true;
 }
 
 template <class T>
-IfCompiled<T> run_tuned(const CudaBackend& cuda, const Sweep<T>& s) {
-  return s.V.size() > 0 && Cuda::takes(s) &&
-         cuda.launch("Lamina::orthogonalize::cuda", [&](const Cuda::Queue& queue) { Cuda::sweep(queue, s); });
+IfCompiled<T> run_tuned(const CudaBackend& cuda, const ProjectionPass<T>& p) {
+  return p.V.size() > 0 && Cuda::supports(p) &&
+         cuda.launch("Lamina::orthogonalize::cuda", [&](const Cuda::Queue& queue) { Cuda::project(queue, p); });
 }
 
 template <class T>
-IfCompiled<T> run_tuned(const CudaBackend& cuda, const AllSweeps<T>& all) {
-  const Sweep<T>& s = all.first;
-  return s.V.size() > 0 && Cuda::takes(s) && Cuda::fits_on_chip(cuda.device(), s) &&
+IfCompiled<T> run_tuned(const CudaBackend& cuda, const AllProjectionPasses<T>& all) {
+  const ProjectionPass<T>& p = all.first;
+  return p.V.size() > 0 && Cuda::supports(p) && Cuda::fits_on_chip(cuda.device(), p) &&
          cuda.launch("Lamina::orthogonalize::cuda_on_chip",
-                     [&](const Cuda::Queue& queue) { Cuda::gram_schmidt(queue, s); });
+                     [&](const Cuda::Queue& queue) { Cuda::gram_schmidt(queue, p); });
 }
 
 }  // namespace Lamina::Impl

@@ -39,7 +39,7 @@ void add_up_parts(const T* partial_sums, Index parts, const Strided<T>& H, Index
 
 template <class Exec, class T>
 IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Gram<T>& gram) {
-  if (!simd_takes(gram.V, gram.W)) return false;
+  if (!simd_supports(gram.V, gram.W)) return false;
   const RowParts parts = parts_for_sums(host.exec, gram.V.rows, gram.H.size());
   Scratch frame = host.scratch.nested();
   T* partial_sums = frame.get<T>(parts.count() * gram.H.size());
@@ -55,61 +55,61 @@ IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Gram<T>& gram) {
 
 template <class Exec, class T>
 IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Combination<T>& whole) {
-  if (!simd_takes(whole.V, whole.W)) return false;
+  if (!simd_supports(whole.V, whole.W)) return false;
   const RowParts parts = RowParts::of(whole.W.rows, host.exec.concurrency());
-  const Index room = Simd::combine_rows<T>(whole.W.cols) * whole.W.cols;
+  const Index sums_per_part = Simd::combine_rows<T>(whole.W.cols) * whole.W.cols;
   Scratch frame = host.scratch.nested();
-  T* sums = frame.get<T>(parts.count() * room);
+  T* sums = frame.get<T>(parts.count() * sums_per_part);
   for_each_index("Lamina::mult::simd", host.exec, parts.count(), [=](Index part) {
-    Combination<T> own = whole;
-    own.V = parts.part(whole.V, part);
-    own.W = parts.part(whole.W, part);
-    Simd::combine(own, sums + part * room);
+    Combination<T> piece = whole;
+    piece.V = parts.part(whole.V, part);
+    piece.W = parts.part(whole.W, part);
+    Simd::combine(piece, sums + part * sums_per_part);
   });
   return true;
 }
 
 // The update and the dot products take turns on blocks of rows that stay in the second-level cache.
 template <class T>
-Squares<Real<T>> sweep_rows(const Sweep<T>& s, Index first, Index last, T* dots) {
+Squares<Real<T>> project_rows(const ProjectionPass<T>& p, Index first, Index last, T* dots) {
   constexpr Index cache_bytes = 256 << 10;
-  const Index k = s.V.cols;
+  const Index k = p.V.cols;
   const Index block_rows = round_up(divide_up(cache_bytes / static_cast<Index>(sizeof(T)), k + 1), 128);
-  T room[8192 / sizeof(T)];
+  T buffer[8192 / sizeof(T)];
   Squares<Real<T>> squares{};
   for (; first < last; first += block_rows) {
     const Index rows = smaller(block_rows, last - first);
-    const auto V = s.V.block(first, 0, rows, k);
-    const auto image = s.W.block(first, 0, rows, 1);
-    const auto w = s.w.block(first, 0, rows, 1);
-    if (s.subtract != nullptr) {
-      Simd::combine<T>({{convert<T>(-1)}, V, Strided<const T>::contiguous(s.subtract, k), {convert<T>(1)}, w}, room);
+    const auto V = p.V.block(first, 0, rows, k);
+    const auto image = p.W.block(first, 0, rows, 1);
+    const auto w = p.w.block(first, 0, rows, 1);
+    if (p.subtract != nullptr) {
+      Simd::combine<T>({{convert<T>(-1)}, V, Strided<const T>::contiguous(p.subtract, k), {convert<T>(1)}, w}, buffer);
     }
-    if (s.is_wanted()) Simd::add_gram(V, image, dots);
+    if (p.is_wanted()) Simd::add_gram(V, image, dots);
     squares.add(Simd::squares(w.as_const(), image));
   }
   return squares;
 }
 
 template <class Exec, class T>
-IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Sweep<T>& s) {
-  if (s.V.size() == 0 || !simd_takes(s.V, s.w)) return false;
-  const Index k = s.V.cols;
-  const RowParts parts = parts_for_sums(host.exec, s.V.rows, k);
+IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const ProjectionPass<T>& p) {
+  if (p.V.size() == 0 || !simd_supports(p.V, p.w)) return false;
+  const Index k = p.V.cols;
+  const RowParts parts = parts_for_sums(host.exec, p.V.rows, k);
   Scratch frame = host.scratch.nested();
   T* dots = frame.get<T>(parts.count() * k);
   auto* squares = frame.get<Squares<Real<T>>>(parts.count());
   for_each_index("Lamina::orthogonalize::simd", host.exec, parts.count(), [=](Index part) {
     std::fill_n(dots + part * k, k, T{});
     const Index first = part * parts.part_rows;
-    squares[part] = sweep_rows(s, first, smaller(parts.rows, first + parts.part_rows), dots + part * k);
+    squares[part] = project_rows(p, first, smaller(parts.rows, first + parts.part_rows), dots + part * k);
   });
   for_each_index("Lamina::orthogonalize::sum", host.exec, 1, [=](Index) {
-    add_up_parts(dots, parts.count(), s.H, 0);
+    add_up_parts(dots, parts.count(), p.H, 0);
     for (Index part = 1; part < parts.count(); ++part) squares[0].add(squares[part]);
-    if (s.unjudged != nullptr) *s.unjudged = squares[0];
+    if (p.local_squares != nullptr) *p.local_squares = squares[0];
   });
-  if (s.unjudged == nullptr) judge_sums(host.exec, s.judge, s.H.data, squares);
+  if (p.local_squares == nullptr) apply_rule(host.exec, p.rule, p.H.data, squares);
   return true;
 }
 

@@ -57,7 +57,7 @@ LAMINA_INLINE Weights<T> weights_of(const Combination<T>& c) {
 }
 
 template <class... Operands>
-bool simd_takes(const Operands&... operands) {
+bool simd_supports(const Operands&... operands) {
   return (operands.has_contiguous_columns() && ...);
 }
 
@@ -89,7 +89,7 @@ template <class T>
 struct ReorthogonalizationRule {
   using R = Real<T>;
 
-  GramSchmidtState<R>* verdict = nullptr;  // null if there is nothing to judge
+  GramSchmidtState<R>* state = nullptr;  // null if there is nothing to judge
   bool is_second_pass = false;
   bool normalizes = false;
   Refinement refinement = Refinement::always;
@@ -100,58 +100,58 @@ struct ReorthogonalizationRule {
   R* length = nullptr;
   bool is_only_pass = false;  // for judge_sums
 
-  LAMINA_INLINE bool takes_coefficients() const { return !is_second_pass || verdict->second_weight != 0; }
+  LAMINA_INLINE bool uses_coefficients() const { return !is_second_pass || state->second_weight != 0; }
 
   // Takes one column's coefficient, and returns its share of the squared norm that w had before the pass.
-  LAMINA_INLINE R take(Index column, const T& coefficient, R norm) const {
+  LAMINA_INLINE R record_coefficient(Index column, const T& coefficient, R norm) const {
     h(column) = is_second_pass ? h(column) + coefficient : coefficient;
     return norm == 0 ? 0 : squared_magnitude(coefficient / norm);
   }
 
-  LAMINA_INLINE void conclude(R projected, R norm) const {
+  LAMINA_INLINE void decide(R projected, R norm) const {
     const bool cancelled = projected > most_projected;
     if (!is_second_pass) {
       const bool refines = refinement == Refinement::always || (refinement == Refinement::if_needed && cancelled);
-      verdict->first_length = norm;
-      verdict->second_weight = refines ? -1 : 0;
+      state->first_length = norm;
+      state->second_weight = refines ? -1 : 0;
       return;
     }
     // By Pythagoras, which saves a reduction, and is accurate unless w is dependent.
-    const R left = projected > 1 ? 0 : norm * std::sqrt(1 - projected);
-    const bool dependent = is_finite(verdict->first_length) &&
-                           (cancelled || left <= tolerance * verdict->first_length || left < least_length);
-    const R factor = !normalizes ? 1 : dependent ? 0 : 1 / left;
-    verdict->last_beta = factor;
-    verdict->last_alpha = verdict->second_weight == 0 ? 0 : -factor;
-    verdict->remainder = {left, dependent};
-    if (length != nullptr) *length = dependent ? 0 : left;
+    const R remaining = projected > 1 ? 0 : norm * std::sqrt(1 - projected);
+    const bool dependent = is_finite(state->first_length) &&
+                           (cancelled || remaining <= tolerance * state->first_length || remaining < least_length);
+    const R factor = !normalizes ? 1 : dependent ? 0 : 1 / remaining;
+    state->last_beta = factor;
+    state->last_alpha = state->second_weight == 0 ? 0 : -factor;
+    state->remainder = {remaining, dependent};
+    if (length != nullptr) *length = dependent ? 0 : remaining;
   }
 
   // For a first pass that cancels so little that its sums give the length too. The last step subtracts its projection.
-  LAMINA_INLINE void conclude_only_pass(R projected, R norm) const {
+  LAMINA_INLINE void decide_after_only_pass(R projected, R norm) const {
     ReorthogonalizationRule both = *this;
     both.refinement = Refinement::always;
     both.most_projected = 1;
-    both.conclude(projected, norm);
+    both.decide(projected, norm);
     both.is_second_pass = true;
-    both.conclude(projected, norm);
+    both.decide(projected, norm);
   }
 };
 
 // One read of V: if there is a `subtract`, w -= V subtract; then H = V^H W for the single column W, which is w or
 // its image under the inner product; and if there is a verdict, w's length and the judgement.
 template <class T>
-struct Sweep : Gram<T> {
+struct ProjectionPass : Gram<T> {
   Strided<T> w = {};
   const T* subtract = nullptr;
-  ReorthogonalizationRule<T> judge = {};
-  Squares<Real<T>>* unjudged = nullptr;  // takes w's squared length in place of a judgement, for sums over ranks
+  ReorthogonalizationRule<T> rule = {};
+  Squares<Real<T>>* local_squares = nullptr;  // takes w's squared length in place of a judgement, for sums over ranks
 };
 
 // All the passes of classical Gram-Schmidt, given the first.
 template <class T>
-struct AllSweeps {
-  Sweep<T> first;
+struct AllProjectionPasses {
+  ProjectionPass<T> first;
 };
 
 }  // namespace Lamina::Impl

@@ -17,9 +17,9 @@ struct Cusolver {
   Cusolver(Arena& /*arena*/, const char* label) {
     cusolverDnHandle_t created = nullptr;
     check_cusolver(label, cusolverDnCreate(&created), "cusolverDnCreate");
-    handle.reset(created, [](cusolverDnHandle_t own) {
-      cusolverDnSetStream(own, nullptr);  // the last stream may have been destroyed
-      cusolverDnDestroy(own);
+    handle.reset(created, [](cusolverDnHandle_t old) {
+      cusolverDnSetStream(old, nullptr);  // the last stream may have been destroyed
+      cusolverDnDestroy(old);
     });
   }
 };
@@ -37,13 +37,14 @@ void potrf(const Queue& queue, const Strided<T>& A) {
   const auto query = for_type<T>(cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize, cusolverDnCpotrf_bufferSize,
                                  cusolverDnZpotrf_bufferSize);
   const auto call = for_type<T>(cusolverDnSpotrf, cusolverDnDpotrf, cusolverDnCpotrf, cusolverDnZpotrf);
-  int room = 0;
-  check_cusolver(queue.label, query(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), &room),
+  int work_size = 0;
+  check_cusolver(queue.label,
+                 query(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), &work_size),
                  "cuSOLVER's potrf");
-  auto* work = queue.scratch.get<Native<T>>(room);
+  auto* work = queue.scratch.get<Native<T>>(work_size);
   int* info = queue.scratch.get<int>(1);
   check_cusolver(queue.label,
-                 call(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), work, room, info),
+                 call(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), work, work_size, info),
                  "cuSOLVER's potrf");
   launch(queue, mark_failure<T>, 1, 1, 0, info, A.data);
 }

@@ -19,7 +19,7 @@ struct alignas(16) Tile {
 
 // A thread's share of a tile in a product: two rows of four columns.
 template <class T>
-struct Share {
+struct Fragment {
   T of[4][2];
 
   static __device__ __forceinline__ int row(int i) { return threadIdx.x % 16 * 2 + i; }
@@ -82,17 +82,17 @@ __device__ __forceinline__ void substitute_tile(Tile<T>& X, const Tile<T>& L, in
 template <class T>
 __device__ __forceinline__ void factor_tile(Tile<T>& A, const Strided<T>& out) {
   const int lane = threadIdx.x;
-  Real<T> own_pivot = lane < out.cols ? real_part(A.at[lane][lane]) : 1;
+  Real<T> row_pivot = lane < out.cols ? real_part(A.at[lane][lane]) : 1;
   T a[tile];
 #pragma unroll
   for (int j = 0; j < tile; ++j) a[j] = A.at[j][lane];
-  Real<T> reciprocal = rsqrt(__shfl_sync(all_lanes, own_pivot, 0));
+  Real<T> reciprocal = rsqrt(__shfl_sync(all_lanes, row_pivot, 0));
 #pragma unroll
   for (int j = 0; j < tile; ++j) {
     // A pivot that is zero, negative or infinite gives NaN.
-    const T element = reciprocal * (lane == j ? convert<T>(own_pivot) : a[j]);
-    own_pivot -= squared_magnitude(element);
-    const Real<T> next_pivot = __shfl_sync(all_lanes, own_pivot, (j + 1) % tile);
+    const T element = reciprocal * (lane == j ? convert<T>(row_pivot) : a[j]);
+    row_pivot -= squared_magnitude(element);
+    const Real<T> next_pivot = __shfl_sync(all_lanes, row_pivot, (j + 1) % tile);
     A.at[j][lane] = element;
     if (lane >= j && lane < out.rows) store_whole(out.data + j * out.col_stride + lane, element);
     __syncwarp();
@@ -111,7 +111,7 @@ __global__ void __launch_bounds__(threads) factor_tile_rows(const Strided<T> pan
   __shared__ int ticket;
   if (threadIdx.x == 0) ticket = static_cast<int>(atomicInc(progress + most_tiles + 1, gridDim.x - 1));
   __syncthreads();
-  const int own = ticket;
+  const int tile_row = ticket;
   const int warp = threadIdx.x / warp_size;
   const int lane = threadIdx.x % warp_size;
   const auto tile_at = [&](int row, int col) {
@@ -123,48 +123,48 @@ __global__ void __launch_bounds__(threads) factor_tile_rows(const Strided<T> pan
   // The last warp, which has no other work then, writes a finished tile.
   const auto write_left = [&](int col) {
     if (warp != warps - 1) return;
-    const Strided<T> out = tile_at(own, col);
+    const Strided<T> out = tile_at(tile_row, col);
     for (int j = 0; j < out.cols && lane < out.rows; ++j)
       store_whole(out.data + j * out.col_stride + lane, left.at[j][lane]);
-    if (own < tiles) publish(progress + own, col + 1);
+    if (tile_row < tiles) publish(progress + tile_row, col + 1);
   };
 
-  Share<T> diagonal{};
-  if (own < tiles) diagonal.load(tile_at(own, own));
-  for (int col = 0; col < min(own, tiles); ++col) {
-    Share<T> sum, mine, theirs;
-    sum.load(tile_at(own, col));
+  Fragment<T> diagonal{};
+  if (tile_row < tiles) diagonal.load(tile_at(tile_row, tile_row));
+  for (int col = 0; col < min(tile_row, tiles); ++col) {
+    Fragment<T> sum, of_this_row, of_pivot_row;
+    sum.load(tile_at(tile_row, col));
     // All but the last tile of that row were ready long ago.
     for (int term = 0; term <= col; ++term) {
       if (term < col) {
         if (term == 0 || term == col - 1) wait_for(progress + col, term == col - 1 ? col : col - 1);
-        mine.load(tile_at(own, term));
-        theirs.load(tile_at(col, term));
+        of_this_row.load(tile_at(tile_row, term));
+        of_pivot_row.load(tile_at(col, term));
       }
       if (term > 0) sum.subtract_product(left, right);
       __syncthreads();
       if (term == col) break;
-      mine.store(left);
-      theirs.store(right);
+      of_this_row.store(left);
+      of_pivot_row.store(right);
       __syncthreads();
     }
     sum.store(left);
     wait_for(progress + col, col + 1);
-    theirs.load(tile_at(col, col));
-    theirs.store(right);
+    of_pivot_row.load(tile_at(col, col));
+    of_pivot_row.store(right);
     __syncthreads();
     if (warp == 0) substitute_tile(left, right, min(tile, width - col * tile));
     __syncthreads();
-    if (own < tiles) diagonal.subtract_product(left, left);
-    if (col + 1 != own || own >= tiles) write_left(col);
+    if (tile_row < tiles) diagonal.subtract_product(left, left);
+    if (col + 1 != tile_row || tile_row >= tiles) write_left(col);
   }
-  if (own < tiles) {
+  if (tile_row < tiles) {
     diagonal.store(right);
     __syncthreads();
-    if (own > 0) write_left(own - 1);
-    if (warp == 0) factor_tile(right, tile_at(own, own));
+    if (tile_row > 0) write_left(tile_row - 1);
+    if (warp == 0) factor_tile(right, tile_at(tile_row, tile_row));
     __syncthreads();
-    if (warp == 0) publish(progress + own, own + 1);
+    if (warp == 0) publish(progress + tile_row, tile_row + 1);
   }
   // The counters must be left at zero.
   __syncthreads();

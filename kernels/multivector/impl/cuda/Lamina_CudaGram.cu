@@ -48,10 +48,11 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
   const auto stage_at = [&](int stage) { return shared + stage * plan.columns * plan.pitch; };
   const auto fetch = [&](Index tile, int stage) {
     if (tile < plan.tiles) {
-      const int own = threadIdx.x & (plan.rows - 1);
-      fetch_columns(g.V, tile * plan.rows + own, plan, stage_at(stage) + own);
+      const int tile_row = threadIdx.x & (plan.rows - 1);
+      fetch_columns(g.V, tile * plan.rows + tile_row, plan, stage_at(stage) + tile_row);
       if (plan.first_of_w > 0)
-        fetch_columns(g.W, tile * plan.rows + own, plan, stage_at(stage) + plan.first_of_w * plan.pitch + own);
+        fetch_columns(g.W, tile * plan.rows + tile_row, plan,
+                      stage_at(stage) + plan.first_of_w * plan.pitch + tile_row);
     }
     __pipeline_commit();
   };
@@ -111,7 +112,7 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
 
 // For the fewest columns, a thread has all of H and reads its rows itself.
 template <class T, int Cols, int Rows>
-__global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index tiles, int early, T* partial_sums) {
+__global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index tiles, int prefetched, T* partial_sums) {
   __shared__ T of_warp[Cols * Cols][threads / warp_size];
   const auto for_elements = [&](Index tile, const auto& visit) {
     const Index row = tile * (threads * Rows) + threadIdx.x;
@@ -127,7 +128,7 @@ __global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index t
     }
   };
 #pragma unroll 1
-  for (Index tile = blockIdx.x; tile < early; tile += gridDim.x)
+  for (Index tile = blockIdx.x; tile < prefetched; tile += gridDim.x)
     for_elements(tile, [](int, int, const T* element) { prefetch(element); });
   await_predecessor();
   T sums[Cols * Cols] = {};
@@ -198,8 +199,8 @@ void launch_gram_rows(const Queue& queue, const Gram<T>& g) {
   const Index tiles = divide_up(g.V.rows, threads * rows);
   const Index blocks = equal_shares(tiles, resident_blocks(queue, kernel, threads, 0));
   T* partial_sums = queue.scratch.get<T>(g.H.size() * blocks);
-  launch(queue, kernel, blocks, threads, 0, g, tiles, early_tiles<T>(tiles, threads * rows * (g.V.cols + g.W.cols)),
-         partial_sums);
+  launch(queue, kernel, blocks, threads, 0, g, tiles,
+         prefetched_tiles<T>(tiles, threads * rows * (g.V.cols + g.W.cols)), partial_sums);
   add_up_parts(queue, partial_sums, blocks, g.H);
 }
 
@@ -224,10 +225,10 @@ void add_up_parts(const Queue& queue, const T* partial_sums, Index parts, const 
 template <class T>
 void gram(const Queue& queue, const Gram<T>& g) {
   if (g.W.cols > 1) return gram_of_blocks(queue, g);
-  const Index batch = divide_up(g.V.cols, divide_up(g.V.cols, most_sweep_columns));
+  const Index batch = divide_up(g.V.cols, divide_up(g.V.cols, most_projection_columns));
   for (Index first = 0; first < g.V.cols; first += batch) {
     const Index count = smaller(batch, g.V.cols - first);
-    sweep(queue, Sweep<T>{{g.V.columns(first, count), g.W, g.H.block(first, 0, count, 1), g.wanted}});
+    project(queue, ProjectionPass<T>{{g.V.columns(first, count), g.W, g.H.block(first, 0, count, 1), g.wanted}});
   }
 }
 

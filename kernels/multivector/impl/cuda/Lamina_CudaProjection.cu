@@ -7,29 +7,29 @@ namespace {
 
 template <class Thread, int Registers, bool Subtracts, class T = typename Thread::Scalar>
 __global__ void __launch_bounds__(Thread::most_threads, blocks_with_registers(Thread::most_threads, Registers))
-    sweep_tiles(const Sweep<T> s, const typename Thread::Shape shape, Index tiles, int early_tiles,
-                const BlockSums<T> sums, unsigned* arrivals) {
+    project_tiles(const ProjectionPass<T> p, const typename Thread::Shape shape, Index tiles, int prefetched_tiles,
+                  const BlockSums<T> sums, unsigned* arrivals) {
   constexpr int rows = Thread::rows;
   __shared__ typename Thread::Shared shared;
   __shared__ bool is_last;
-  Thread own{shared, shape, static_cast<int>(s.V.cols)};
+  Thread thread{shared, shape, static_cast<int>(p.V.cols)};
   // A pass that subtracts follows one that went forwards, and left the last rows in the L2 cache.
   const auto first_row = [&](Index count) {
-    return (Subtracts ? tiles - 1 - count : count) * shape.tile_rows() + own.first_row;
+    return (Subtracts ? tiles - 1 - count : count) * shape.tile_rows() + thread.first_row;
   };
-  const auto rows_left = [&](Index row) { return static_cast<int>(smaller<Index>(s.V.rows - row, rows * warp_size)); };
+  const auto rows_left = [&](Index row) { return static_cast<int>(smaller<Index>(p.V.rows - row, rows * warp_size)); };
 #pragma unroll 1
-  for (Index count = blockIdx.x; count < smaller<Index>(tiles, early_tiles) && !Subtracts; count += gridDim.x) {
+  for (Index count = blockIdx.x; count < smaller<Index>(tiles, prefetched_tiles) && !Subtracts; count += gridDim.x) {
     const Index row = first_row(count);
-    own.for_elements(s.V, row, rows_left(row), [](int, int, const T* element) { prefetch(element); });
-    for (int r = 0; r * warp_size < rows_left(row) && own.group == 0; ++r) prefetch(s.W.data + row + r * warp_size);
+    thread.for_elements(p.V, row, rows_left(row), [](int, int, const T* element) { prefetch(element); });
+    for (int r = 0; r * warp_size < rows_left(row) && thread.group == 0; ++r) prefetch(p.W.data + row + r * warp_size);
   }
   await_predecessor();
 
-  const bool has_dots = s.is_wanted();
-  const bool judges = s.judge.verdict != nullptr;
-  if (!Subtracts && !has_dots) own.cols = 0;
-  if constexpr (Subtracts) own.set_factors(-1, s.subtract);
+  const bool has_dots = p.is_wanted();
+  const bool has_rule = p.rule.state != nullptr;
+  if (!Subtracts && !has_dots) thread.cols = 0;
+  if constexpr (Subtracts) thread.set_factors(-1, p.subtract);
   T dots[Thread::most_cols] = {};
   Squares<Real<T>> squares{};
 #pragma unroll 1
@@ -40,18 +40,18 @@ __global__ void __launch_bounds__(Thread::most_threads, blocks_with_registers(Th
     T v[Thread::most_cols][rows] = {};
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      if (r * warp_size < left && (!Subtracts || own.group == 0))
-        w[r] = WholeLoads::vector(s.W.data + row + r * warp_size);
+      if (r * warp_size < left && (!Subtracts || thread.group == 0))
+        w[r] = WholeLoads::vector(p.W.data + row + r * warp_size);
     }
-    own.for_elements(s.V, row, left, [&](int c, int r, const T* element) { v[c][r] = WholeLoads::vector(element); });
-    if constexpr (Subtracts) own.update(v, w, left);
+    thread.for_elements(p.V, row, left, [&](int c, int r, const T* element) { v[c][r] = WholeLoads::vector(element); });
+    if constexpr (Subtracts) thread.update(v, w, left);
     Thread::add_dots(v, w, dots);
-    if (own.group != 0 || !judges) continue;
-    const bool has_image = !Subtracts && s.w.data != s.W.data;
+    if (thread.group != 0 || !has_rule) continue;
+    const bool has_image = !Subtracts && p.w.data != p.W.data;
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       if (r * warp_size >= left) break;
-      T* const element = s.w.data + row + r * warp_size;
+      T* const element = p.w.data + row + r * warp_size;
       if constexpr (Subtracts) store_whole(element, w[r]);
       T plain = w[r];
       if (has_image) plain = WholeLoads::vector(element);
@@ -59,39 +59,39 @@ __global__ void __launch_bounds__(Thread::most_threads, blocks_with_registers(Th
     }
   }
 
-  own.store_sums(dots, squares, judges, sums);
+  thread.store_sums(dots, squares, has_rule, sums);
   __syncthreads();
   if (threadIdx.x == 0) is_last = arrive(arrivals, gridDim.x) == gridDim.x - 1;
   __syncthreads();
   if (!is_last) return;
-  const Total<T> total = own.add_up(sums, has_dots, judges);
-  if (total.column >= 0) s.H(total.column) = total.dot;
-  if (judges && s.unjudged == nullptr) judge_total(s.judge, total);
+  const Total<T> total = thread.add_up(sums, has_dots, has_rule);
+  if (total.column >= 0) p.H(total.column) = total.dot;
+  if (has_rule && p.local_squares == nullptr) apply_rule_to_total(p.rule, total);
 }
 
 template <class Thread, int Registers, class T>
-void launch_sweep(const Queue& queue, const Sweep<T>& s) {
+void launch_projection(const Queue& queue, const ProjectionPass<T>& p) {
   const auto kernel =
-      s.subtract != nullptr ? sweep_tiles<Thread, Registers, true> : sweep_tiles<Thread, Registers, false>;
-  const typename Thread::Shape shape(s.V.cols);
-  const Index tiles = divide_up(s.V.rows, shape.tile_rows());
+      p.subtract != nullptr ? project_tiles<Thread, Registers, true> : project_tiles<Thread, Registers, false>;
+  const typename Thread::Shape shape(p.V.cols);
+  const Index tiles = divide_up(p.V.rows, shape.tile_rows());
   const Index blocks = smaller(tiles, resident_blocks(queue, kernel, shape.threads(), 0));
-  const BlockSums<T> sums{queue.scratch.get<T>(blocks * s.V.cols), queue.scratch.get<Squares<Real<T>>>(blocks),
-                          s.unjudged};
-  launch(queue, kernel, blocks, shape.threads(), 0, s, shape, tiles,
-         early_tiles<T>(tiles, shape.tile_rows() * (s.V.cols + 1)), sums, queue.scratch.counters(1));
+  const BlockSums<T> sums{queue.scratch.get<T>(blocks * p.V.cols), queue.scratch.get<Squares<Real<T>>>(blocks),
+                          p.local_squares};
+  launch(queue, kernel, blocks, shape.threads(), 0, p, shape, tiles,
+         prefetched_tiles<T>(tiles, shape.tile_rows() * (p.V.cols + 1)), sums, queue.scratch.counters(1));
 }
 
 }  // namespace
 
 template <class T>
-void sweep(const Queue& queue, const Sweep<T>& s) {
-  if (s.V.cols <= 4) return launch_sweep<Tile<T, 2, 8, 8>, 128>(queue, s);
-  if (s.V.cols <= 16) return launch_sweep<Tile<T, 4, 4, 8>, 80>(queue, s);
-  launch_sweep<Tile<T, 8, 4, most_sweep_columns / 8>, 128>(queue, s);
+void project(const Queue& queue, const ProjectionPass<T>& p) {
+  if (p.V.cols <= 4) return launch_projection<Tile<T, 2, 8, 8>, 128>(queue, p);
+  if (p.V.cols <= 16) return launch_projection<Tile<T, 4, 4, 8>, 80>(queue, p);
+  launch_projection<Tile<T, 8, 4, most_projection_columns / 8>, 128>(queue, p);
 }
 
-#define LAMINA_CUDA_SWEEP(T) template void sweep(const Queue&, const Sweep<T>&);
-LAMINA_FOR_SCALAR_TYPES(LAMINA_CUDA_SWEEP)
+#define LAMINA_COMPILE(T) template void project(const Queue&, const ProjectionPass<T>&);
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

@@ -60,7 +60,7 @@ struct Tile {
   const int group = warp % shape.groups;
   const int first_row = warp / shape.groups * rows * warp_size + lane;  // within a tile
   int cols = (k - group + shape.groups - 1) / shape.groups;
-  int turn = 0;
+  int parity = 0;
 
   // Calls visit(c, r, element) for this thread's elements in the first `left` rows from `row`, which is its first.
   template <class Visit>
@@ -88,16 +88,16 @@ struct Tile {
     for (int place = 0; place < Cols * rows; ++place)
       w[place % rows] += v[place / rows][place % rows] * shared.factors[warp][place / rows];
     if (shape.groups > 1) {
-      turn ^= 1;
+      parity ^= 1;
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
-        shared.exchange[turn][warp][r][lane] = w[r];
+        shared.exchange[parity][warp][r][lane] = w[r];
         w[r] = T{};
       }
       __syncthreads();
       for (int other = warp - group; other < warp - group + shape.groups; ++other) {
 #pragma unroll
-        for (int r = 0; r < rows; ++r) w[r] += shared.exchange[turn][other][r][lane];
+        for (int r = 0; r < rows; ++r) w[r] += shared.exchange[parity][other][r][lane];
       }
     }
 #pragma unroll
@@ -161,12 +161,14 @@ struct Tile {
     if (has_squares) squares = warp_sum_bins(squares);
     if (lane == 0) shared.squares[warp] = squares;
     __syncthreads();
-    const int sharers = smaller(warp_size, 1 << (31 - __clz(slices)));  // neighbouring lanes that take a column
-    const int column = threadIdx.x / sharers;
+    const int lanes_per_column =
+        smaller(warp_size, 1 << (31 - __clz(slices)));  // neighbouring lanes that take a column
+    const int column = threadIdx.x / lanes_per_column;
     sum = T{};
-    for (int slice = threadIdx.x % sharers; slice < slices && column < k; slice += sharers)
+    for (int slice = threadIdx.x % lanes_per_column; slice < slices && column < k; slice += lanes_per_column)
       sum += of_thread[slice * k + column];
-    Total<T> total{has_dots && column < k && threadIdx.x % sharers == 0 ? column : -1, warp_sum(sum, 1, sharers), 0};
+    Total<T> total{has_dots && column < k && threadIdx.x % lanes_per_column == 0 ? column : -1,
+                   warp_sum(sum, 1, lanes_per_column), 0};
     if (has_squares) {
       squares = warp_sum_bins(lane < blockDim.x / warp_size ? shared.squares[lane] : Squares<Real<T>>{});
       if (from.all_squares != nullptr && threadIdx.x == 0) *from.all_squares = squares;
@@ -177,9 +179,10 @@ struct Tile {
 };
 
 template <class T>
-__device__ __forceinline__ void judge_total(const ReorthogonalizationRule<T>& judge, const Total<T>& total) {
-  const auto projected = block_sum<Real<T>>(total.column >= 0 ? judge.take(total.column, total.dot, total.norm) : 0);
-  if (threadIdx.x == 0) judge.conclude(projected, total.norm);
+__device__ __forceinline__ void apply_rule_to_total(const ReorthogonalizationRule<T>& rule, const Total<T>& total) {
+  const auto projected =
+      block_sum<Real<T>>(total.column >= 0 ? rule.record_coefficient(total.column, total.dot, total.norm) : 0);
+  if (threadIdx.x == 0) rule.decide(projected, total.norm);
 }
 
 }  // namespace Lamina::Impl::Cuda

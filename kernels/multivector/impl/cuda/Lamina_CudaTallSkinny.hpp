@@ -12,7 +12,7 @@ template <class T>
 inline constexpr int most_block_columns = is_complex<T> ? 16 : 32;
 
 // A block of threads keeps its rows of this many columns in registers.
-inline constexpr int most_sweep_columns = 128;
+inline constexpr int most_projection_columns = 128;
 
 // The rows of a thread are tuned for eight-byte numbers.
 template <class T>
@@ -23,36 +23,37 @@ constexpr int rows_for(int rows) {
 // The tiles of this many elements that a kernel asks for before the one before it has ended: about what memory
 // delivers between two kernels.
 template <class T>
-int early_tiles(Index tiles, Index elements) {
+int prefetched_tiles(Index tiles, Index elements) {
   constexpr Index early_bytes = 6 << 20;
   const Index tile_bytes = elements * static_cast<Index>(sizeof(T));
   return tiles * tile_bytes < 3 * early_bytes ? 0 : static_cast<int>(early_bytes / tile_bytes);
 }
 
 template <class T>
-bool takes(const Gram<T>& g) {
-  return has_whole_columns(g.V) && has_whole_columns(g.W) &&
+bool supports(const Gram<T>& g) {
+  return has_aligned_columns(g.V) && has_aligned_columns(g.W) &&
          (g.W.cols == 1 || larger(g.V.cols, g.W.cols) <= (sizeof(T) == 16 ? 8 : most_block_columns<T>));
 }
 
 template <class T>
-bool takes(const Sweep<T>& s) {
-  return has_whole_columns(s.V) && has_whole_columns(s.w) && s.V.cols <= most_sweep_columns;
+bool supports(const ProjectionPass<T>& p) {
+  return has_aligned_columns(p.V) && has_aligned_columns(p.w) && p.V.cols <= most_projection_columns;
 }
 
 bool has_double_tensor_cores(const cudaDeviceProp& device);
 
 // cuBLAS cannot work in place, nor be told that a coefficient on the device may be zero, or real.
 template <class T>
-bool cublas_takes(const Combination<T>& c) {
-  return c.alpha.parts == nullptr && c.beta.parts == nullptr && !c.is_in_place() && blas_takes(c.V) && blas_takes(c.W);
+bool cublas_supports(const Combination<T>& c) {
+  return c.alpha.parts == nullptr && c.beta.parts == nullptr && !c.is_in_place() && blas_supports(c.V) &&
+         blas_supports(c.W);
 }
 
 template <class T>
-bool takes(const cudaDeviceProp& device, const Combination<T>& c) {
-  if (!has_whole_columns(c.V) || !has_whole_columns(c.W)) return false;
+bool supports(const cudaDeviceProp& device, const Combination<T>& c) {
+  if (!has_aligned_columns(c.V) || !has_aligned_columns(c.W)) return false;
   if (c.W.cols == 1 || (c.V.cols <= most_block_columns<T> && c.W.cols <= 4 * most_block_columns<T>)) return true;
-  return std::is_same_v<T, double> && larger(c.V.cols, c.W.cols) <= 128 && !cublas_takes(c) &&
+  return std::is_same_v<T, double> && larger(c.V.cols, c.W.cols) <= 128 && !cublas_supports(c) &&
          has_double_tensor_cores(device);
 }
 
@@ -60,16 +61,16 @@ template <class T>
 void gram(const Queue& queue, const Gram<T>& g);
 
 template <class T>
-void sweep(const Queue& queue, const Sweep<T>& s);
+void project(const Queue& queue, const ProjectionPass<T>& p);
 
 template <class T>
 void combine(const Queue& queue, const Combination<T>& c);
 
 // Whether gram_schmidt takes a first sweep with no inner product. It then does the other two passes too.
 template <class T>
-bool fits_on_chip(const cudaDeviceProp& device, const Sweep<T>& s);
+bool fits_on_chip(const cudaDeviceProp& device, const ProjectionPass<T>& p);
 template <class T>
-void gram_schmidt(const Queue& queue, const Sweep<T>& s);
+void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p);
 
 // Between the files of this folder.
 void gram_on_tensor_cores(const Queue& queue, const Gram<double>& g);

@@ -170,15 +170,15 @@ struct VectorTile {
   using R = Real<T>;
   using L = Lanes<R, Bytes>;
 
-  static LAMINA_INLINE void add(const Strided<const T>& V, const T* factors, R keep, T* w) {
+  static LAMINA_INLINE void add(const Strided<const T>& V, const T* factors, R beta, T* w) {
     R q[Terms * parts<T>];
     std::memcpy(q, factors, sizeof(q));
     auto* out = reinterpret_cast<R*>(w);
     const Index whole = V.rows * parts<T> / L::width * L::width;
     for (Index at = 0; at < whole; at += L::width) {
       typename L::Vector sum = {}, v[parts<T>];
-      if (keep != 0) L::template load<true>(sum, out + at, 0);
-      sum *= keep;
+      if (beta != 0) L::template load<true>(sum, out + at, 0);
+      sum *= beta;
       LAMINA_UNROLL_TILE
       for (int i = 0; i < Terms; ++i) {
         L::template load_parts<T, true>(v, reals(V, i) + at, 0);
@@ -188,7 +188,7 @@ struct VectorTile {
       std::memcpy(out + at, &sum, Bytes);
     }
     for (Index row = whole / parts<T>; row < V.rows; ++row) {
-      T sum = keep == 0 ? T{} : keep * w[row];
+      T sum = beta == 0 ? T{} : beta * w[row];
       for (int i = 0; i < Terms; ++i) sum += V(row, i) * factors[i];
       w[row] = sum;
     }
@@ -237,16 +237,16 @@ struct Combine {
   }
 
   template <int Bytes, class T>
-  static LAMINA_INLINE void run(const Combination<T>& whole, T* room) {
+  static LAMINA_INLINE void run(const Combination<T>& whole, T* buffer) {
     constexpr int terms = 4 / parts<T>;
     const Weights<T> weights = weights_of(whole);
     if (weights.change_nothing()) return;
-    const auto sums = Strided<T>{room, combine_rows<T>(whole.W.cols), whole.W.cols, 1, combine_rows<T>(whole.W.cols)};
+    const auto sums = Strided<T>{buffer, combine_rows<T>(whole.W.cols), whole.W.cols, 1, combine_rows<T>(whole.W.cols)};
     for (Index first = 0; first < whole.W.rows; first += sums.rows) {
       const Index rows = smaller(sums.rows, whole.W.rows - first);
       Combination<T> c = whole;
       c.V = whole.V.block(first, 0, rows, weights.reads_input() ? whole.V.cols : 0);
-      std::memset(static_cast<void*>(room), 0, sums.size() * sizeof(T));
+      std::memset(static_cast<void*>(buffer), 0, sums.size() * sizeof(T));
       Index term = 0;
       for (; term + terms <= c.V.cols; term += terms) add_terms<Bytes, terms>(c, term, sums);
       for (; term < c.V.cols; ++term) add_terms<Bytes, 1>(c, term, sums);
@@ -277,9 +277,9 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
       result.bins[result.ordinary] += real_part(plain);
     } else {
       for (Index start = first; start < first + rows; start += 128) {
-        Squares<Real<T>> own{};
-        for (Index row = start; row < smaller(first + rows, start + 128); ++row) own.add(v(row), w(row));
-        result.add(own);
+        Squares<Real<T>> partial{};
+        for (Index row = start; row < smaller(first + rows, start + 128); ++row) partial.add(v(row), w(row));
+        result.add(partial);
       }
     }
   }
@@ -295,10 +295,10 @@ void combine(const Combination<T>& combination, T* sums) {
   run_with_simd<Combine>(combination, sums);
 }
 
-#define LAMINA_SIMD_TALL(T)                                                            \
+#define LAMINA_COMPILE(T)                                                              \
   template void add_gram(const Strided<const T>&, const Strided<const T>&, T*);        \
   template Squares<Real<T>> squares(const Strided<const T>&, const Strided<const T>&); \
   template void combine(const Combination<T>&, T*);
-LAMINA_FOR_SCALAR_TYPES(LAMINA_SIMD_TALL)
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Simd
