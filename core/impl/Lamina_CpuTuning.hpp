@@ -48,6 +48,54 @@ struct ZenTuning {
     static constexpr Index diagonals_per_pass = 7;
     static constexpr int block_sum_bytes = 16 << 10;
   };
+
+  struct ExtractBlock {
+    static constexpr Index work_items = 256;  // a fixed number, since only the kernel finds how many entries there are
+  };
+
+  // How threads share the rows in products of tall and skinny matrices, which multivector operations are made of.
+  struct TallSkinny {
+    static constexpr Index part_row_multiple = 256;
+
+    // Several parts for each thread keep the chains of additions short, as long as scratch for their sums is cheap.
+    static constexpr Index rows_per_part = 8192;
+    static constexpr Index most_parts = 128;
+    static constexpr Index most_partial_sums = 1 << 23;
+
+    static constexpr Index chunk_bytes = 1 << 20;  // of scratch, for a product that cannot be written in place
+    static constexpr int substituted_rows = 64;    // of one work item, in the triangular solve of Cholesky QR
+  };
+
+  // The part of such a product that a thread keeps in SIMD registers, which is as large as they allow.
+  struct RegisterTile {
+    static constexpr int real_columns_of_v = 4;  // a complex column counts as two
+    static constexpr int columns_of_w = 2;
+    static constexpr int avx512_columns_of_w = 4;
+  };
+
+  // H = V^H W works on blocks of rows.
+  struct GramProduct {
+    // With a page of each column, a tile of W stays in the L1 cache, and all of V in the L2 cache.
+    static constexpr int column_bytes = 4096;
+    static constexpr int single_column_vectors = 256;  // the length of a block in SIMD vectors, if W has one column
+  };
+
+  // W = beta W + alpha V Q works on blocks of rows whose sums stay in the L1 or L2 cache.
+  struct Combine {
+    static constexpr Index sum_bytes = 32 << 10;       // for all columns of W together,
+    static constexpr Index least_column_bytes = 1024;  // but for each column a multiple of this,
+    static constexpr Index most_column_bytes = 8192;   // and no more than this
+
+    // A single column is updated directly, since it gains nothing from separate sums.
+    static constexpr Index single_column_bytes = 128 << 10;
+    static constexpr int single_column_terms = 4;  // columns of V that are added together
+  };
+
+  // In a pass of Gram-Schmidt, the update and the dot products alternate on blocks of rows that stay in the L2 cache.
+  struct Projection {
+    static constexpr Index block_bytes = 256 << 10;
+    static constexpr Index block_row_multiple = 128;
+  };
 };
 
 using CpuTuning = ZenTuning;

@@ -81,6 +81,141 @@ struct HopperTuning {
   // Dense arithmetic on the blocks of a block tridiagonal matrix.
   struct Blocks {
     static constexpr int panel_columns = 256;  // past this, the products within a panel are better left to cuBLAS
+
+    // A smaller triangle does not fill the GPU, and only gemm splits a long sum among blocks of threads.
+    static constexpr Index most_rows_for_herk_by_gemm = 512;
+
+    // For a narrower update, a second call costs more than the work above the diagonal. The host uses this too.
+    static constexpr Index most_columns_in_one_update = 512;
+
+    // A block of threads solves for as many vectors as fit in registers, beside 32 elements of the triangle.
+    static constexpr int substituted_vectors = 8;
+    static constexpr int substituted_complex_double_vectors = 4;
+  };
+
+  struct ExtractBlock {
+    static constexpr Index work_items =
+        1 << 17;  // a fixed number, since only the device knows how many entries there are
+  };
+
+  // Products of tall and skinny matrices, which multivector operations are made of. The structs that follow tune
+  // their kernels. A kernel that comes in several sizes uses the first whose `columns` are enough. Its `rows` are those
+  // of one thread, for eight-byte numbers, and its `registers` are the limit for one thread.
+  struct TallSkinny {
+    // Past this many columns a product is bound by arithmetic, for which cuBLAS has the tensor cores.
+    static constexpr int most_real_columns = 32;
+    static constexpr int most_complex_columns = 16;
+    static constexpr int most_complex_double_gram_columns = 8;
+
+    // A kernel prefetches about what memory delivers between two kernels, if its input is several times that.
+    static constexpr Index prefetch_bytes = 6 << 20;
+    static constexpr Index least_bytes_to_prefetch = 3 * prefetch_bytes;
+
+    static constexpr Index chunk_bytes = 128 << 20;  // of scratch, for a product that cannot be written in place
+  };
+
+  // W = beta W + alpha V Q, for a single column W. A thread loads `columns` columns of V at a time.
+  struct CombineIntoVector {
+    template <int Columns, int Rows>
+    struct Size {
+      static constexpr int columns = Columns, rows = Rows;
+    };
+    using Narrow = Size<4, 2>;
+    using Wide = Size<8, 1>;
+
+    // Short vectors need more loads in flight from each thread.
+    using WideAndShort = Size<16, 1>;
+    static constexpr Index short_rows = 1 << 19;
+  };
+
+  // The same for several columns of W. A thread keeps its rows of all columns of V in registers.
+  struct Combine {
+    static constexpr int threads = 128;   // for a single column too
+    static constexpr int batch_cols = 4;  // columns of W that a thread computes together
+
+    template <int Columns, int Rows, int Registers>
+    struct Size {
+      static constexpr int columns = Columns, rows = Rows, registers = Registers;
+    };
+    using Tiny = Size<4, 2, 64>;
+    using Small = Size<8, 2, 80>;
+    using Medium = Size<16, 2, 128>;
+    using Large = Size<32, 2, 168>;
+  };
+
+  // The same in double precision on the tensor cores, where cuBLAS cannot be used.
+  struct TensorCoreCombine {
+    template <int Columns, int Registers, int Threads>
+    struct Size {
+      static constexpr int columns = Columns, registers = Registers, threads = Threads;
+    };
+    using Small = Size<64, 128, 256>;
+    using Large = Size<128, 168, 384>;
+  };
+
+  // H = V^H W, for several columns of W.
+  struct GramProduct {
+    static constexpr int threads = 256;
+    static constexpr int tile_bytes =
+        32 << 10;  // two tiles in shared memory leave the L1 cache room for loads in flight
+
+    // With the fewest columns, each thread keeps all of H in registers.
+    template <int Columns, int Rows>
+    struct Size {
+      static constexpr int columns = Columns, rows = Rows;
+    };
+    using Tiny = Size<2, 4>;
+    using Small = Size<4, 2>;
+
+    // Otherwise it keeps a part of H with these extents.
+    static constexpr int thread_rows = 4;
+    static constexpr int thread_columns = 4;
+    static constexpr int complex_double_thread_columns = 2;
+
+    // One gemm adds tens of thousands of terms in a chain, which loses digits; a batch on short ranges of rows does
+    // not.
+    static constexpr Index rows_per_gemm = 1024;
+    static constexpr Index gemms_per_multiprocessor = 2;
+    static constexpr Index most_partial_sums = 1 << 23;
+  };
+
+  // The same in double precision on the tensor cores.
+  struct TensorCoreGram {
+    static constexpr int threads = 128;
+
+    template <int Columns, int Rows, int Registers>
+    struct Size {
+      static constexpr int columns = Columns, rows = Rows, registers = Registers;
+    };
+    using Tiny = Size<8, 4, 168>;
+    using Small = Size<16, 2, 255>;
+    using Medium = Size<24, 1, 255>;
+    using Large = Size<32, 1, 255>;
+  };
+
+  // V^H w, alone or as a pass of Gram-Schmidt. The warps of a block split the columns of V, and keep them in registers.
+  struct Projection {
+    template <int Columns, int ColumnsPerThread, int Rows, int Warps, int Registers>
+    struct Size {
+      static constexpr int columns = Columns, columns_per_thread = ColumnsPerThread, rows = Rows;
+      static constexpr int warps = Warps, registers = Registers;
+    };
+    using Small = Size<4, 2, 8, 8, 128>;
+    using Medium = Size<16, 4, 4, 8, 80>;
+    using Large = Size<128, 8, 4, 16, 128>;
+
+    // The partial sums that a thread loads together, when it adds up those of all blocks.
+    static constexpr int sum_batch = 18;
+    static constexpr int complex_double_sum_batch = 10;
+  };
+
+  // All passes of Gram-Schmidt in one launch.
+  struct OnChipGramSchmidt {
+    static constexpr int columns_per_thread = 8;
+    static constexpr int rows = 2;
+
+    // Up to here, the saved launches and reads outweigh the slower streaming of the part of V that does not fit.
+    static constexpr Index most_bytes_per_multiprocessor = 1 << 20;
   };
 };
 

@@ -97,8 +97,7 @@ struct DenseKernels {
       factor(panel.columns(0, half));
       const auto left = panel.block(half, 0, panel.rows - half, half).as_const();
       const auto right = panel.block(half, half, panel.rows - half, n - half);
-      // For a narrow half, a second call costs more than the work above the diagonal.
-      const Index square = right.cols > 512 ? right.cols : 0;
+      const Index square = right.cols > GpuTuning::Blocks::most_columns_in_one_update ? right.cols : 0;
       herk(-1, left.block(0, 0, square, half), 1, right.block(0, 0, square, square));
       gemm(Op::none, Op::adjoint, -1, left.block(square, 0, left.rows - square, half),
            left.block(0, 0, right.cols, half), 1, right.block(square, 0, right.rows - square, right.cols));

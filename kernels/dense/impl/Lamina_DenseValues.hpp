@@ -1,6 +1,8 @@
 // The elements and terms of the dense utilities.
 #pragma once
 
+#include "core/impl/Lamina_CpuTuning.hpp"
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/Lamina_RowSums.hpp"
 #include "formats/impl/Lamina_ValueKernels.hpp"
 
@@ -90,7 +92,8 @@ struct AddWindow {
 template <class Exec, class T>
 void add_window(const Exec& exec, const StoredMatrix<CsrLayout, const T>& A, Index first_row, Index first_col,
                 const Strided<T>& block) {
-  const Index items = block.size() == 0 ? 0 : smaller<Index>(A.layout.nnz, gpu_schedule<Exec>() ? 1 << 17 : 256);
+  const Index most = gpu_schedule<Exec>() ? GpuTuning::ExtractBlock::work_items : CpuTuning::ExtractBlock::work_items;
+  const Index items = block.size() == 0 ? 0 : smaller<Index>(A.layout.nnz, most);
   for_each_index("Lamina::extract_block", exec, items,
                  AddWindow<T>{scheduled<Exec>(A.layout), A.values, first_row, first_col, block, items});
 }

@@ -81,7 +81,7 @@ class CholeskyQr {
     if (growth <= static_cast<Number>(64 * m_)) {
       Kernels::combine(exec_, scratch_, {{convert<T>(1)}, W, inverse_.as_const(), {}, W_});
     } else {
-      constexpr int rows = on_host<Exec> ? 64 : 1;
+      constexpr int rows = on_host<Exec> ? CpuTuning::TallSkinny::substituted_rows : 1;
       for_each_index("Lamina::orthonormalize::substitute", exec_, divide_up(W.rows, rows),
                      SubstituteRows<T, rows>{W_, R(factors).as_const()});
     }

@@ -123,7 +123,7 @@ struct AxpbyValue {
 // For a `multiply` that can only overwrite an array apart from V: it gets chunks of rows, with room in scratch.
 template <class Exec, class T, class Multiply>
 void combine_in_chunks(const Exec& exec, const Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
-  constexpr Index chunk_bytes = Index{on_host<Exec> ? 1 : 128} << 20;
+  constexpr Index chunk_bytes = on_host<Exec> ? CpuTuning::TallSkinny::chunk_bytes : GpuTuning::TallSkinny::chunk_bytes;
   constexpr Index chunk_size = chunk_bytes / static_cast<Index>(sizeof(T));
   const Index chunk_rows = larger<Index>(1, chunk_size / c.W.cols / lanes_per_team) * lanes_per_team;
   Scratch frame = scratch.nested();

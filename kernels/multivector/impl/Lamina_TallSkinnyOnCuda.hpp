@@ -17,18 +17,19 @@ void gram_with_cublas(const CudaBackend& cuda, const Gram<T>& g) {
                                    {static_cast<int>(count), {rows, rows, H.size()}});
     });
   };
-  // One gemm adds tens of thousands of terms in a chain; a batch of them, on short stretches of rows, does not.
-  constexpr Index stretch = 1024;
-  const Index most_parts = smaller(Index{2} * cuda.device().multiProcessorCount, (Index{1} << 23) / g.H.size());
-  const Index count = g.needs_short_sums ? smaller(most_parts, g.V.rows / stretch) : 0;
+  using Tuning = GpuTuning::GramProduct;
+  constexpr Index gemm_rows = Tuning::rows_per_gemm;
+  const Index most_parts = smaller(Tuning::gemms_per_multiprocessor * cuda.device().multiProcessorCount,
+                                   Tuning::most_partial_sums / g.H.size());
+  const Index count = g.needs_short_sums ? smaller(most_parts, g.V.rows / gemm_rows) : 0;
   if (count <= 1 && blas_supports(g.H)) return gemm(0, g.V.rows, T{}, g.H, 1);
   const auto parts = scratch_matrix<T>(frame, g.H.rows, g.H.cols * larger<Index>(1, count));
   const auto first_part = parts.columns(0, g.H.cols);
   Index done = 0;
-  while (count > 1 && g.V.rows - done >= stretch) {
-    const Index now = smaller(count, (g.V.rows - done) / stretch);
-    gemm(done, stretch, convert<T>(done == 0 ? 0 : 1), first_part, now);
-    done += now * stretch;
+  while (count > 1 && g.V.rows - done >= gemm_rows) {
+    const Index now = smaller(count, (g.V.rows - done) / gemm_rows);
+    gemm(done, gemm_rows, convert<T>(done == 0 ? 0 : 1), first_part, now);
+    done += now * gemm_rows;
   }
   if (done < g.V.rows) gemm(done, g.V.rows - done, convert<T>(done == 0 ? 0 : 1), first_part, 1);
   assign("Lamina::dot::sum", cuda.exec, g.H, SumOfParts<T>{parts.as_const(), g.H.cols});

@@ -10,10 +10,19 @@
 namespace Lamina::Impl {
 
 struct RowParts {
+  using Tuning = CpuTuning::TallSkinny;
+
   Index rows;
   Index part_rows;
 
-  static RowParts of(Index rows, Index most) { return {rows, round_up(divide_up(rows, most), 256)}; }
+  static RowParts of(Index rows, Index most) {
+    return {rows, round_up(divide_up(rows, most), Tuning::part_row_multiple)};
+  }
+
+  static RowParts for_sums(Index threads, Index rows, Index sums) {
+    const Index rounds = larger<Index>(1, smaller(rows / Tuning::rows_per_part, Tuning::most_parts) / threads);
+    return of(rows, smaller(threads * rounds, larger<Index>(1, Tuning::most_partial_sums / larger<Index>(1, sums))));
+  }
 
   Index count() const { return divide_up(rows, part_rows); }
 
@@ -22,14 +31,6 @@ struct RowParts {
     return a.block(number * part_rows, 0, smaller(part_rows, rows - number * part_rows), a.cols);
   }
 };
-
-// Several parts for a thread keep the chains of additions short, as far as scratch for their sums is cheap.
-template <class Exec>
-RowParts parts_for_sums(const Exec& exec, Index rows, Index sums) {
-  const Index threads = exec.concurrency();
-  const Index rounds = larger<Index>(1, smaller(rows / 8192, Index{128}) / threads);
-  return RowParts::of(rows, smaller(threads * rounds, larger<Index>(1, (Index{1} << 23) / larger<Index>(1, sums))));
-}
 
 template <class T>
 void add_up_parts(const T* partial_sums, Index parts, const Strided<T>& H, Index column) {
@@ -40,7 +41,7 @@ void add_up_parts(const T* partial_sums, Index parts, const Strided<T>& H, Index
 template <class Exec, class T>
 IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Gram<T>& gram) {
   if (!simd_supports(gram.V, gram.W)) return false;
-  const RowParts parts = parts_for_sums(host.exec, gram.V.rows, gram.H.size());
+  const RowParts parts = RowParts::for_sums(host.exec.concurrency(), gram.V.rows, gram.H.size());
   Scratch frame = host.scratch.nested();
   T* partial_sums = frame.get<T>(parts.count() * gram.H.size());
   for_each_index("Lamina::dot::simd", host.exec, parts.count(), [=](Index part) {
@@ -72,10 +73,11 @@ IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Combination<T>& who
 // The update and the dot products take turns on blocks of rows that stay in the second-level cache.
 template <class T>
 Squares<Real<T>> project_rows(const ProjectionPass<T>& p, Index first, Index last, T* dots) {
-  constexpr Index cache_bytes = 256 << 10;
+  using Tuning = CpuTuning::Projection;
   const Index k = p.V.cols;
-  const Index block_rows = round_up(divide_up(cache_bytes / static_cast<Index>(sizeof(T)), k + 1), 128);
-  T buffer[8192 / sizeof(T)];
+  const Index block_rows =
+      round_up(divide_up(Tuning::block_bytes / static_cast<Index>(sizeof(T)), k + 1), Tuning::block_row_multiple);
+  T buffer[CpuTuning::Combine::most_column_bytes / sizeof(T)];
   Squares<Real<T>> squares{};
   for (; first < last; first += block_rows) {
     const Index rows = smaller(block_rows, last - first);
@@ -95,7 +97,7 @@ template <class Exec, class T>
 IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const ProjectionPass<T>& p) {
   if (p.V.size() == 0 || !simd_supports(p.V, p.w)) return false;
   const Index k = p.V.cols;
-  const RowParts parts = parts_for_sums(host.exec, p.V.rows, k);
+  const RowParts parts = RowParts::for_sums(host.exec.concurrency(), p.V.rows, k);
   Scratch frame = host.scratch.nested();
   T* dots = frame.get<T>(parts.count() * k);
   auto* squares = frame.get<Squares<Real<T>>>(parts.count());

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/impl/Lamina_Coefficient.hpp"
+#include "core/impl/Lamina_CpuTuning.hpp"
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/Lamina_Squares.hpp"
 #include "core/impl/Lamina_Strided.hpp"
 #include "kernels/multivector/Lamina_VectorOptions.hpp"

@@ -8,9 +8,9 @@ namespace {
 
 constexpr int width = most_panel_columns;
 
-// As many as the registers hold, beside a thread's 32 elements of the triangle.
 template <class T>
-constexpr int vectors_per_block = sizeof(T) > 8 ? 4 : 8;
+constexpr int vectors_per_block = sizeof(T) > 8 ? GpuTuning::Blocks::substituted_complex_double_vectors
+                                                : GpuTuning::Blocks::substituted_vectors;
 
 // U = L^T with each row divided by its diagonal element, and zeros from the diagonal down and past the end of L. In
 // this form neighbouring threads read neighbouring elements, and no division lies between two unknowns.

@@ -5,8 +5,8 @@
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int threads = 128;
-constexpr int batch_cols = 4;
+using Tuning = GpuTuning::Combine;
+constexpr int threads = Tuning::threads, batch_cols = Tuning::batch_cols;
 
 // One column of W: the columns of V pass by in batches.
 template <class T, int Batch, int Rows>
@@ -121,17 +121,17 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, Regist
   }
 }
 
-template <int Batch, int Rows, class T>
+template <class Size, class T>
 void launch_vector(const Queue& queue, const Combination<T>& c) {
-  constexpr int rows = rows_for<T>(Rows);
-  launch(queue, combine_into_vector<T, Batch, rows>, divide_up(c.W.rows, threads * rows), threads, 0, c);
+  constexpr int rows = rows_for<T>(Size::rows);
+  launch(queue, combine_into_vector<T, Size::columns, rows>, divide_up(c.W.rows, threads * rows), threads, 0, c);
 }
 
-template <int Terms, int Rows, int Registers, class T>
+template <class Size, class T>
 void launch_block(const Queue& queue, const Combination<T>& c) {
-  constexpr int rows = rows_for<T>(Rows);
-  launch(queue, combine_into_block<T, Terms, rows, Registers>, divide_up(c.W.rows, threads * rows), threads,
-         round_up(c.W.cols, batch_cols) * Terms * sizeof(T), c);
+  constexpr int rows = rows_for<T>(Size::rows);
+  launch(queue, combine_into_block<T, Size::columns, rows, Size::registers>, divide_up(c.W.rows, threads * rows),
+         threads, round_up(c.W.cols, batch_cols) * Size::columns * sizeof(T), c);
 }
 
 }  // namespace
@@ -140,17 +140,18 @@ template <class T>
 void combine(const Queue& queue, const Combination<T>& c) {
   const Index k = c.V.cols;
   if (c.W.cols == 1) {
-    if (k <= 4) return launch_vector<4, 2>(queue, c);
-    // Short vectors need more loads in flight from each thread.
-    return c.W.rows < 1 << 19 && k >= 16 ? launch_vector<16, 1>(queue, c) : launch_vector<8, 1>(queue, c);
+    using Sizes = GpuTuning::CombineIntoVector;
+    if (k <= Sizes::Narrow::columns) return launch_vector<Sizes::Narrow>(queue, c);
+    const bool is_short = c.W.rows < Sizes::short_rows && k >= Sizes::WideAndShort::columns;
+    return is_short ? launch_vector<Sizes::WideAndShort>(queue, c) : launch_vector<Sizes::Wide>(queue, c);
   }
   if constexpr (std::is_same_v<T, double>) {
     if (k > most_block_columns<T>) return combine_on_tensor_cores(queue, c);
   }
-  if (k <= 4) return launch_block<4, 2, 64>(queue, c);
-  if (k <= 8) return launch_block<8, 2, 80>(queue, c);
-  if (k <= 16) return launch_block<16, 2, 128>(queue, c);
-  if constexpr (16 < most_block_columns<T>) launch_block<32, 2, 168>(queue, c);
+  if (k <= Tuning::Tiny::columns) return launch_block<Tuning::Tiny>(queue, c);
+  if (k <= Tuning::Small::columns) return launch_block<Tuning::Small>(queue, c);
+  if (k <= Tuning::Medium::columns) return launch_block<Tuning::Medium>(queue, c);
+  if constexpr (Tuning::Medium::columns < most_block_columns<T>) launch_block<Tuning::Large>(queue, c);
 }
 
 #define LAMINA_CUDA_COMBINE(T) template void combine(const Queue&, const Combination<T>&);

@@ -8,8 +8,8 @@
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int threads = 256;
-constexpr int tile_bytes = 32 << 10;  // two for each block leave the L1 cache room for the loads in flight
+using Tuning = GpuTuning::GramProduct;
+constexpr int threads = Tuning::threads;
 
 struct GramPlan {
   int down;    // threads' tiles along the rows of H
@@ -178,7 +178,7 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   plan.across = static_cast<int>(divide_up(m, Across));
   plan.first_of_w = same_elements(g.V, g.W) ? 0 : k;
   plan.columns = plan.first_of_w + m;
-  plan.rows = smaller(threads, power_of_two_below(tile_bytes / (plan.columns * static_cast<int>(sizeof(T)))));
+  plan.rows = smaller(threads, power_of_two_below(Tuning::tile_bytes / (plan.columns * static_cast<int>(sizeof(T)))));
   plan.slices = smaller(plan.rows, power_of_two_below(threads / (plan.down * plan.across)));
   plan.pitch = plan.rows + plan.slices % warp_size;
   plan.tiles = divide_up(g.V.rows, plan.rows);
@@ -192,10 +192,10 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   add_up_parts(queue, partial_sums, plan.parts, g.H);
 }
 
-template <int Cols, int Rows, class T>
+template <class Size, class T>
 void launch_gram_rows(const Queue& queue, const Gram<T>& g) {
-  constexpr int rows = rows_for<T>(Rows);
-  const auto kernel = gram_rows<T, Cols, rows>;
+  constexpr int rows = rows_for<T>(Size::rows);
+  const auto kernel = gram_rows<T, Size::columns, rows>;
   const Index tiles = divide_up(g.V.rows, threads * rows);
   const Index blocks = equal_shares(tiles, resident_blocks(queue, kernel, threads, 0));
   T* partial_sums = queue.scratch.get<T>(g.H.size() * blocks);
@@ -207,12 +207,13 @@ void launch_gram_rows(const Queue& queue, const Gram<T>& g) {
 template <class T>
 void gram_of_blocks(const Queue& queue, const Gram<T>& g) {
   const Index widest = larger(g.V.cols, g.W.cols);
-  if (widest <= 2) return launch_gram_rows<2, 4>(queue, g);
-  if (widest <= 4) return launch_gram_rows<4, 2>(queue, g);
+  if (widest <= Tuning::Tiny::columns) return launch_gram_rows<Tuning::Tiny>(queue, g);
+  if (widest <= Tuning::Small::columns) return launch_gram_rows<Tuning::Small>(queue, g);
   if constexpr (std::is_same_v<T, double>) {
     if (has_double_tensor_cores(queue.device)) return gram_on_tensor_cores(queue, g);
   }
-  launch_gram<4, sizeof(T) == 16 ? 2 : 4>(queue, g);
+  constexpr int across = sizeof(T) == 16 ? Tuning::complex_double_thread_columns : Tuning::thread_columns;
+  launch_gram<Tuning::thread_rows, across>(queue, g);
 }
 
 }  // namespace

@@ -7,8 +7,9 @@
 namespace Lamina::Impl::Cuda {
 namespace {
 
+using Tuning = GpuTuning::OnChipGramSchmidt;
 template <class T>
-using Thread = Tile<T, 8, 2, most_projection_columns / 8>;
+using Thread = Tile<T, Tuning::columns_per_thread, Tuning::rows, most_projection_columns / Tuning::columns_per_thread>;
 
 template <class T>
 struct OnChipPlan {
@@ -129,10 +130,9 @@ __global__ void __launch_bounds__(Thread<T>::most_threads)
 
 template <class T>
 bool fits_on_chip(const cudaDeviceProp& device, const ProjectionPass<T>& p) {
-  // Up to here the saved launches and reads outweigh the slower streaming of what does not fit.
-  constexpr Index most_bytes = 1 << 20;  // for each multiprocessor
   const Index column_bytes = divide_up(p.V.rows, device.multiProcessorCount) * static_cast<Index>(sizeof(T));
-  return !test_switches.basic_cuda_kernels && device.cooperativeLaunch != 0 && column_bytes * p.V.cols <= most_bytes &&
+  return !test_switches.basic_cuda_kernels && device.cooperativeLaunch != 0 &&
+         column_bytes * p.V.cols <= Tuning::most_bytes_per_multiprocessor &&
          3 * column_bytes <= static_cast<Index>(device.sharedMemPerBlockOptin);
 }
 

@@ -69,10 +69,11 @@ __global__ void __launch_bounds__(Thread::most_threads, blocks_with_registers(Th
   if (has_rule && p.local_squares == nullptr) apply_rule_to_total(p.rule, total);
 }
 
-template <class Thread, int Registers, class T>
+template <class Size, class T>
 void launch_projection(const Queue& queue, const ProjectionPass<T>& p) {
-  const auto kernel =
-      p.subtract != nullptr ? project_tiles<Thread, Registers, true> : project_tiles<Thread, Registers, false>;
+  using Thread = Tile<T, Size::columns_per_thread, Size::rows, Size::warps>;
+  const auto kernel = p.subtract != nullptr ? project_tiles<Thread, Size::registers, true>
+                                            : project_tiles<Thread, Size::registers, false>;
   const typename Thread::Shape shape(p.V.cols);
   const Index tiles = divide_up(p.V.rows, shape.tile_rows());
   const Index blocks = smaller(tiles, resident_blocks(queue, kernel, shape.threads(), 0));
@@ -86,9 +87,10 @@ void launch_projection(const Queue& queue, const ProjectionPass<T>& p) {
 
 template <class T>
 void project(const Queue& queue, const ProjectionPass<T>& p) {
-  if (p.V.cols <= 4) return launch_projection<Tile<T, 2, 8, 8>, 128>(queue, p);
-  if (p.V.cols <= 16) return launch_projection<Tile<T, 4, 4, 8>, 80>(queue, p);
-  launch_projection<Tile<T, 8, 4, most_projection_columns / 8>, 128>(queue, p);
+  using Tuning = GpuTuning::Projection;
+  if (p.V.cols <= Tuning::Small::columns) return launch_projection<Tuning::Small>(queue, p);
+  if (p.V.cols <= Tuning::Medium::columns) return launch_projection<Tuning::Medium>(queue, p);
+  launch_projection<Tuning::Large>(queue, p);
 }
 
 #define LAMINA_COMPILE(T) template void project(const Queue&, const ProjectionPass<T>&);

@@ -146,7 +146,8 @@ struct Tile {
         squares.bins[bin] += load_bypassing_l1(from.squares[block].bins + bin);
     }
     T sum{};
-    constexpr int batch = sizeof(T) == 16 ? 10 : 18;
+    constexpr int batch =
+        sizeof(T) == 16 ? GpuTuning::Projection::complex_double_sum_batch : GpuTuning::Projection::sum_batch;
     for (unsigned first = threadIdx.x; first < gridDim.x * k && has_dots && threadIdx.x < slices * k;
          first += batch * slices * k) {
       T terms[batch] = {};

@@ -7,12 +7,11 @@
 
 namespace Lamina::Impl::Cuda {
 
-// Past this many columns a product of blocks is bound by arithmetic, for which cuBLAS has the tensor cores.
 template <class T>
-inline constexpr int most_block_columns = is_complex<T> ? 16 : 32;
+inline constexpr int most_block_columns =
+    is_complex<T> ? GpuTuning::TallSkinny::most_complex_columns : GpuTuning::TallSkinny::most_real_columns;
 
-// A block of threads keeps its rows of this many columns in registers.
-inline constexpr int most_projection_columns = 128;
+inline constexpr int most_projection_columns = GpuTuning::Projection::Large::columns;
 
 // The rows of a thread are tuned for eight-byte numbers.
 template <class T>
@@ -24,15 +23,16 @@ constexpr int rows_for(int rows) {
 // delivers between two kernels.
 template <class T>
 int prefetched_tiles(Index tiles, Index elements) {
-  constexpr Index early_bytes = 6 << 20;
+  using Tuning = GpuTuning::TallSkinny;
   const Index tile_bytes = elements * static_cast<Index>(sizeof(T));
-  return tiles * tile_bytes < 3 * early_bytes ? 0 : static_cast<int>(early_bytes / tile_bytes);
+  return tiles * tile_bytes < Tuning::least_bytes_to_prefetch ? 0
+                                                              : static_cast<int>(Tuning::prefetch_bytes / tile_bytes);
 }
 
 template <class T>
 bool supports(const Gram<T>& g) {
-  return has_aligned_columns(g.V) && has_aligned_columns(g.W) &&
-         (g.W.cols == 1 || larger(g.V.cols, g.W.cols) <= (sizeof(T) == 16 ? 8 : most_block_columns<T>));
+  const int most = sizeof(T) == 16 ? GpuTuning::TallSkinny::most_complex_double_gram_columns : most_block_columns<T>;
+  return has_aligned_columns(g.V) && has_aligned_columns(g.W) && (g.W.cols == 1 || larger(g.V.cols, g.W.cols) <= most);
 }
 
 template <class T>
@@ -53,8 +53,8 @@ template <class T>
 bool supports(const cudaDeviceProp& device, const Combination<T>& c) {
   if (!has_aligned_columns(c.V) || !has_aligned_columns(c.W)) return false;
   if (c.W.cols == 1 || (c.V.cols <= most_block_columns<T> && c.W.cols <= 4 * most_block_columns<T>)) return true;
-  return std::is_same_v<T, double> && larger(c.V.cols, c.W.cols) <= 128 && !cublas_supports(c) &&
-         has_double_tensor_cores(device);
+  return std::is_same_v<T, double> && larger(c.V.cols, c.W.cols) <= GpuTuning::TensorCoreCombine::Large::columns &&
+         !cublas_supports(c) && has_double_tensor_cores(device);
 }
 
 template <class T>

@@ -8,7 +8,7 @@
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int gram_threads = 128;
+constexpr int gram_threads = GpuTuning::TensorCoreGram::threads;
 
 // c += a b, for 8 x 4 times 4 x 8.
 __device__ __forceinline__ void multiply_8([[maybe_unused]] double* c, [[maybe_unused]] double a,
@@ -184,24 +184,24 @@ __global__ void __launch_bounds__(Threads, blocks_with_registers(Threads, Regist
   }
 }
 
-template <int Tiles, int Rows, int Registers>
+template <class Size>
 void launch_gram(const Queue& queue, const Gram<double>& g) {
-  const auto kernel = gram_in_fragments<Tiles, Rows, Registers>;
+  const auto kernel = gram_in_fragments<Size::columns / 8, Size::rows, Size::registers>;
   const Index blocks =
-      equal_shares(divide_up(g.V.rows, gram_threads * Rows), resident_blocks(queue, kernel, gram_threads, 0));
+      equal_shares(divide_up(g.V.rows, gram_threads * Size::rows), resident_blocks(queue, kernel, gram_threads, 0));
   auto* partial_sums = queue.scratch.get<double>(g.H.size() * blocks);
   launch(queue, kernel, blocks, gram_threads, 0, g, partial_sums);
   add_up_parts<double>(queue, partial_sums, blocks, g.H);
 }
 
-template <int Terms, int Registers, int Threads>
+template <class Size>
 void launch_combine(const Queue& queue, const Combination<double>& c) {
-  const auto kernel = combine_in_fragments<Terms, Registers, Threads>;
-  const std::size_t shared_bytes = round_up(c.W.cols, 16) * Terms * sizeof(double);
+  const auto kernel = combine_in_fragments<Size::columns, Size::registers, Size::threads>;
+  const std::size_t shared_bytes = round_up(c.W.cols, 16) * Size::columns * sizeof(double);
   allow_all_shared_memory(queue, kernel);
-  launch(queue, kernel,
-         equal_shares(divide_up(c.W.rows, Threads / 2), resident_blocks(queue, kernel, Threads, shared_bytes)), Threads,
-         shared_bytes, c);
+  const Index most_blocks = resident_blocks(queue, kernel, Size::threads, shared_bytes);
+  launch(queue, kernel, equal_shares(divide_up(c.W.rows, Size::threads / 2), most_blocks), Size::threads, shared_bytes,
+         c);
 }
 
 }  // namespace
@@ -211,16 +211,18 @@ bool has_double_tensor_cores(const cudaDeviceProp& device) {
 }
 
 void gram_on_tensor_cores(const Queue& queue, const Gram<double>& g) {
+  using Tuning = GpuTuning::TensorCoreGram;
   const Index widest = larger(g.V.cols, g.W.cols);
-  if (widest <= 8) return launch_gram<1, 4, 168>(queue, g);
-  if (widest <= 16) return launch_gram<2, 2, 255>(queue, g);
-  if (widest <= 24) return launch_gram<3, 1, 255>(queue, g);
-  launch_gram<4, 1, 255>(queue, g);
+  if (widest <= Tuning::Tiny::columns) return launch_gram<Tuning::Tiny>(queue, g);
+  if (widest <= Tuning::Small::columns) return launch_gram<Tuning::Small>(queue, g);
+  if (widest <= Tuning::Medium::columns) return launch_gram<Tuning::Medium>(queue, g);
+  launch_gram<Tuning::Large>(queue, g);
 }
 
 void combine_on_tensor_cores(const Queue& queue, const Combination<double>& c) {
-  if (c.V.cols <= 64) return launch_combine<64, 128, 256>(queue, c);
-  launch_combine<128, 168, 384>(queue, c);
+  using Tuning = GpuTuning::TensorCoreCombine;
+  if (c.V.cols <= Tuning::Small::columns) return launch_combine<Tuning::Small>(queue, c);
+  launch_combine<Tuning::Large>(queue, c);
 }
 
 }  // namespace Lamina::Impl::Cuda

@@ -14,6 +14,8 @@ namespace {
 template <class T>
 constexpr int parts = is_complex<T> ? 2 : 1;
 
+using TileSize = CpuTuning::RegisterTile;
+
 // Vectors go by reference: by value, their calling convention would depend on the instruction set.
 template <class R, int Bytes>
 struct Lanes {
@@ -100,7 +102,7 @@ struct GramTile {
 struct AddGram {
   template <int Bytes, int Cols, class T>
   static LAMINA_INLINE void add_columns(const Strided<const T>& V, const Strided<const T>& W, T* H) {
-    constexpr int rows = 4 / parts<T>;
+    constexpr int rows = TileSize::real_columns_of_v / parts<T>;
     Index i = 0;
     for (; i + rows <= V.cols; i += rows) GramTile<T, Bytes, rows, Cols>::add(V.columns(i, rows), W, H + i, V.cols);
     for (; i < V.cols; ++i) GramTile<T, Bytes, 1, Cols>::add(V.columns(i, 1), W, H + i, V.cols);
@@ -108,9 +110,9 @@ struct AddGram {
 
   template <int Bytes, class T>
   static LAMINA_INLINE void run(const Strided<const T>& V, const Strided<const T>& W, T* H) {
-    constexpr int cols = Bytes == 64 ? 4 : 2;  // as the registers allow
-    // A page of each column: a tile of W stays in the first-level cache, and all of V in the second.
-    const Index block_rows = (W.cols == 1 ? 256 * Bytes : 4096) / sizeof(T);
+    constexpr int cols = Bytes == 64 ? TileSize::avx512_columns_of_w : TileSize::columns_of_w;
+    using Tuning = CpuTuning::GramProduct;
+    const Index block_rows = (W.cols == 1 ? Tuning::single_column_vectors * Bytes : Tuning::column_bytes) / sizeof(T);
     for (Index first = 0; first < V.rows; first += block_rows) {
       const Index rows = smaller(block_rows, V.rows - first);
       const auto v = V.block(first, 0, rows, V.cols);
@@ -208,11 +210,12 @@ struct CombineIntoVector {
   // In place, w is the first column of V, which has been read by the time that w is written.
   template <int Bytes, class T>
   static LAMINA_INLINE void run(const Combination<T>& c, const Weights<T>& weights) {
-    constexpr Index block_rows = (128 << 10) / sizeof(T);
+    constexpr int terms = CpuTuning::Combine::single_column_terms;
+    constexpr Index block_rows = CpuTuning::Combine::single_column_bytes / sizeof(T);
     for (Index first = 0; first < c.W.rows; first += block_rows) {
       const Index rows = smaller(block_rows, c.W.rows - first);
       Index term = 0;
-      for (; term + 4 <= c.V.cols; term += 4) add_terms<Bytes, 4>(c, weights, first, rows, term);
+      for (; term + terms <= c.V.cols; term += terms) add_terms<Bytes, terms>(c, weights, first, rows, term);
       for (; term < c.V.cols; ++term) add_terms<Bytes, 1>(c, weights, first, rows, term);
     }
   }
@@ -221,7 +224,7 @@ struct CombineIntoVector {
 struct Combine {
   template <int Bytes, int Terms, class T>
   static LAMINA_INLINE void add_terms(const Combination<T>& c, Index term, const Strided<T>& sums) {
-    constexpr int cols = Bytes == 64 ? 4 : 2;
+    constexpr int cols = Bytes == 64 ? TileSize::avx512_columns_of_w : TileSize::columns_of_w;
     Index j = 0;
     for (; j + cols <= sums.cols; j += cols) CombineTile<T, Bytes, Terms, cols>::add(c, term, j, sums);
     for (; j < sums.cols; ++j) CombineTile<T, Bytes, Terms, 1>::add(c, term, j, sums);
@@ -238,7 +241,7 @@ struct Combine {
 
   template <int Bytes, class T>
   static LAMINA_INLINE void run(const Combination<T>& whole, T* buffer) {
-    constexpr int terms = 4 / parts<T>;
+    constexpr int terms = TileSize::real_columns_of_v / parts<T>;
     const Weights<T> weights = weights_of(whole);
     if (weights.change_nothing()) return;
     const auto sums = Strided<T>{buffer, combine_rows<T>(whole.W.cols), whole.W.cols, 1, combine_rows<T>(whole.W.cols)};

@@ -17,8 +17,9 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w);
 // The rows that combine takes at a time: its sums for them stay in the first- or second-level cache.
 template <class T>
 Index combine_rows(Index cols) {
-  constexpr Index least = 1024 / sizeof(T);
-  return least * larger<Index>(1, smaller<Index>(8, 32 / cols));
+  using Tuning = CpuTuning::Combine;
+  const Index units = smaller(Tuning::most_column_bytes, Tuning::sum_bytes / cols) / Tuning::least_column_bytes;
+  return larger<Index>(1, units) * static_cast<Index>(Tuning::least_column_bytes / sizeof(T));
 }
 
 // `sums` has room for combine_rows rows of W.
