@@ -4,7 +4,6 @@ lamina_add_host_part(lamina_files
   impl/Lamina_FileEntries.cpp
   impl/Lamina_FileInput.cpp
   impl/Lamina_FileOutput.cpp
-  impl/Lamina_FormatWriters.cpp
   impl/Lamina_FortranFormat.cpp
   impl/Lamina_LineParser.cpp
   impl/Lamina_MatrixMarketReader.cpp

@@ -1,11 +1,8 @@
 #include "core/impl/cuda/Lamina_CublasCalls.cuh"
 
 namespace Lamina::Impl::Cuda {
-namespace {
 
 constexpr Index workspace_bytes = Index{32} << 20;  // what cuBLAS recommends for Hopper
-
-}  // namespace
 
 Cublas::Cublas(Arena& arena, const char* label) : workspace_(arena.allocate<char>("Lamina::cublas", workspace_bytes)) {
   cublasHandle_t handle = nullptr;
@@ -28,7 +25,7 @@ template <class T>
 void Cublas::gemm(const char* label, Op op_a, Op op_b, T alpha, const Strided<const T>& A, const Strided<const T>& B,
                   T beta, const Strided<T>& C, const Batch& batch) const {
   if (C.size() == 0) return;
-  const Native<T> factors[] = {native(alpha), native(beta)};
+  const Native<T> factors[] = {same_bits<Native<T>>(alpha), same_bits<Native<T>>(beta)};
   const Index inner = op_a == Op::none ? A.cols : A.rows;
   const auto one = for_type<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm);
   const auto many = for_type<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched, cublasCgemmStridedBatched,

@@ -15,15 +15,6 @@ template <class T>
 using Native = std::conditional_t<!is_complex<T>, T, std::conditional_t<sizeof(T) == 8, cuComplex, cuDoubleComplex>>;
 
 template <class T>
-Native<T> native(const T& a) {
-  if constexpr (is_complex<T>) {
-    return {a.re, a.im};
-  } else {
-    return a;
-  }
-}
-
-template <class T>
 auto* data_of(const Strided<T>& a) {
   return reinterpret_cast<Native<std::remove_const_t<T>>*>(const_cast<std::remove_const_t<T>*>(a.data));
 }

@@ -43,10 +43,6 @@ class FileInput {
   }
 
  private:
-  struct Release {
-    void operator()(char* memory) const { std::free(memory); }
-  };
-
   [[noreturn]] void raise(Index line, const std::string& cause) const;
   [[noreturn]] void fail_with_errno(const char* action) const;
   int open_file() const;
@@ -60,7 +56,7 @@ class FileInput {
   Index file_bytes_ = 0;  // 0 for a pipe
   bool seekable_ = false;
   Index most_bytes_ = 0;
-  std::unique_ptr<char, Release> buffer_;
+  std::unique_ptr<char, void (*)(void*)> buffer_{nullptr, std::free};
   Index capacity_ = 0;
   Index begin_ = 0;
   Index end_ = 0;

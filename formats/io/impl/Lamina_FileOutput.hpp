@@ -24,10 +24,6 @@ class FileOutput {
   void commit();
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   void put(std::string_view bytes);
   [[noreturn]] void fail_with_errno() const;
 
@@ -37,7 +33,7 @@ class FileOutput {
   bool compressed_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
-  std::unique_ptr<std::FILE, Close> file_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   bool has_begun_ = false;
   std::uint64_t checksum_ = 0;
   std::uint64_t unpacked_bytes_ = 0;

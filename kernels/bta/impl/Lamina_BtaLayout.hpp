@@ -1,11 +1,33 @@
 // How a block tridiagonal matrix with an arrowhead, its factor and its selected inverse are stored.
 #pragma once
 
+#include "core/impl/Lamina_Messages.hpp"
 #include "core/impl/Lamina_Scalar.hpp"
 #include "core/impl/Lamina_Strided.hpp"
-#include "kernels/bta/impl/Lamina_BtaShapeChecks.hpp"
+#include "kernels/bta/Lamina_BtaShape.hpp"
 
 namespace Lamina::Impl {
+
+inline std::string describe(const BtaShape& shape) {
+  return text(shape.num_blocks, " blocks of ", shape.block_size, " and an arrow of ", shape.arrow_size);
+}
+
+// Returns the number of rows.
+inline Index check_shape(const char* operation, const BtaShape& shape) {
+  const auto [size, count, arrow] = shape;
+  if (smaller(size, smaller(count, arrow)) < 0 || larger(size, larger(count, arrow)) > max_int32 ||
+      size * count + arrow > max_int32) {
+    fail(operation, "the shape, ", describe(shape), ", is negative or has more than ", max_int32, " rows");
+  }
+  return size * count + arrow;
+}
+
+inline void check_shape(const char* operation, const BtaShape& shape, Index rows, Index cols) {
+  const Index size = check_shape(operation, shape);
+  if (rows != size || cols != size) {
+    fail(operation, "the matrix is ", rows, " x ", cols, ", but ", describe(shape), " make ", size, " x ", size);
+  }
+}
 
 // Blocks are eliminated from both ends towards the middle one, and then the arrow's tip. Unlike more partitions, this
 // makes no fill and no extra work. Each block has a column-major panel: its diagonal block, its coupling to the
@@ -55,7 +77,6 @@ struct Panel : Strided<T> {
   Index coupling_rows;
 
   LAMINA_INLINE Strided<T> diagonal() const { return this->block(0, 0, this->cols, this->cols); }
-  LAMINA_INLINE Strided<T> below() const { return this->block(this->cols, 0, this->rows - this->cols, this->cols); }
   LAMINA_INLINE Strided<T> coupling() const { return this->block(this->cols, 0, coupling_rows, this->cols); }
   LAMINA_INLINE Strided<T> arrow() const {
     return this->block(this->cols + coupling_rows, 0, this->rows - this->cols - coupling_rows, this->cols);

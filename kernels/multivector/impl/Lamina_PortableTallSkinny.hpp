@@ -53,17 +53,11 @@ struct GramTerms : TermsOf<Real<T>, Rows * Cols*(is_complex<T> ? 2 : 1)> {
 };
 
 template <int Cols, class Exec, class T>
-void portable_gram_in_tiles(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
+void portable_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
   constexpr int rows = 4;
   const Index tiles_down = divide_up(gram.V.cols, rows);
   sum_rows("Lamina::dot::portable", exec, scratch, gram.V.rows, tiles_down * divide_up(gram.W.cols, Cols),
            GramTerms<T, rows, Cols>{{}, gram, static_cast<int>(tiles_down)});
-}
-
-template <class Exec, class T>
-void portable_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
-  if (gram.W.cols == 1) return portable_gram_in_tiles<1>(exec, scratch, gram);
-  portable_gram_in_tiles<4>(exec, scratch, gram);
 }
 
 // An item takes one row of `Cols` columns of W. Items on the same rows are close, and meet in the cache.
@@ -74,7 +68,7 @@ struct CombineRows {
   Index items() const { return round_up(c.W.rows, lanes_per_team) * divide_up(c.W.cols, Cols); }
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const Weights<T> weights = weights_of(c);
+    const Weights<T> weights = c.weights();
     const Index tiles = Cols == 1 ? 1 : divide_up(c.W.cols, Cols);
     const Index row = item / lanes_per_team / tiles * lanes_per_team + item % lanes_per_team;
     const Index first = item / lanes_per_team % tiles * Cols;

@@ -22,8 +22,8 @@ struct TallSkinnyKernels {
 
 template <class Exec, class T>
 void TallSkinnyKernels<Exec, T>::gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g) {
-  if (g.H.size() == 0) return;
-  if (g.V.rows == 0 || !try_tuned(exec, scratch, g)) portable_gram(exec, scratch, g);
+  if (g.H.size() == 0 || (g.V.rows > 0 && try_tuned(exec, scratch, g))) return;
+  g.W.cols == 1 ? portable_gram<1>(exec, scratch, g) : portable_gram<4>(exec, scratch, g);
 }
 
 template <class Exec, class T>

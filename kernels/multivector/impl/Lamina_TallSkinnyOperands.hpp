@@ -22,21 +22,6 @@ struct Gram {
   LAMINA_INLINE bool is_wanted() const { return wanted == nullptr || *wanted != 0; }
 };
 
-// W = beta W + alpha V Q. W may be the first columns of V, if beta is zero.
-template <class T>
-struct Combination {
-  Coefficient<T> alpha;
-  Strided<const T> V;
-  Strided<const T> Q;
-  Coefficient<T> beta;
-  Strided<T> W;
-  bool conjugates = false;  // Q
-
-  bool is_in_place() const { return V.data == W.data; }
-
-  LAMINA_INLINE T factor(Index row, Index col) const { return conjugate_if(conjugates, Q(row, col)); }
-};
-
 // The coefficients of a Combination or an axpby, once read. A term whose coefficient is zero is not looked at.
 template <class T>
 struct Weights {
@@ -53,10 +38,21 @@ struct Weights {
   }
 };
 
+// W = beta W + alpha V Q. W may be the first columns of V, if beta is zero.
 template <class T>
-LAMINA_INLINE Weights<T> weights_of(const Combination<T>& c) {
-  return {c.alpha.get(), c.beta.get()};
-}
+struct Combination {
+  Coefficient<T> alpha;
+  Strided<const T> V;
+  Strided<const T> Q;
+  Coefficient<T> beta;
+  Strided<T> W;
+  bool conjugates = false;  // Q
+
+  bool is_in_place() const { return V.data == W.data; }
+
+  LAMINA_INLINE Weights<T> weights() const { return {alpha.get(), beta.get()}; }
+  LAMINA_INLINE T factor(Index row, Index col) const { return conjugate_if(conjugates, Q(row, col)); }
+};
 
 template <class... Operands>
 bool simd_supports(const Operands&... operands) {

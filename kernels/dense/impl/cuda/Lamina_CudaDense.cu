@@ -69,7 +69,7 @@ void Libraries<T>::herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, 
 
 template <class T>
 void Libraries<T>::solve(Op op, const Strided<const T>& L, const Strided<T>& B) const {
-  const Native<T> one = native(convert<T>(1));
+  const auto one = same_bits<Native<T>>(convert<T>(1));
   check_cublas(
       queue.label,
       for_type<T>(cublasStrsm, cublasDtrsm, cublasCtrsm, cublasZtrsm)(
@@ -81,11 +81,6 @@ void Libraries<T>::solve(Op op, const Strided<const T>& L, const Strided<T>& B) 
 template <class T>
 void Libraries<T>::factor(const Strided<T>& panel) const {
   panel.rows == panel.cols ? potrf(queue, panel) : factor_narrow_panel(queue, panel);
-}
-
-template <class T>
-void Libraries<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const {
-  substitute_on_both_sides(queue, L, S);
 }
 
 #define LAMINA_COMPILE(T) template struct Libraries<T>;

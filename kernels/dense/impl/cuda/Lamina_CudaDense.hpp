@@ -26,7 +26,5 @@ inline constexpr int most_panel_columns = GpuTuning::Blocks::panel_columns;
 // In one launch, in place of potrf and trsm, which leave the GPU nearly idle on a narrow panel.
 template <class T>
 void factor_narrow_panel(const Queue& queue, const Strided<T>& panel);
-template <class T>
-void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, const Strided<T>& S);
 
 }  // namespace Lamina::Impl::Cuda

@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(width)
 }  // namespace
 
 template <class T>
-void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, const Strided<T>& S) {
+void Libraries<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const {
   const auto threads = static_cast<int>(round_up(L.rows, warp_size));
   T* const U = queue.scratch.get<T>(width * width);
   launch(queue, scale_and_transpose<T>, threads, threads, 0, L, U);
@@ -91,7 +91,7 @@ void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, con
 }
 
 #define LAMINA_COMPILE(T) \
-  template void substitute_on_both_sides(const Queue&, const Strided<const T>&, const Strided<T>&);
+  template void Libraries<T>::solve_on_both_sides(const Strided<const T>&, const Strided<T>&) const;
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

@@ -12,7 +12,7 @@ constexpr int threads = Tuning::threads, batch_cols = Tuning::batch_cols;
 template <class T, int Batch, int Rows>
 __global__ void __launch_bounds__(threads) combine_into_vector(const Combination<T> c) {
   await_predecessor();
-  const Weights<T> weights = weights_of(c);
+  const Weights<T> weights = c.weights();
   if (weights.change_nothing()) return;
   const Index row = Index{blockIdx.x} * (threads * Rows) + threadIdx.x;
   const int left = static_cast<int>(smaller<Index>(c.W.rows - row, threads * Rows));
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, Regist
   extern __shared__ double2 shared_words[];
   auto* const factors = reinterpret_cast<Factors*>(shared_words);
   await_predecessor();
-  const Weights<T> weights = weights_of(c);
+  const Weights<T> weights = c.weights();
   const Index row = Index{blockIdx.x} * (threads * Rows) + threadIdx.x;
   const int left = static_cast<int>(smaller<Index>(c.W.rows - row, threads * Rows));
   const int k = weights.reads_input() ? static_cast<int>(c.V.cols) : 0;

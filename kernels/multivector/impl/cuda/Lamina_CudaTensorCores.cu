@@ -136,7 +136,7 @@ __global__ void __launch_bounds__(Threads, blocks_with_registers(Threads, Regist
   constexpr int steps = Terms / 4;
   extern __shared__ double2 factors[];  // for each 16 columns, step and lane: a number for each of two fragments
   await_predecessor();
-  const Weights<double> weights = weights_of(c);
+  const Weights<double> weights = c.weights();
   const int lane = threadIdx.x % warp_size;
   const int k = weights.reads_input() ? static_cast<int>(c.V.cols) : 0;
   const int m = static_cast<int>(c.W.cols);

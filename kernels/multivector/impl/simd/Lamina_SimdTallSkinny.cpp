@@ -242,7 +242,7 @@ struct Combine {
   template <int Bytes, class T>
   static LAMINA_INLINE void run(const Combination<T>& whole, T* buffer) {
     constexpr int terms = TileSize::real_columns_of_v / parts<T>;
-    const Weights<T> weights = weights_of(whole);
+    const Weights<T> weights = whole.weights();
     if (weights.change_nothing()) return;
     const auto sums = Strided<T>{buffer, combine_rows<T>(whole.W.cols), whole.W.cols, 1, combine_rows<T>(whole.W.cols)};
     for (Index first = 0; first < whole.W.rows; first += sums.rows) {
@@ -291,7 +291,7 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
 
 template <class T>
 void combine(const Combination<T>& combination, T* sums) {
-  const Weights<T> weights = weights_of(combination);
+  const Weights<T> weights = combination.weights();
   if (combination.W.cols == 1 && weights.reads_input() && imag_part(weights.beta) == 0) {
     return run_with_simd<CombineIntoVector>(combination, weights);
   }
