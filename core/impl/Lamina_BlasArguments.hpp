@@ -1,4 +1,4 @@
-// What calls of BLAS and LAPACK, on the host or on CUDA, have in common.
+// Helpers for the arguments of BLAS and LAPACK calls, on the host or on CUDA.
 #pragma once
 
 #include <tuple>
@@ -19,7 +19,7 @@ int leading_dimension(const Strided<T>& A) {
   return static_cast<int>(larger<Index>(1, A.cols <= 1 ? A.rows : A.col_stride));
 }
 
-// Tuned kernels and libraries load a complex number in one piece, and need columns to be contiguous.
+// Tuned kernels and libraries need contiguous columns, and alignment to load a complex number in one instruction.
 template <class T>
 bool has_aligned_columns(const Strided<T>& A) {
   return A.has_contiguous_columns() && reinterpret_cast<std::uintptr_t>(A.data) % sizeof(T) == 0;

@@ -7,7 +7,7 @@
 
 namespace Lamina::Impl {
 
-// Sees the output as lines of neighbouring elements: its columns, or else its rows.
+// Treats the output as lines along its shorter stride, which are either its columns or its rows.
 template <class T, class Value>
 struct AssignLines {
   static constexpr int group = 128;                    // GPU threads that take neighbouring elements
@@ -66,7 +66,7 @@ struct AssignLines {
   }
 };
 
-// out(i, j) = value(i, j). Of the output, `value` may read that one element only.
+// Sets out(i, j) = value(i, j). `value` may read out(i, j), but no other element of the output.
 template <class Exec, class T, class Value>
 void assign(const char* label, const Exec& exec, const Strided<T>& out, const Value& value) {
   const bool by_rows = out.cols > 1 && (out.rows == 1 || out.col_stride < out.row_stride);
@@ -74,7 +74,7 @@ void assign(const char* label, const Exec& exec, const Strided<T>& out, const Va
   for_each_index(label, exec, body.items(), body);
 }
 
-// With no data, it gives zeros.
+// Reads an element of a matrix, conjugated on request. A matrix with a null pointer reads as zeros.
 template <class T>
 struct ElementOf {
   Strided<const T> from;

@@ -15,7 +15,7 @@ class HostThreads {
   };
   using Launch = void (*)(const void* exec, const char* label, Index tasks, const Task& task);
 
-  // The instance must outlive this. threads_of makes one.
+  // Use threads_of to construct one. The execution space instance must outlive it.
   HostThreads(const void* exec, Launch launch, Index count) : exec_(exec), launch_(launch), count_(count) {}
 
   Index count() const { return count_; }
@@ -25,7 +25,7 @@ class HostThreads {
   template <class Body>
   void run(const char* label, Index tasks, const Body& body) const {
     const auto call = [](const void* closure, Index number) {
-      // It lies in another core's cache, and its lines should not come one after the other.
+      // The closure is in another core's cache. Prefetching it fetches all its cache lines at once.
       for (std::size_t line = 0; line < sizeof(Body); line += 64)
         __builtin_prefetch(static_cast<const char*>(closure) + line);
       (*static_cast<const Body*>(closure))(number);

@@ -1,9 +1,10 @@
+// Decides whether two strided operands share an element, by arithmetic on their strides.
 #include "core/impl/Lamina_Overlap.hpp"
 
 namespace Lamina::Impl {
 namespace {
 
-// `count` items of `size` bytes, `step` apart. Both elements in a line and lines in a footprint are such.
+// `count` items of `size` bytes, `step` bytes apart. It describes the elements of a line, or the lines of an operand.
 struct Run {
   Index start;
   Index size;
@@ -15,7 +16,7 @@ struct Run {
 
 Index divide_down(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
 
-// Whether `meet(start of an item of a, start of an item of b)` holds for any two items whose bytes intersect.
+// Whether test(start of an item of a, start of an item of b) holds for any two items whose bytes intersect.
 template <class Test>
 bool any_pair(Run a, const Run& b, const Test& test) {
   if (a.start >= b.start + b.span() || b.start >= a.start + a.span()) return false;
@@ -44,7 +45,7 @@ Run elements(const Footprint& a, Index start) {
 
 Run lines(const Footprint& a) { return {a.start, elements(a, 0).span(), a.lines, a.line_step}; }
 
-// The search walks its first run, so the shorter one goes first.
+// any_pair loops over the items of its first run, so the shorter run is passed first.
 template <class Test>
 bool any_pair_from_shorter(const Run& a, const Run& b, const Test& test) {
   if (a.count <= b.count) return any_pair(a, b, test);

@@ -1,4 +1,4 @@
-// Exact tests for shared elements: interleaved windows of one array are valid operands.
+// Tests whether operands share elements. Comparing address ranges would wrongly reject interleaved parts of one array.
 #pragma once
 
 #include "core/impl/Lamina_Messages.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// The bytes of an operand: `lines` lines of `length` elements.
+// The memory of an operand: `lines` columns or rows of `length` elements each. The other members count bytes.
 struct Footprint {
   Index start = 0;
   Index element = 0;

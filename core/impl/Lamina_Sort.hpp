@@ -8,8 +8,8 @@
 
 namespace Lamina::Impl {
 
-// A pass on a GPU: each item finds its own place, by counting the smaller items of a short run (width 0), or by a
-// search in the sorted run of `width` items that its own is merged with.
+// One pass of a merge sort on a GPU. Each item finds its new place: in the first pass (width 0) by counting the smaller
+// items of a short run, and later by a binary search in the sorted run of `width` items that it is merged with.
 template <class Item, class Order>
 struct SortPass {
   static constexpr Index first_run = 16;
@@ -41,8 +41,8 @@ struct SortPass {
   }
 };
 
-// Sorts distinct items within segments, and returns them: in `items`, or in `spare`, which is as long.
-// Order has less(a, b), start(segment) and segment_of(position, item).
+// Sorts each segment, whose items must all differ. Returns the array with the result: `items`, or the equally long
+// `spare`. Order must provide less(a, b), start(segment) and segment_of(position, item).
 template <class Exec, class Item, class Order>
 Item* sort_segments(const Exec& exec, Item* items, Item* spare, Index count, [[maybe_unused]] Index segments,
                     Index longest, const Order& order) {

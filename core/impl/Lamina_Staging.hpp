@@ -1,4 +1,4 @@
-// Small operands, which may lie in host memory that the execution space cannot reach.
+// Lets kernels use small operands in host memory that they cannot access, by copying them through device scratch.
 #pragma once
 
 #include "core/impl/Lamina_Views.hpp"
@@ -8,7 +8,7 @@ namespace Lamina::Impl {
 template <class T>
 struct StagedOperand : Strided<T> {
   bool is_staged = false;
-  bool is_host_variable = false;  // the caller reads it as soon as the call returns
+  bool is_host_variable = false;  // not a View: the caller reads it on return, so the call must synchronise
 };
 
 template <class Exec, class Memory, class T>
@@ -48,7 +48,7 @@ Strided<T> scratch_matrix(Scratch& scratch, Index rows, Index cols, Place place 
   return Strided<T>::column_major(scratch.get<T>(rows * cols, place), rows, cols);
 }
 
-// Where kernels read a small input.
+// Returns the input in memory that kernels can read, and copies it there if it is staged.
 template <class Exec, class T>
 Strided<const T> stage_in(const Exec& exec, Scratch& scratch, const StagedOperand<const T>& input) {
   if (!input.is_staged || input.size() == 0) return input;
@@ -63,7 +63,7 @@ Strided<const T> stage_in(const Exec& exec, Scratch& scratch, const StagedOperan
   return copy.as_const();
 }
 
-// Where kernels write a small output; stage_out then puts it in its place.
+// Returns the memory in which kernels should write an output. stage_out then copies it to the user's, if they differ.
 template <class T>
 Strided<T> device_buffer_for(Scratch& scratch, const StagedOperand<T>& output) {
   return output.is_staged ? scratch_matrix<T>(scratch, output.rows, output.cols) : Strided<T>(output);
@@ -83,7 +83,7 @@ void stage_out(const Exec& exec, const Scratch& scratch, const Strided<T>& writt
   }
 }
 
-// Waits for one object in the execution space's memory.
+// Copies one object from the execution space's memory to the host, and synchronises.
 template <class Exec, class T>
 T read_back(const Exec& exec, const T* object) {
   T copy;

@@ -1,3 +1,4 @@
+// Creates the cuBLAS handle of a workspace, and calls gemm with it.
 #include "core/impl/cuda/Lamina_CublasCalls.cuh"
 
 namespace Lamina::Impl::Cuda {

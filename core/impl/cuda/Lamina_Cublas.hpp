@@ -9,18 +9,18 @@ struct cublasContext;
 
 namespace Lamina::Impl::Cuda {
 
-// Operands of one shape, each this many elements after the one before.
+// A strided batch of products. `steps` holds the distance in elements between successive A, B and C operands.
 struct Batch {
   int count = 1;
   Index steps[3] = {};
 };
 
-// A handle with a workspace of its own, so that its calls never allocate and can be captured.
+// A cuBLAS handle with its own workspace, so that its calls never allocate and can be captured in a CUDA graph.
 class Cublas {
  public:
   Cublas(Arena& arena, const char* label);
 
-  // The handle of the queue's workspace, set to the queue's stream.
+  // Returns the handle that is kept in the queue's workspace, after setting it to the queue's stream.
   static const Cublas& of(const Queue& queue);
 
   cublasContext* handle() const { return handle_.get(); }

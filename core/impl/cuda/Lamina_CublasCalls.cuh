@@ -1,4 +1,4 @@
-// From Lamina's types to those of cuBLAS and cuSOLVER.
+// Converts Lamina's types to those of cuBLAS and cuSOLVER.
 #pragma once
 
 #include <cublas_v2.h>

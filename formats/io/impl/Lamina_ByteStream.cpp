@@ -1,3 +1,4 @@
+// Reads from a file descriptor, and decompresses gzip data with zlib.
 #include "formats/io/impl/Lamina_ByteStream.hpp"
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+// Reads an open file or pipe from start to end, and decompresses it if it is gzip.
 #pragma once
 
 #include <memory>
@@ -9,13 +10,12 @@ struct z_stream_s;
 
 namespace Lamina::Impl {
 
-// Reads an open file or pipe in order, and unpacks it if it is gzip. zlib's own gzread would take a damaged header of a
-// later member for the end of the data.
+// It calls inflate itself, since zlib's gzread takes a damaged header of a later gzip member for the end of the data.
 class ByteStream {
  public:
   enum class Fault { none, system, damaged, cut_short };  // for `system`, see errno
 
-  // Takes the descriptor over, and reads the first bytes.
+  // Takes ownership of the descriptor, and reads the first bytes to detect gzip.
   explicit ByteStream(int descriptor);
   ~ByteStream();
   ByteStream(const ByteStream&) = delete;
@@ -25,7 +25,7 @@ class ByteStream {
   bool is_compressed() const { return compressed_; }
   Fault fault() const { return fault_; }
 
-  // Fewer bytes only at the end, or at a fault. The count must fit 32 bits.
+  // Returns the bytes read, which are fewer than `count` only at the end or after a fault. `count` must fit 32 bits.
   Index read(char* to, Index count);
 
  private:
@@ -34,7 +34,7 @@ class ByteStream {
 
   int descriptor_;
   std::vector<unsigned char> input_;
-  std::unique_ptr<z_stream_s> stream_;  // its input and output serve plain bytes too
+  std::unique_ptr<z_stream_s> stream_;  // its buffer pointers are used for uncompressed data too
   bool compressed_ = false;
   bool within_member_ = false;
   Fault fault_ = Fault::none;

@@ -1,3 +1,4 @@
+// Sorts the parsed entries into buckets of rows, and assembles a CSR or a dense matrix from them.
 #include "formats/io/impl/Lamina_FileEntries.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ void with_scalar_type(ScalarKind kind, const Use& use) {
   return kind.single ? use(float{}) : use(double{});
 }
 
-// Keeps repeats in their order.
+// The sort is stable, so that duplicate entries are summed in the order of the file.
 template <class Scalar>
 void sort_by_column(Indices columns, Scalar* values, Index first, Index last) {
   constexpr Index short_row = 48;
@@ -53,7 +54,7 @@ void move_items(void* to, Index to_place, const void* from, Index from_place, In
 
 }  // namespace
 
-// 256 buckets keep the threads busy and each bucket in cache; 16 bits must hold a row within one.
+// 256 buckets keep the threads busy and each bucket in the cache. A bucket has at most 2^16 rows, for 16-bit offsets.
 FileEntries::FileEntries(const FileInput& input, const FileHeader& header, bool for_dense)
     : input_(input),
       workers_(input.request().workers),
@@ -71,7 +72,7 @@ void FileEntries::require_offsets_for(Index count) const {
     input_.fail_at(header_.sizes_line, count, " entries are past the offset type, which ends at ", largest);
 }
 
-// A batch must have more entries than there are buckets, or its table would outweigh them.
+// A batch should have more entries than there are buckets, or its table of buckets would take most of its memory.
 Index FileEntries::piece_bytes() const { return workers_.piece_bytes * std::clamp<Index>(buckets() / 2048, 1, 64); }
 
 Indices FileEntries::columns_of(const EntryBatch& batch) const {
@@ -160,7 +161,7 @@ void FileEntries::add_range(Index first, Index last, const std::function<void(In
   });
 }
 
-// Fills the arrays from `start` on, and returns the end, which repeats leave short of the next bucket's start.
+// Writes a bucket's rows from entry `start` on, and returns their end. Summing duplicates may leave a gap after it.
 template <class Scalar>
 Index FileEntries::assemble_bucket(Index bucket, Index start, const HostCsr& csr) const {
   const Index first_row = bucket << shift_;
@@ -218,7 +219,7 @@ void FileEntries::close_gaps(HostCsr& csr, const std::vector<Index>& starts, con
   layout.row_map.set(layout.rows, layout.nnz);
 }
 
-// Either triangle may list an entry, but if both did, it would count twice.
+// A symmetric file may list an entry in either triangle. Listing it in both is an error, since it would count twice.
 void FileEntries::check_triangles(const CsrLayout& csr) const {
   std::vector<bool> listed(2 * csr.nnz);  // for each entry: below the diagonal, and above it
   for (const EntryBatch& batch : batches_) {
@@ -247,13 +248,13 @@ void FileEntries::free_batches() {
   [[maybe_unused]] const bool were_many = static_cast<Index>(batches_.size()) > Workers::tasks_per_round;
   batches_.clear();
 #ifdef __GLIBC__
-  // It would keep blocks of this size, though no large array can use them.
+  // glibc would keep these small blocks, although the large arrays that follow cannot reuse them.
   if (were_many) malloc_trim(0);
 #endif
 }
 
 HostCsr FileEntries::to_csr(const AllocateCsr& allocate) {
-  // An array stores every position.
+  // A dense file gives an entry at every position, so add the zero diagonal that a skew-symmetric one leaves out.
   if (header_.array && header_.symmetry == Symmetry::skew_symmetric) {
     add_range(0, header_.rows, [](Index first, Index last, EntryList& listed) {
       for (Index i = first; i < last; ++i) listed.add({i, i, {}, 0});

@@ -1,8 +1,8 @@
 // Holds the entries of a file between parsing and assembly, in little more memory than the result.
 //
 // Rows are grouped in buckets. Each parsing task packs its entries into a batch, sorted by bucket. Each assembling task
-// then takes one bucket from all batches, in the order of the file. So no two tasks write to the same place, and the
-// threads have no say in the result.
+// then collects one bucket from all batches, in the order of the file. So no two tasks write to the same place, and the
+// result does not depend on the number of threads.
 #pragma once
 
 #include <vector>
@@ -20,7 +20,7 @@ struct FileHeader : FileInfo {
 
   ArrayOrder order() const { return {rows, cols, symmetry, by_rows}; }
 
-  // The numbers that make up a value.
+  // How many numbers the file lists for each value.
   Index parts() const { return field == Field::complex ? 2 : field == Field::pattern ? 0 : 1; }
 };
 
@@ -43,7 +43,7 @@ class EntryList {
       input_.fail_at(entry.line, "the diagonal of a ", name_of(symmetry_), " matrix must be ",
                      symmetry_ == Symmetry::hermitian ? "real" : "zero");
     }
-    // Member by member, since a wide copy would stall on the narrow stores that have just made the entry.
+    // Copied member by member, since a wide load would stall on the narrow stores that have just written the entry.
     ListedEntry& copy = entries_.emplace_back();
     copy.row = entry.row;
     copy.column = entry.column;
@@ -67,7 +67,7 @@ struct EntryBatch {
   std::vector<char> columns;
   std::vector<char> values;
 
-  // Of a symmetric file.
+  // These serve to detect a symmetric file that lists an entry in both triangles.
   bool lists_lower = false;
   bool lists_upper = false;
   Index first_line = 0;
@@ -76,13 +76,13 @@ struct EntryBatch {
 
 class FileEntries {
  public:
-  // For a dense result, an array needs no positions.
+  // If both the file and the result are dense, only the values are kept, since their order gives the positions.
   FileEntries(const FileInput& input, const FileHeader& header, bool for_dense);
 
   // How much of the file a task should take.
   Index piece_bytes() const;
 
-  // Runs tasks that list the next entries of the file, in the order of their numbers.
+  // Runs tasks in parallel that each parse some entries. Their results are appended in the order of the task numbers.
   void add(Index tasks, const std::function<void(Index task, EntryList&)>& list);
 
   // The same for entries `first` to `last`, which it divides among tasks.

@@ -1,3 +1,4 @@
+// Buffers the input, and enforces the limits on its size.
 #include "formats/io/impl/Lamina_FileInput.hpp"
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+// Buffered input from a file or a pipe, decompressed if it is gzip.
 #pragma once
 
 #include <cstdlib>
@@ -10,33 +11,32 @@
 
 namespace Lamina::Impl {
 
-// A piece of a file, shortened and with its control characters escaped, to show in a message.
+// Quotes text from a file for an error message, shortened and with its control characters escaped.
 std::string in_quotes(std::string_view piece);
 
-// The bytes of a file or a pipe, unpacked if they are gzip. Its memory grows with the bytes that arrive, and never with
-// a number asked for.
+// The buffer grows only with the bytes that arrive, so a false size in a header cannot exhaust the memory.
 class FileInput {
  public:
   FileInput(const char* operation, const std::filesystem::path& path, const ReadRequest& request);
 
   const ReadRequest& request() const { return request_; }
 
-  // The next bytes: fewer only at the end. Valid until the next peek.
+  // Returns the next `count` bytes, or fewer at the end, without consuming them. They are valid until the next peek.
   std::string_view peek(Index count);
   void skip(Index count) { begin_ += count; }
 
-  // Access by position, in place of skip. Threads may copy at once what holds() has confirmed.
+  // Random access, as an alternative to skip. Once holds() has confirmed a length, threads may copy from it at once.
   bool holds(Index bytes);
   void copy(Index offset, Index count, char* to) const;
 
-  // Whether that many items may be there, as far as can be told without reading on.
+  // Whether the input can be long enough for that many items, as far as is known without reading further.
   bool may_hold(Index count, Index bytes_each) const { return count <= most_bytes_ / bytes_each; }
   void require_bytes_for(Index line, Index count, Index bytes_each, const char* items) const;
 
   // Reads gzip data to its end, where the checksum is, and frees the buffer.
   void finish();
 
-  // Line 0 stands for none.
+  // Throws an error that names the file, and the line unless that is 0.
   template <class... Parts>
   [[noreturn]] void fail_at(Index line, Parts... parts) const {
     raise(line, text(parts...));

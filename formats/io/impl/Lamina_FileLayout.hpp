@@ -1,4 +1,4 @@
-// What the readers and the writers both know of the formats.
+// The facts about file formats that the readers and the writers share.
 #pragma once
 
 #include "formats/impl/Lamina_Layout.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// As in a Matrix Market banner; null for a value that is no Field.
+// Returns the name that a Matrix Market banner uses, or null for an invalid value.
 inline const char* name_of(Field field) {
   switch (field) {
     case Field::automatic: return "automatic";
@@ -22,7 +22,7 @@ inline constexpr Index petsc_vector_id = 1211214;
 inline constexpr Index petsc_matrix_id = 1211216;
 inline constexpr Index petsc_dense_mark = -1;  // in place of the number of entries
 
-// The order in which an array lists its values.
+// The order in which a dense file (an "array" in Matrix Market) lists its values.
 struct ArrayOrder {
   Index rows;
   Index cols;
@@ -66,7 +66,7 @@ struct ArrayOrder {
 inline constexpr std::uint64_t mantissa_bits = (std::uint64_t{1} << 52) - 1;
 inline constexpr std::uint64_t quiet_nan_bit = std::uint64_t{1} << 51;
 
-// Floats travel as doubles. A cast would change the bits of a signalling NaN.
+// Readers and writers hold floats as doubles. These convert exactly, where a cast would change a signalling NaN.
 inline double widened(float value) {
   if (!std::isnan(value)) return value;
   const std::uint64_t bits = same_bits<std::uint32_t>(value);

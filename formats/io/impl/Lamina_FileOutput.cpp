@@ -1,3 +1,4 @@
+// Writes the pieces of a file in order, and compresses them in parallel.
 #include "formats/io/impl/Lamina_FileOutput.hpp"
 
 #include <unistd.h>
@@ -14,8 +15,8 @@
 namespace Lamina::Impl {
 namespace {
 
-// Deflate blocks that end on a byte can be joined, so each task makes its own. All go into one gzip member: a file of
-// several would still be valid if it were cut between two.
+// Deflate blocks that end on a byte boundary can be concatenated, so each task compresses its own piece. They form one
+// gzip member, because a file of several members would still look valid if it were truncated between two.
 struct OutputPiece {
   std::string bytes;
   std::size_t unpacked_bytes = 0;
@@ -51,7 +52,7 @@ FileOutput::FileOutput(const char* operation, const std::filesystem::path& path,
   namespace fs = std::filesystem;
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
-  // An open stream may lead to a regular file, which holds the program's other output too.
+  // A stream such as /dev/stdout may be redirected to a regular file, which must not be replaced.
   const bool is_stream = path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd" ||
                          path.parent_path() == "/proc/self/fd";
   if (is_stream || (fs::exists(status) && !fs::is_regular_file(status))) {
@@ -62,7 +63,7 @@ FileOutput::FileOutput(const char* operation, const std::filesystem::path& path,
   }
   // Renaming would replace even a write-protected file.
   if (fs::exists(status) && access(name_.c_str(), W_OK) != 0) fail_with_errno();
-  // A link stays a link.
+  // Replace the target of a symbolic link, and not the link itself.
   if (fs::exists(status)) target_ = fs::canonical(path, ignored);
   const fs::path temporary = target_.parent_path() / text(".lamina-", std::hex, std::random_device()(), ".partial");
   file_.reset(std::fopen(temporary.string().c_str(), "wbx"));
@@ -99,7 +100,7 @@ void FileOutput::write_items(Index count, const std::function<void(Index, Index,
 }
 
 void FileOutput::put(std::string_view bytes) {
-  // Deflate, with no flags, time or known system.
+  // This gzip header names the deflate method, with no flags, no time stamp and an unknown operating system.
   constexpr std::string_view gzip_header("\x1f\x8b\x08\0\0\0\0\0\0\xff", 10);
   if (!std::exchange(has_begun_, true) && compressed_) put(gzip_header);
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail_with_errno();

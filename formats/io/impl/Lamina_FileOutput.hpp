@@ -1,3 +1,4 @@
+// Output to a file that is replaced only after a complete write, compressed if its name ends in .gz.
 #pragma once
 
 #include <cstdio>
@@ -7,8 +8,7 @@
 
 namespace Lamina::Impl {
 
-// Writes beside its target, which only commit() replaces. A device, a pipe or an open stream is appended to. A name
-// that ends in .gz gets gzip data.
+// Only commit() replaces the target; until then a temporary file is written. Devices and pipes are appended to.
 class FileOutput {
  public:
   FileOutput(const char* operation, const std::filesystem::path& path, const Workers& workers);
@@ -18,7 +18,7 @@ class FileOutput {
 
   void write(const std::string& bytes);
 
-  // Has tasks append the bytes of items `first` to `last`, for `count` items in all.
+  // Writes `count` items. Parallel tasks call `append` to format the items from `first` up to `last`.
   void write_items(Index count, const std::function<void(Index first, Index last, std::string& bytes)>& append);
 
   void commit();

@@ -1,4 +1,4 @@
-// Between the Views of Kokkos and the readers and writers, which know only host arrays.
+// Connects Kokkos Views to the readers and writers, which know only host arrays.
 #pragma once
 
 #include "formats/Lamina_Conversions.hpp"
@@ -19,7 +19,7 @@ void launch_workers(int count, const std::function<void()>& work) {
   Impl::fence(host);
 }
 
-// Depends on Exec so that only a file that reads or writes compiles the launch.
+// This is a template so that the launch is compiled only in source files that read or write matrices.
 template <class Exec>
 Workers workers_for() {
   using Host = std::conditional_t<on_host<Exec>, Exec, Kokkos::DefaultHostExecutionSpace>;
@@ -32,7 +32,7 @@ ReadRequest read_request(const ReadOptions& options) {
           std::numeric_limits<Ordinal>::max()};
 }
 
-// The same array in host memory: itself, or a copy that `copies` owns.
+// Returns the View's data if it is in host memory, and otherwise a host copy that `copies` owns.
 template <class Exec, class View>
 auto in_host_memory(const Exec& exec, Arena& copies, const View& view) -> const typename View::value_type* {
   using From = typename View::memory_space;

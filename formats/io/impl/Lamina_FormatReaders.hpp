@@ -1,4 +1,4 @@
-// Each of these reads the header of its format, or gives nothing for another format.
+// One function for each file format. It reads the header, or returns nothing if the file has another format.
 #pragma once
 
 #include "formats/io/impl/Lamina_FileEntries.hpp"
@@ -15,7 +15,7 @@ std::optional<OpenedFile> open_petsc(FileInput& input);
 std::optional<OpenedFile> open_matrix_market(TextLines& lines, const TextLine& first);
 std::optional<OpenedFile> open_harwell_boeing(TextLines& lines, const TextLine& first);
 
-// Refuses what no file can hold, and counts the values of an array.
+// Throws for a header that contradicts itself, and sets the number of values that a dense file lists.
 void complete_header(const FileInput& input, FileHeader& header);
 
 }  // namespace Lamina::Impl

@@ -1,3 +1,4 @@
+// Parses a Fortran format, and splits lines into its fields.
 #include "formats/io/impl/Lamina_FortranFormat.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@ namespace {
 
 constexpr Index largest_format_number = 1 << 20;
 
-// -1 if there is none, or it is too large.
+// Removes a number from the front of `rest`, and returns it. Returns -1 if there is none, or if it is too large.
 Index take_number(std::string_view& rest) {
   std::uint32_t number = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
@@ -41,7 +42,7 @@ FortranFormat::FortranFormat(const LineParser& line, std::string_view& rest, con
     line.fail_here("the format of ", what, " is ", in_quotes(spelled_), ", not one repeated I, E, D, F or G field");
 }
 
-// Gaps (nX) need no record, since numbers with blanks between them are told apart by those.
+// Gaps (nX) are ignored, since numbers with blanks between them are split at the blanks anyway.
 bool FortranFormat::parse(std::string_view items) {
   while (!items.empty()) {
     if (take_one_of(items, ",)+-")) continue;
@@ -70,14 +71,14 @@ bool FortranFormat::split_at_blanks(LineParser line, Index count, std::vector<st
   words.clear();
   while (!line.at_end()) {
     const std::string_view word = line.word("a number");
-    // Such a word is half a field, or several.
+    // A word that ends in an exponent letter is half a field, and an integer that is too long is several fields.
     if (is_exponent_letter(word.back()) || (is_integer_ && static_cast<Index>(word.size()) > width_)) return false;
     words.push_back(word);
   }
   return static_cast<Index>(words.size()) == count;
 }
 
-// Stricter than Fortran, so that a shifted line cannot pass for other numbers.
+// This is stricter than Fortran, so that a shifted line is not misread as different numbers.
 bool FortranFormat::split_at_columns(std::string_view record, Index count, std::vector<std::string_view>& words) const {
   words.clear();
   const auto trimmed = [](std::string_view text) {
@@ -99,7 +100,7 @@ bool FortranFormat::split_at_columns(std::string_view record, Index count, std::
   return left % width_ == 0 && left / width_ <= per_line_ - count;
 }
 
-// Blanks come first, since many writers do not keep to the width that they declare.
+// Splitting at blanks is tried first, since many writers do not keep to the width that they declare.
 void FortranFormat::split(const LineParser& line, std::string_view record, Index count,
                           std::vector<std::string_view>& words) const {
   if (split_at_blanks(line, count, words) || split_at_columns(record, count, words)) return;
@@ -122,7 +123,7 @@ bool FortranFormat::seems_truncated(std::string_view record, const std::vector<s
   return (before == aligned || before == aligned + static_cast<Index>(indent_)) && end_of(last) < before + width_;
 }
 
-// Fortran scales some numbers that C would take as they stand, and programs in both write these files.
+// Fortran scales some numbers that C reads as written. Programs in both write these files, so such numbers are refused.
 double FortranFormat::real_of(const LineParser& line, std::string_view word) const {
   const double value = line.real_of(word, "the value", true);
   if (value == 0 || !std::isfinite(value)) return value;

@@ -1,10 +1,10 @@
+// A Fortran format of one repeated field, such as (16I5) or (1P,4E20.12), as Harwell-Boeing files declare them.
 #pragma once
 
 #include "formats/io/impl/Lamina_LineParser.hpp"
 
 namespace Lamina::Impl {
 
-// One repeated field, such as (16I5) or (1P,4E20.12).
 class FortranFormat {
  public:
   // Takes the next format in parentheses off the front of `rest`, a part of `line`. All lines of the file may have been
@@ -13,10 +13,10 @@ class FortranFormat {
 
   Index per_line() const { return per_line_; }
 
-  // The `count` numbers of a record, as text.
+  // Splits a line into the text of its `count` numbers, or throws.
   void split(const LineParser& line, std::string_view record, Index count, std::vector<std::string_view>& words) const;
 
-  // Whether the last of these words of a record may have lost its end.
+  // Whether the last word of a line may have been cut short by the end of the file.
   bool seems_truncated(std::string_view record, const std::vector<std::string_view>& words) const;
 
   double real_of(const LineParser& line, std::string_view word) const;

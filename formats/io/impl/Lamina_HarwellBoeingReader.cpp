@@ -1,4 +1,4 @@
-// Harwell-Boeing and Rutherford-Boeing: a header, then column pointers, row indices and values in Fortran fields.
+// Reads Harwell-Boeing and Rutherford-Boeing files: a header, then column pointers, row indices and values.
 #include <algorithm>
 
 #include "formats/io/impl/Lamina_FormatReaders.hpp"
@@ -25,7 +25,7 @@ struct BoeingSection {
   std::function<double(const LineParser&, std::string_view word)> parse;
 };
 
-// Hands over the numbers of each round, with the place of the first, and keeps those that `use` leaves.
+// Parses in rounds. use(index of the first number, numbers) returns how many it consumed; the rest are offered again.
 void read_section(TextLines& lines, const BoeingSection& section,
                   const std::function<Index(Index first, const std::vector<BoeingNumber>&)>& use) {
   const Workers& workers = lines.input().request().workers;
@@ -33,7 +33,7 @@ void read_section(TextLines& lines, const BoeingSection& section,
   const Index records = divide_up(section.count, per_line);
   std::vector<BoeingNumber> numbers;
   for (Index done = 0, first = 0; done < records;) {
-    // A number takes several times its text here, so the rounds are short.
+    // A parsed number needs several times the memory of its text, so the pieces are smaller than usual.
     const std::vector<TextPiece> pieces = lines.next_pieces(done, records, divide_up(workers.piece_bytes, 4));
     if (pieces.empty())
       lines.fail_here("the file ends after ", done * per_line, " of its ", section.count, " ", section.items);
@@ -58,7 +58,7 @@ void read_section(TextLines& lines, const BoeingSection& section,
       }
       parsed[p] = std::move(in_piece);
     });
-    // `use` sees all before a fault, where it may find an earlier one.
+    // `use` first gets all numbers before a parse error, because it may find an earlier error among them.
     std::exception_ptr fault;
     for (std::size_t p = 0; p < pieces.size() && !fault; ++p) {
       numbers.insert(numbers.end(), parsed[p].begin(), parsed[p].end());
@@ -193,7 +193,7 @@ void read_right_side_counts(TextLines& lines, BoeingHeader& header) {
   header.least_right_side_lines = vectors * divide_up(header.rows * header.parts(), header.formats[3].per_line());
 }
 
-// Public files miscount the lines of their right-hand sides. But with too few left, some were taken for values.
+// Published files miscount the lines of their right-hand sides. But if too few remain, some were misread as values.
 void check_trailing_lines(TextLines& lines, const BoeingHeader& header) {
   if (!header.has_right_sides && lines.next()) lines.fail_here("there are more lines than the header announces");
   for (Index line = 0; line < header.least_right_side_lines; ++line) {
@@ -205,7 +205,7 @@ void check_trailing_lines(TextLines& lines, const BoeingHeader& header) {
 
 std::optional<OpenedFile> open_harwell_boeing(TextLines& lines, const TextLine& first) {
   const FileInput& input = lines.input();
-  // The type follows the title and the line counts, but a blank title was skipped.
+  // The type is on the third line, after the title and the line counts, or on the second if a blank title was skipped.
   std::string counts(first.text);
   Index counts_line = first.number;
   std::optional<TextLine> type = lines.next();

@@ -1,5 +1,5 @@
-// Files, to and from host arrays. Nothing behind these calls includes Kokkos, and types are run-time values, so that
-// it is compiled once, quickly, and can be fuzzed alone.
+// Reads and writes files as host arrays. The code behind these calls includes no Kokkos header, and takes types as
+// run-time values, so that it compiles once and quickly, and can be fuzzed on its own.
 #pragma once
 
 #include <filesystem>
@@ -11,16 +11,16 @@
 
 namespace Lamina::Impl {
 
-// Unlike HostThreads, these need no instance to outlive them, take tasks as they become free, and let them throw.
+// Threads for parsing and formatting. Unlike HostThreads, they need no instance, balance tasks, and allow exceptions.
 struct Workers {
-  // Tasks come in rounds of this many, whatever the threads, so that the same fault is always met first.
+  // This does not depend on the number of threads, so that a file with several errors always reports the same one.
   static constexpr Index tasks_per_round = 64;
 
   int count = 1;
   void (*launch)(int count, const std::function<void()>& work) = nullptr;  // runs `work` that many times, at once
   Index piece_bytes = Index{1} << 18;                                      // of a file, for one task
 
-  // If tasks throw, the lowest one's exception is passed on.
+  // Runs the tasks in parallel. If several throw, the exception of the one with the lowest number is rethrown.
   void for_each(Index tasks, const std::function<void(Index)>& task) const;
 };
 
@@ -51,20 +51,20 @@ struct HostCsr {
   std::shared_ptr<void> owner;
 };
 
-// Gives uninitialised arrays of a shape.
+// Returns uninitialised CSR arrays for a shape.
 using AllocateCsr = std::function<HostCsr(const Shape&)>;
 
-// Gives rows x cols zeros, column by column with no gaps.
+// Returns a contiguous column-major array of rows x cols zeros.
 using AllocateDense = std::function<void*(Index rows, Index cols)>;
 
-// Returns the last of the arrays that it asked for.
+// May call `allocate` twice, if summing duplicates shrinks the matrix, and returns the last result.
 HostCsr read_sparse_file(const std::filesystem::path& path, const ReadRequest& request, const AllocateCsr& allocate);
 
 void read_dense_file(const std::filesystem::path& path, const ReadRequest& request, const AllocateDense& allocate);
 
 FileInfo read_file_header(const std::filesystem::path& path, const ReadOptions& options);
 
-// A canonical pattern, or with no row map, every position column by column.
+// A CSR matrix with sorted rows and no duplicates or, if it has no row map, a dense column-major matrix.
 struct WrittenMatrix {
   CsrLayout layout;
   const void* values = nullptr;

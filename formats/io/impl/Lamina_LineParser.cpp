@@ -1,3 +1,4 @@
+// Parses unusual spellings of numbers, and reports invalid ones.
 #include "formats/io/impl/Lamina_LineParser.hpp"
 
 #include <algorithm>
@@ -23,7 +24,7 @@ std::errc parse_real(std::string_view word, bool single, double& value) {
   return error;
 }
 
-// Fortran writes 1.D0, once wrote 1.0E 00, and drops the letter before three digits: 1.0-100.
+// Respells an exponent for C. Fortran writes 1.D0, once wrote 1.0E 00, and omits the letter before 3 digits: 1.0-100.
 std::string with_c_exponent(std::string_view word, bool is_fortran_field) {
   std::string spelled(word);
   const std::size_t at = spelled.find_first_not_of("0123456789.", 1);
@@ -38,7 +39,7 @@ std::string with_c_exponent(std::string_view word, bool is_fortran_field) {
   return spelled;
 }
 
-// Of a number that is past the range of every type: whether at its small end.
+// For a number that is out of range even for long double, returns whether it is too small rather than too large.
 bool is_tiny(const std::string& spelled) {
   const std::size_t mark = std::min(spelled.find('e'), spelled.size());
   const auto point = static_cast<long long>(std::min(spelled.find('.'), mark));
@@ -47,7 +48,7 @@ bool is_tiny(const std::string& spelled) {
   return exponent < first_digit - point;
 }
 
-// nan(0x...) gives the bits of the mantissa.
+// Returns a NaN whose mantissa has the bits that the spelling nan(0x...) gives.
 double with_payload(double nan, std::string_view word) {
   const std::size_t open = word.find("(0x");
   std::uint64_t payload = 0;
@@ -92,7 +93,7 @@ double LineParser::real_of(std::string_view word, const char* what, bool is_fort
     fail_here(what, " is ", in_quotes(word), ", which is not a number",
               word.find(',') == std::string_view::npos ? "" : "; the decimal mark must be a point");
   }
-  // Too small is rounded, and too large refused.
+  // A number that underflows is rounded, and one that overflows is an error.
   long double wide = 0;
   if (parse_whole(spelled, wide) != std::errc{})
     wide = std::copysign(is_tiny(spelled) ? 0.0 : 1.0, word[0] == '-' ? -1 : 1);

@@ -1,3 +1,4 @@
+// Parses the words and numbers of one line of a text file, independently of the locale.
 #pragma once
 
 #include <charconv>
@@ -9,7 +10,7 @@ namespace Lamina::Impl {
 
 std::string lower_case(std::string_view word);
 
-// Takes the words of a line, one by one, whatever the locale. `what` names a word in messages.
+// In each member, `what` is the name of the expected word in an error message.
 class LineParser {
  public:
   LineParser(const FileInput& input, const TextLine& line)
@@ -21,7 +22,7 @@ class LineParser {
   std::string_view word(const char* what);
 
   Index integer(const char* what) {
-    // The usual spelling, with too few digits to overflow, which from_chars would check at each.
+    // A fast path for plain digits. 18 of them cannot overflow, which from_chars would check at every digit.
     Index value = 0;
     std::size_t length = 0;
     for (const std::size_t most = smaller<std::size_t>(rest_.size(), 18); length < most; ++length) {
@@ -32,10 +33,10 @@ class LineParser {
     return length > 0 && take_word_of(length) ? value : integer_of(word(what), what);
   }
 
-  // From 1 in the file, and from 0 here.
+  // Reads an index that counts from 1, and returns it counted from 0.
   Index index(const char* what, Index extent) { return checked_index(integer(what), what, extent); }
 
-  // Rounded once, to the precision that was asked for.
+  // Reads a real number directly in the precision of the result, so that it is rounded only once.
   double real(const char* what) {
     double value = 0;
     float single = 0;
@@ -65,7 +66,7 @@ class LineParser {
   }
 
  private:
-  // If the next word has that length.
+  // Consumes the next word and returns true, if the word has exactly that length.
   bool take_word_of(std::size_t length) {
     if (length < rest_.size() && !is_blank(rest_[length])) return false;
     rest_.remove_prefix(length);
@@ -73,7 +74,7 @@ class LineParser {
     return true;
   }
 
-  // The usual spelling, in one pass.
+  // A fast path for a number as C writes it, which does not first search for the end of the word.
   template <class R>
   bool take_ordinary_real(R& value) {
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);

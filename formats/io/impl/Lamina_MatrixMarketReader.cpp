@@ -1,3 +1,4 @@
+// Reads Matrix Market files, in coordinate or array format.
 #include <deque>
 
 #include "formats/io/impl/Lamina_FormatReaders.hpp"
@@ -67,7 +68,7 @@ void finish_pattern_line(LineParser& line) {
   line.expect_end("the value");
 }
 
-// Takes the rest of the line.
+// Parses the value, and checks that nothing follows it on the line.
 Complex<double> parse_market_value(LineParser& line, const MarketHeader& header) {
   if (header.field == Field::pattern) {
     finish_pattern_line(line);
@@ -105,7 +106,7 @@ struct ListedValue {
   Index line;
 };
 
-// The values of an array, up to the end of the file or the most that are asked for.
+// Reads the values of a dense file, until it ends or `most` have been read.
 std::deque<ListedValue> read_array_values(TextLines& lines, const MarketHeader& header, Index most, Index piece_bytes) {
   std::deque<ListedValue> values;
   for (Index done = 0; done < most;) {

@@ -1,10 +1,10 @@
-// PETSc's binary format, which is big-endian. A file holds objects one after another:
+// Reads PETSc's binary format, which is big-endian. A file holds objects one after another:
 //
 //   vector         class id, length, values
 //   dense matrix   class id, rows, columns, -1, values row by row
 //   sparse matrix  class id, rows, columns, entries, the length of each row, column indices from 0, values
 //
-// It does not say how wide its integers and values are.
+// The file does not record the size of its integers and values, so the reader has to infer them.
 #include <algorithm>
 
 #include "formats/io/impl/Lamina_FormatReaders.hpp"
@@ -40,7 +40,7 @@ std::vector<char> bytes_at(const FileInput& input, Index offset, Index count) {
   return bytes;
 }
 
-// A vector or a matrix. Its offsets mean something only once its sizes are known to fit the file.
+// The header of a vector or a matrix. Its offsets are valid only after its sizes have been checked against the file.
 struct PetscObject : FileHeader {
   int index_bytes = 4;
   Index body = 0;
@@ -64,7 +64,7 @@ class PetscFile {
     return integer_at(bytes, index_bytes_);
   }
 
-  // None if its header is cut short.
+  // Reads the header of the object at `offset`, or returns nothing if the file ends within it.
   std::optional<PetscObject> object(Index offset) const {
     const bool is_vector = integer(offset) == petsc_vector_id;
     PetscObject found;
@@ -79,7 +79,7 @@ class PetscFile {
     return found;
   }
 
-  // None if the row lengths are cut short, or one of them is negative.
+  // Returns nothing if the file ends within the row lengths, or if one of them is negative.
   std::optional<Index> sum_of_row_lengths(const PetscObject& matrix) const {
     if (!input_.holds(matrix.columns_offset())) return std::nullopt;
     const std::vector<char> lengths = bytes_at(input_, matrix.body, matrix.rows * index_bytes_);
@@ -92,8 +92,8 @@ class PetscFile {
     return sum;
   }
 
-  // The narrowest values that end with the file or before another object. A value can look like a class id, so one
-  // that leads to a whole object is preferred.
+  // Infers the size of a value: the smallest with which the values end at the end of the file or at another object. A
+  // value can look like a class id, so a size that leads to a complete object is preferred.
   int value_bytes(const PetscObject& first) const {
     int fallback = 0;
     for (const int width : {4, 8, 16}) {
@@ -113,7 +113,7 @@ class PetscFile {
     return !input_.holds(offset + 1) || is_petsc_class_id(integer(offset).value_or(0));
   }
 
-  // Objects of other kinds are taken on trust.
+  // Only index sets, vectors and matrices are checked; an object of any other class is assumed to be valid.
   bool is_valid_object_at(Index offset, int width) const {
     const Index id = integer(offset).value_or(0);
     if (id == petsc_index_set_id) {

@@ -1,4 +1,4 @@
-// Tells the format of a file, and holds its header against the limits.
+// Detects the format of a file, checks its header against the limits in ReadOptions, and runs its reader.
 #include "formats/io/impl/Lamina_FormatReaders.hpp"
 
 namespace Lamina::Impl {

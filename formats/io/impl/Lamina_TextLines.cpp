@@ -1,16 +1,17 @@
+// Finds the line ends of a text file, and cuts it into pieces for parallel parsing.
 #include "formats/io/impl/Lamina_TextLines.hpp"
 
 namespace Lamina::Impl {
 
 TextLines::TextLines(FileInput& input) : input_(input), max_line_bytes_(input.request().options.max_line_bytes) {
   if (input.peek(3) == "\xEF\xBB\xBF") input.skip(3);
-  // Lines end as the first does: in LF, with or without a CR before it, or in CR alone.
+  // The first line decides how lines end: in LF, with or without a CR before it, or in CR alone.
   const std::string_view start = input.peek(4096);
   const std::size_t after = start.find_first_not_of('\r', start.find_first_of("\r\n"));
   if (after != std::string_view::npos && start[after] != '\n') line_end_ = '\r';
 }
 
-// Whole lines of about that many bytes, and at least one.
+// Returns whole lines that total about that many bytes, and at least one line.
 std::string_view TextLines::peek_lines(Index bytes) {
   for (;; bytes *= 2) {
     const std::string_view text = input_.peek(bytes);
@@ -33,7 +34,7 @@ std::optional<TextLine> TextLines::next() {
   }
 }
 
-// Ends the piece after that many records.
+// Counts the lines and records of a piece, and truncates it after `most_records` records.
 void TextLines::count_lines(TextPiece& piece, Index most_records) const {
   std::string_view rest = piece.text;
   Index lines = 0;
@@ -44,7 +45,7 @@ void TextLines::count_lines(TextPiece& piece, Index most_records) const {
   piece.records = records;
 }
 
-// Counting first lets each task know its line numbers, and the places of its values.
+// Lines are counted before parsing, so that each task knows its line numbers and the positions of its values.
 std::vector<TextPiece> TextLines::next_pieces(Index first, Index last, Index piece_bytes) {
   std::vector<TextPiece> pieces;
   for (std::string_view rest = peek_lines(Workers::tasks_per_round * piece_bytes); !rest.empty();) {

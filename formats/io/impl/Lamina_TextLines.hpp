@@ -1,3 +1,4 @@
+// Splits a text file into lines, one at a time or in pieces for parallel tasks.
 #pragma once
 
 #include <optional>
@@ -19,7 +20,7 @@ struct TextLine {
   Index number;
 };
 
-// Whole lines, for one task.
+// A run of whole lines that one task parses.
 struct TextPiece {
   std::string_view text;
   Index first_line = 0;
@@ -28,7 +29,7 @@ struct TextPiece {
   Index records = 0;
 };
 
-// The records of a text file: its lines that are neither blank nor comments. Text is valid until the next is taken.
+// A record is a line that is neither blank nor a comment. Returned text is valid only until more is read.
 class TextLines {
  public:
   explicit TextLines(FileInput& input);
@@ -40,7 +41,7 @@ class TextLines {
 
   std::optional<TextLine> next();
 
-  // A round of pieces with the records from `first` on, but none from `last` on. Empty at the end of the file.
+  // Returns the next pieces, or none at the end of the file. Their records are numbered from `first`, and below `last`.
   std::vector<TextPiece> next_pieces(Index first, Index last, Index piece_bytes);
 
   template <class Visit>
@@ -53,7 +54,7 @@ class TextLines {
     }
   }
 
-  // At the last line taken.
+  // Throws an error that names the last line read.
   template <class... Parts>
   [[noreturn]] void fail_here(Parts... parts) const {
     input_.fail_at(larger<Index>(lines_taken_, 1), parts...);

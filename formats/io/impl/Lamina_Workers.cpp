@@ -1,3 +1,4 @@
+// Hands out the tasks of file input and output to threads as they become free.
 #include <atomic>
 #include <exception>
 #include <mutex>

@@ -1,4 +1,4 @@
-// Settles the options of a file, and checks that it can hold the matrix before anything is written.
+// Writes Matrix Market and PETSc files, after checking that the chosen format can hold the matrix exactly.
 #include <array>
 #include <atomic>
 #include <charconv>
@@ -10,19 +10,19 @@
 namespace Lamina::Impl {
 namespace {
 
-// A matrix and options that have been checked, with nothing left automatic.
+// A matrix to write, with options in which every `automatic` has been resolved.
 struct WriteJob : WrittenMatrix {
   WriteOptions options;
   Index listed = 0;  // the values that the file will hold
 
   ArrayOrder order() const { return {layout.rows, layout.cols, options.symmetry, options.format == FileFormat::petsc}; }
 
-  // The number of an entry, or -1.
+  // Returns the index of an entry, or -1 if it is not stored.
   Index find(Index row, Index column) const {
     return is_dense() ? column * layout.rows + row : layout.find(row, column);
   }
 
-  // Zero for -1.
+  // Returns the value of an entry, or zero for the index -1.
   Complex<double> value(Index entry) const {
     if (entry < 0) return {};
     const auto part = [&](Index i) {
@@ -48,7 +48,7 @@ struct WriteJob : WrittenMatrix {
   }
 };
 
-// The shortest digits that read back as the same number.
+// Appends the fewest digits that read back as the same number.
 template <class T, class... Format>
 void append_digits(std::string& line, T number, Format... format) {
   std::array<char, 400> digits;  // the largest double has 309 before its point
@@ -88,7 +88,7 @@ void append_petsc_value(std::string& bytes, const Complex<double>& value, const 
 
 void write_matrix_market(FileOutput& file, const WriteJob& job) {
   const WriteOptions& options = job.options;
-  // The format keeps "hermitian" for complex files.
+  // Matrix Market allows "hermitian" only for complex files.
   const bool is_real_hermitian = options.symmetry == Symmetry::hermitian && options.field != Field::complex;
   file.write(text("%%MatrixMarket matrix ", options.array ? "array " : "coordinate ", name_of(options.field), " ",
                   name_of(is_real_hermitian ? Symmetry::symmetric : options.symmetry), "\n", job.layout.rows, " ",
@@ -164,7 +164,7 @@ void check_write_options(const char* operation, const WriteJob& job) {
   }
 }
 
-// What the entry is not, but the file needs it to be; or null.
+// Returns the name of a property that the file requires and this entry lacks, or null.
 const char* violated_property(const WriteJob& job, Index row, Index column, const Complex<double>& value) {
   const WriteOptions& options = job.options;
   if ((options.field == Field::real || options.field == Field::integer) && value.im != 0) return "real";

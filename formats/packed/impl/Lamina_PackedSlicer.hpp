@@ -1,4 +1,4 @@
-// The first step to a packed layout: which rows make up which slice.
+// The first step in building a packed layout: sorts the rows by length, and groups them into slices.
 #pragma once
 
 #include "formats/impl/Lamina_RowOrder.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// Cuts a window of sorted rows into slices. At each slice's first position it leaves 1 + row_shift, elsewhere zero.
+// Cuts a window of sorted rows into slices. It marks each slice's first position with 1 + log2(its number of rows).
 struct MarkSlices {
   static constexpr Index least_width = 4;
 
@@ -23,7 +23,7 @@ struct MarkSlices {
       for (; shift > 0; --shift) {
         const Index width = divide_up(longest << shift, lanes_per_slice);
         const Index last = position + (Index{1} << shift) - 1;
-        // Fewer rows also spare padding where lengths fall steeply.
+        // A slice also gets fewer rows where their lengths fall steeply, since that saves padding.
         const bool similar_lengths = last < end && 4 * RowOrder::capped_length(keys[last]) >= 3 * longest;
         if (width <= tuning.width && (similar_lengths || width < 2 * least_width)) break;
       }
@@ -33,7 +33,7 @@ struct MarkSlices {
   }
 };
 
-// The slices that start at a position: none, one, or the parts of a long row.
+// Counts the slices that start at a sorted position: none, one, or one for each part of a long row.
 struct SlicesAt {
   CsrLayout csr;
   Index part_width;
@@ -46,7 +46,7 @@ struct SlicesAt {
   }
 };
 
-// Fills in a slice's rows and width. `part` is left zero for each part of a long row.
+// Sets a slice's rows and width. Each part of a long row gets `part` = 0, until split_long_rows numbers them.
 struct DescribeSlice {
   SlicesAt slices_at;
   PackedLayout packed;
@@ -104,8 +104,8 @@ LAMINA_HOLDS_LAMBDAS void split_long_rows(const Exec& exec, Arena& arrays, Packe
   packed.split_of_part = split_of_part;
 }
 
-// Column blocking: the parts of long rows go first, by their first column. Those that run together then read the
-// same stretch of x, where each long row would otherwise sweep all of x through the cache at a time of its own.
+// Column blocking: the parts of long rows go first, sorted by their first column. Parts that run at the same time then
+// read the same range of x. Otherwise each long row would pull all of x through the cache separately.
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS void order_parts_by_column(const Exec& exec, const CsrLayout& csr, const PackedLayout& packed,
                                                 Arena& temporary) {
@@ -129,7 +129,7 @@ LAMINA_HOLDS_LAMBDAS void order_parts_by_column(const Exec& exec, const CsrLayou
       });
 }
 
-// A layout that lacks only its indices, and each slice's place among the values and indices.
+// Returns a layout that is complete except for its indices, and each slice's offsets into the values and indices.
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> slice_rows(const Exec& exec, const Pattern& pattern,
                                                           const PackedTuning& tuning) {
@@ -142,7 +142,7 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> slice_rows(const Exec& exec, cons
   packed.row_map = keep_row_map(exec, arrays, csr);
   packed.order = arrays.allocate<std::uint16_t>("Lamina::packed::order", csr.rows);
 
-  // Keys, their spare (then the slice counts) and marks, in one allocation.
+  // One allocation holds the sort keys, the sort's second buffer (reused for the slice counts), and the marks.
   auto* buffer = temporary.allocate<Index>("Lamina::packed::keys", 1 + 2 * csr.rows + 1 + divide_up(csr.rows, 8));
   const Index* keys = sort_rows(exec, csr, tuning.window, buffer + 1);
   Index* slices_before = keys == buffer + 1 ? buffer + 1 + csr.rows : buffer;

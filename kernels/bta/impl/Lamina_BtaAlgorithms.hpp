@@ -1,4 +1,4 @@
-// Factorisation, solves and selected inversion, as sequences of block arithmetic.
+// Cholesky factorisation Q = F F^H, solves and selected inversion for a block tridiagonal matrix with an arrowhead.
 #pragma once
 
 #include "core/impl/Lamina_Staging.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// The Schur complement that a factored panel leaves on the next one.
+// Subtracts the Schur complement of a factored panel from the panel that is eliminated next.
 template <class Exec, class T>
 void update_next(const DenseKernels<Exec, T>& dense, const Panel<T>& factored, const Panel<T>& next) {
   const auto coupling = factored.coupling().as_const();
@@ -14,7 +14,7 @@ void update_next(const DenseKernels<Exec, T>& dense, const Panel<T>& factored, c
   dense.gemm(Op::none, Op::adjoint, -1, factored.arrow().as_const(), coupling, 1, next.arrow());
 }
 
-// In place. Panel i comes from prepare(arithmetic, i), just before it is first needed.
+// Factors L in place. prepare(dense, i) must fill panel i, and is called just before that panel is first needed.
 template <class Exec, class T, class Prepare>
 void factor_blocks(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const Prepare& prepare) {
   eliminate_from_both_ends(
@@ -27,7 +27,7 @@ void factor_blocks(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, c
   caller.factor(L.tip());
 }
 
-// The rows of x that belong to a block, and those of the arrow.
+// Vectors whose rows are partitioned like the matrix: a range for each diagonal block, and then one for the tip.
 template <class T>
 struct BlockVector {
   BtaLayout layout;
@@ -68,7 +68,7 @@ void solve_backwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L,
   });
 }
 
-// One block column of the inverse, from that of the factor and from the inverse's blocks that are eliminated later.
+// Computes one panel of the inverse, from that panel of the factor and the inverse's blocks that are eliminated later.
 template <class Exec, class T>
 void invert_panel(const DenseKernels<Exec, T>& dense, Panel<T> factor, const Panel<T>& inverse, const Panel<T>* next,
                   const Strided<const T>& tip) {
@@ -90,7 +90,7 @@ void invert_panel(const DenseKernels<Exec, T>& dense, Panel<T> factor, const Pan
   dense.invert(factor.as_const(), inverse);
 }
 
-// S may be L.
+// Computes the blocks of the inverse that lie in the pattern of the factor. S and L may be the same memory.
 template <class Exec, class T>
 void invert_blocks(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BtaBlocks<T>& S) {
   const auto tip = S.tip().as_const();

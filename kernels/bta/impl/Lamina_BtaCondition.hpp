@@ -1,4 +1,4 @@
-// What an estimate of the condition number needs: products with a factored matrix, and a norm from a few products.
+// The two parts of a condition number estimate: products with a factored matrix, and a 1-norm from a few products.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 namespace Lamina::Impl {
 
-// Above its diagonal, a factor's triangle holds leftovers.
+// Reads a factor's diagonal block with zeros above the diagonal, where its storage holds arbitrary values.
 template <class T>
 struct LowerTriangleOf {
   Strided<T> A;
@@ -59,7 +59,7 @@ Real<T> estimate_one_norm(const Exec& exec, const Strided<T>& vector, const Appl
     for (const T& element : x) sum += magnitude(element);
     return sum;
   };
-  // Replaces x by its image, and returns by how much that is longer.
+  // Replaces x by A x, and returns the ratio of the new 1-norm to the old.
   const auto growth = [&] {
     const long double before = one_norm();
     copy_bytes<Memory, Kokkos::HostSpace>(exec, vector.data, x.data(), n * sizeof(T));
@@ -70,7 +70,7 @@ Real<T> estimate_one_norm(const Exec& exec, const Strided<T>& vector, const Appl
   };
   R best = growth();
   for (int round = 0; round < 4 && is_finite(best); ++round) {
-    // The image of the signs is the gradient, whose largest element names the most promising column.
+    // A sign(x) is the gradient of the norm, and its largest element points to the most promising column.
     for (T& element : x) element = is_zero(element) ? convert<T>(1) : element / magnitude(element);
     growth();
     const auto largest =
@@ -81,7 +81,7 @@ Real<T> estimate_one_norm(const Exec& exec, const Strided<T>& vector, const Appl
     if (of_column <= best && round > 0) break;
     best = of_column <= best ? best : of_column;
   }
-  // A rising vector of alternating signs finds what cancellation has hidden from the others.
+  // Higham's vector, which grows and alternates in sign, finds a large norm that cancellation hid from the others.
   for (Index i = 0; i < n; ++i) x[i] = convert<T>((i % 2 == 0 ? 1 : -1) * (1 + static_cast<R>(i) / static_cast<R>(n)));
   return larger(best, growth());
 }

@@ -1,4 +1,4 @@
-// What the diagonal of a factor tells: the log-determinant, and where a factorisation failed.
+// Reductions over the diagonal of a Cholesky factor: the log-determinant, and the block where a factorisation failed.
 #pragma once
 
 #include "core/impl/Lamina_RowSums.hpp"
@@ -10,7 +10,7 @@ namespace Lamina::Impl {
 template <class T>
 using LogSum = typename Squares<Real<T>>::Wide;
 
-// Not finite for any pivot that a failure leaves.
+// The result is not finite for any pivot that a failed factorisation leaves.
 template <class T>
 KOKKOS_FUNCTION LogSum<T> log_of_square(const T& pivot) {
   return 2 * std::log(static_cast<LogSum<T>>(real_part(pivot)));
@@ -30,7 +30,7 @@ struct LogTerms : TermsOf<LogSum<T>, 1> {
 template <class T>
 struct FailureTerms : TermsOf<Index, 1, true> {
   BtaBlocks<T> L;
-  Index tip_block;  // L counts no empty blocks
+  Index tip_block;  // the user's number of blocks; L.count is zero if the blocks are empty
   int* info;
 
   KOKKOS_FUNCTION Index load(Index /*group*/, Index row) const {
@@ -44,7 +44,7 @@ struct FailureTerms : TermsOf<Index, 1, true> {
   }
 };
 
-// Both, for one end of a pass that keeps no factor.
+// The log-determinant and the first failure so far, for one side of a factorisation that discards its factor.
 template <class T>
 struct RunningSum {
   LogSum<T> sum;

@@ -1,4 +1,4 @@
-// Between a Hermitian matrix in compressed rows and its blocks.
+// Copies and checks entries between a Hermitian CSR matrix and block tridiagonal storage.
 #pragma once
 
 #include "core/impl/Lamina_Staging.hpp"
@@ -8,8 +8,8 @@
 
 namespace Lamina::Impl {
 
-// A canonical pattern with either triangle or both. An entry with no mirror image stands for both; a pair, for its
-// mean.
+// A CSR matrix with sorted rows, which stores one triangle or both. An entry (i, j) without its mirror image (j, i)
+// stands for both positions. If both are stored, their mean is used.
 template <class T>
 struct HermitianEntries {
   CsrLayout csr;
@@ -18,11 +18,11 @@ struct HermitianEntries {
 
   KOKKOS_FUNCTION T value(Index entry) const { return entry < 0 ? T{} : map.gather(values, entry); }
 
-  // From the numbers of an entry and of its mirror image, either of which may be -1.
+  // The value at a position, given the indices of its entry and of the mirror image. -1 means that one is not stored.
   KOKKOS_FUNCTION T hermitian_value(Index entry, Index mirror) const {
     if (entry < 0 || mirror < 0) return entry < 0 ? conjugate(value(mirror)) : value(entry);
     const T a = value(entry);
-    // A factorisation would not look at the imaginary part of the diagonal, even if it is NaN.
+    // A factorisation ignores the imaginary part of the diagonal, so a NaN there is moved into the real part.
     return entry == mirror ? convert<T>(real_part(a) + 0 * imag_part(a)) : HermitianPart::of(0, a, value(mirror));
   }
 };
@@ -38,7 +38,7 @@ struct HermitianWindow {
   }
 };
 
-// Some lanes share each row of a panel's two blocks.
+// Copies CSR entries into the diagonal and off-diagonal blocks of panels. `lanes` work items share each row.
 template <class T>
 struct ScatterRows {
   HermitianEntries<T> Q;
@@ -130,7 +130,7 @@ struct HasMirrorEntry {
   KOKKOS_FUNCTION bool operator()(const Entry& e) const { return e.row < e.column && csr.find(e.column, e.row) >= 0; }
 };
 
-// Beyond rounding errors, which are measured against the diagonal too, as the entry may come from cancellation.
+// Allows for rounding errors, relative to the entry and also to the diagonal, as the entry may come from cancellation.
 template <class T>
 struct ViolatesHermitian {
   HermitianEntries<T> Q;

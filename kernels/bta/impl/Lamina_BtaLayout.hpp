@@ -1,4 +1,5 @@
-// How a block tridiagonal matrix with an arrowhead, its factor and its selected inverse are stored.
+// The storage of a block tridiagonal matrix with an arrowhead (BTA), its factor and its selected inverse. The arrowhead
+// is a few dense last rows and columns. The tip is the square where they meet, and the body is all other rows.
 #pragma once
 
 #include "core/impl/Lamina_Messages.hpp"
@@ -12,7 +13,7 @@ inline std::string describe(const BtaShape& shape) {
   return text(shape.num_blocks, " blocks of ", shape.block_size, " and an arrow of ", shape.arrow_size);
 }
 
-// Returns the number of rows.
+// Throws for an invalid shape, and otherwise returns the number of rows.
 inline Index check_shape(const char* operation, const BtaShape& shape) {
   const auto [size, count, arrow] = shape;
   if (smaller(size, smaller(count, arrow)) < 0 || larger(size, larger(count, arrow)) > max_int32 ||
@@ -29,15 +30,15 @@ inline void check_shape(const char* operation, const BtaShape& shape, Index rows
   }
 }
 
-// Blocks are eliminated from both ends towards the middle one, and then the arrow's tip. Unlike more partitions, this
-// makes no fill and no extra work. Each block has a column-major panel: its diagonal block, its coupling to the
-// block that is eliminated after it, and its part of the arrow.
+// Blocks are eliminated from both ends towards the middle, and the tip last. Unlike a split into more parts, this adds
+// no fill and no work. Each block has a column-major panel, which holds from top to bottom: the diagonal block, the
+// off-diagonal block that couples it to the block eliminated next, and its columns of the arrowhead.
 struct BtaLayout {
   Index size = 0;
   Index count = 0;
   Index arrow = 0;
 
-  // Blocks of no rows count as none.
+  // A shape whose blocks have no rows is treated as having no blocks.
   static BtaLayout of(const BtaShape& shape) {
     const bool has_blocks = shape.block_size > 0 && shape.num_blocks > 0;
     return {has_blocks ? shape.block_size : 0, has_blocks ? shape.num_blocks : 0, shape.arrow_size};
@@ -60,7 +61,7 @@ struct BtaLayout {
     return larger(a, b) == count || larger(a, b) - smaller(a, b) <= 1;
   }
 
-  // When a block is eliminated, if the first end goes first; and the reverse.
+  // A block's place in the order of elimination, with the first side before the second. The map is its own inverse.
   LAMINA_INLINE Index elimination_step(Index block) const {
     return block < middle() || block == count ? block : middle() + count - 1 - block;
   }
@@ -68,7 +69,7 @@ struct BtaLayout {
   LAMINA_INLINE Index coupling_rows() const { return count > 1 ? size : 0; }
   LAMINA_INLINE Index panel_rows() const { return size + coupling_rows() + arrow; }
 
-  // From one column of a panel to the next, rounded up for aligned loads.
+  // The leading dimension of a panel, rounded up so that loads are aligned.
   LAMINA_INLINE Index pitch() const { return round_up(panel_rows(), panel_rows() < 128 ? 2 : 16); }
 };
 
@@ -83,11 +84,11 @@ struct Panel : Strided<T> {
   }
 };
 
-// The panels side by side, and then the tip.
+// The layout with its values: the panels side by side, and then the tip.
 template <class T>
 struct BtaBlocks : BtaLayout {
   T* data = nullptr;
-  Index panels = 0;  // all, or the few that a streaming pass has at a time
+  Index panels = 0;  // the number stored: all, or a few in a factorisation that discards its factor
 
   Index elements() const { return panels * size * pitch() + arrow * arrow; }
 
@@ -95,7 +96,7 @@ struct BtaBlocks : BtaLayout {
     return {{data + first * size * pitch(), panel_rows(), number * size, 1, pitch()}, coupling_rows()};
   }
 
-  // Of these panels together.
+  // The arrowhead rows of `number` consecutive panels, as one matrix.
   LAMINA_INLINE Strided<T> arrows(Index first, Index number) const {
     return panel(first, number).block(size + coupling_rows(), 0, arrow, number * size);
   }
@@ -106,7 +107,7 @@ struct BtaBlocks : BtaLayout {
     return row < body() ? data[row * pitch() + row - block_of(row) * size] : tip()(row - body(), row - body());
   }
 
-  // Of the Hermitian matrix, from the lower triangles of its diagonal blocks. The position must be held.
+  // An element of the Hermitian matrix, for which holds() must be true. Diagonal blocks store their lower triangle.
   LAMINA_INLINE T element(Index row, Index column) const {
     if (row == column) return convert<T>(real_part(on_diagonal(row)));
     const Index a = block_of(row), b = block_of(column);

@@ -1,3 +1,4 @@
+// Compiles the block tridiagonal operations into the library, for the usual scalar types.
 #include "kernels/bta/impl/Lamina_BtaSteps.hpp"
 
 namespace Lamina::Impl {

@@ -1,4 +1,4 @@
-// The operations on block tridiagonal matrices, on plain operands.
+// Implements the block tridiagonal operations on raw pointers, so that one instantiation serves all View types.
 #pragma once
 
 #include "core/impl/Lamina_Checks.hpp"
@@ -26,7 +26,7 @@ struct BtaSteps {
   static void diagonal(const Exec& exec, const Storage& S, const Strided<R>& real_parts,
                        const Strided<R>& imaginary_parts);
 
-  // Throws on a failure if there is no `info`. L may be Q.
+  // Reports a failure in `info`, or throws if that is null. L and Q may be the same memory.
   static void cholesky(const Exec& exec, const Storage& Q, const Storage& L, const StagedOperand<int>* info);
   static void log_determinant(const Exec& exec, const Storage& L, const StagedOperand<R>& result);
   static R streaming_log_determinant(const Exec& exec, const Source<T>& source, const BtaShape& shape);
@@ -85,7 +85,7 @@ void BtaSteps<Exec, T>::cholesky(const Exec& exec, const Storage& Q, const Stora
   const bool in_place = Q.owner == L.owner;
   L.invalidate();
   if (!in_place) copy_elements(exec, Q.blocks.tip().as_const(), L.blocks.tip());
-  // Panel by panel, so that each is still in the cache when it is used.
+  // Q is copied one panel at a time, so that each panel is still in the cache when it is factored.
   factor_blocks(DenseKernels<Exec, T>{exec, scratch}, L.blocks, [&](const DenseKernels<Exec, T>& dense, Index block) {
     if (!in_place) copy_elements<Exec, T>(dense.exec, Q.blocks.panel(block).as_const(), L.blocks.panel(block));
   });
@@ -112,7 +112,7 @@ template <class Exec, class T>
 Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Source<T>& source, const BtaShape& shape) {
   check_source("log_determinant", exec, source, shape);
   const HermitianEntries<T> entries{source.pattern.csr, source.pattern.map, source.values};
-  // Each end has the panel that it factors, and the next one.
+  // Four panels are enough: each side needs the one that it factors, and the next.
   const Storage window("log_determinant", arena_in<typename Exec::memory_space>(exec), shape, 4);
   const BtaBlocks<T>& L = window.blocks;
   const auto slot = [&](Index block) {
@@ -121,7 +121,7 @@ Real<T> BtaSteps<Exec, T>::streaming_log_determinant(const Exec& exec, const Sou
   Arena arrays = window.arena.sibling();
   const Strided<T> tips[] = {
       L.tip(), Strided<T>::column_major(arrays.allocate<T>("Lamina::bta::tip", L.arrow * L.arrow), L.arrow, L.arrow)};
-  auto* sums = arrays.allocate<RunningSum<T>>("Lamina::bta::sums", 3);  // for each end, and for what follows both
+  auto* sums = arrays.allocate<RunningSum<T>>("Lamina::bta::sums", 3);  // each side, then middle and tip
   fill_zero(exec, sums, 3);
   scatter_tip(exec, entries, L);
   zero_elements(exec, tips[1]);

@@ -1,3 +1,4 @@
+// The memory behind a block tridiagonal matrix or factor, and the record of whether its values are still valid.
 #pragma once
 
 #include "core/impl/Lamina_Arena.hpp"
@@ -8,13 +9,14 @@ namespace Lamina::Impl {
 
 enum class Content { matrix, factor };
 
-// What the copies of one handle share. An operation in place copies it for a new handle, on the same blocks.
+// Shared by all copies of a handle. An operation in place makes a second BtaStorage on the same memory, which then
+// becomes the owner, so that later use of the first one throws.
 template <class T>
 struct BtaStorage {
   BtaShape shape;
   Arena arena;
   BtaBlocks<T> blocks;
-  std::shared_ptr<const BtaStorage*> owner = std::make_shared<const BtaStorage*>();  // whose numbers the blocks hold
+  std::shared_ptr<const BtaStorage*> owner = std::make_shared<const BtaStorage*>();  // null if no values are valid
 
   BtaStorage() = default;
 

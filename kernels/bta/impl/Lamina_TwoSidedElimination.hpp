@@ -1,5 +1,5 @@
-// The two chains of an elimination from both ends. On CUDA they run side by side, and the host never waits for them.
-// Elsewhere they take turns.
+// Eliminates a block tridiagonal matrix from both ends towards the middle, as in a twisted factorisation. The two sides
+// are independent: on CUDA they run concurrently, without synchronising the host, and elsewhere they alternate.
 #pragma once
 
 #include "kernels/bta/impl/Lamina_BtaLayout.hpp"
@@ -12,7 +12,7 @@ class Fork {
  public:
   Fork(const Exec& exec, const Scratch& scratch, bool /*is_wanted*/) : exec_(exec), scratch_(scratch) {}
 
-  // The arithmetic of one chain, until the next call.
+  // Returns the kernels for side 0 or side 1. They may be used only until the next call.
   template <class T>
   DenseKernels<Exec, T> side(int /*number*/) {
     return {exec_, scratch_};
@@ -38,8 +38,8 @@ struct SecondStream {
   explicit SecondStream(Arena& /*arena*/) {}
 };
 
-// The second chain has a workspace of its own, and a stream that forks from the caller's and joins it by events. But
-// Kokkos uses the legacy stream when it makes an instance, which a capture may forbid. So in a capture both chains go
+// The second side has its own workspace and stream, which events order against the caller's stream. But Kokkos uses
+// CUDA's legacy stream when it creates an instance, which a graph capture may forbid. So during a capture both sides go
 // to the caller's stream, as two branches of the graph.
 template <>
 class Fork<Kokkos::Cuda> {
@@ -61,7 +61,7 @@ class Fork<Kokkos::Cuda> {
       if (second_ != nullptr) events_[1].record(second_->cuda_stream());
       events_[1 - branch_].make_wait(exec_.cuda_stream());
     } catch (const Error&) {
-      // A join fails only where the next call on the stream does too.
+      // A destructor must not throw. If the join fails, so will the next call on the stream, which reports it.
     }
   }
 
@@ -80,7 +80,7 @@ class Fork<Kokkos::Cuda> {
   const Kokkos::Cuda& exec_;
   const Scratch& scratch_;
   const Scratch second_scratch_;
-  const Cuda::Event* events_ = nullptr;   // null if the chains take turns
+  const Cuda::Event* events_ = nullptr;   // null if the two sides alternate on one stream
   const Kokkos::Cuda* second_ = nullptr;  // null in a capture
   int branch_ = 0;                        // the side whose work the caller's stream has last been given
 };
@@ -89,8 +89,8 @@ class Fork<Kokkos::Cuda> {
 
 enum class Direction { inwards, outwards };
 
-// Calls step(arithmetic, side, block) for every block but the middle one. The sides take turns, so that both
-// streams always have work.
+// Calls step(dense, side, block) for every block but the middle one. The calls alternate between the sides, so that
+// both streams always have work. `caller` holds the kernels on the caller's instance, and `dense` those of the side.
 template <class Exec, class T, class Step>
 void on_both_ends(const DenseKernels<Exec, T>& caller, const BtaLayout& layout, Direction direction, const Step& step) {
   Fork<Exec> fork(caller.exec, caller.scratch, layout.count > 2);
@@ -101,9 +101,9 @@ void on_both_ends(const DenseKernels<Exec, T>& caller, const BtaLayout& layout, 
   }
 }
 
-// Calls for every block: prepare(arithmetic, block), just before it is first needed; eliminate(arithmetic, side,
-// block); and then pass_on(arithmetic, block), which changes the next one. Both ends change the middle block, so the
-// second waits with that until they have joined.
+// For every block, calls prepare(dense, block) just before the block is first needed, then eliminate(dense, side,
+// block), and then propagate(dense, block), which updates the next block. Both sides update the middle block, so the
+// second side does so only after the streams have joined.
 template <class Exec, class T, class Prepare, class Eliminate, class Propagate>
 void eliminate_from_both_ends(const DenseKernels<Exec, T>& caller, const BtaLayout& layout, const Prepare& prepare,
                               const Eliminate& eliminate, const Propagate& propagate) {

@@ -1,4 +1,4 @@
-// The checks that several dense utilities share.
+// The argument checks that several dense utilities share.
 #pragma once
 
 #include "formats/csr/Lamina_CsrMatrix.hpp"

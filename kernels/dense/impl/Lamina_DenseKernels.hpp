@@ -1,5 +1,5 @@
-// Arithmetic on column-major blocks: by BLAS and LAPACK on the host, by cuBLAS, cuSOLVER and a tuned kernel on CUDA,
-// or portably.
+// Products, triangular solves, Cholesky factorisation and inversion of dense column-major matrices. They use BLAS and
+// LAPACK on the host; cuBLAS, cuSOLVER and tuned kernels on CUDA; and portable kernels elsewhere.
 #pragma once
 
 #include "core/impl/Lamina_Backend.hpp"
@@ -21,7 +21,7 @@ inline constexpr bool has_lapack = true;
 inline constexpr bool has_lapack = false;
 #endif
 
-// A task for try_tuned: call(library), where the library is Lapack or Cuda::Libraries.
+// A task for try_tuned, which runs call(library) with the back end's library: Lapack or Cuda::Libraries.
 template <class T, class Call>
 struct LibraryCall {
   const char* label;
@@ -86,8 +86,8 @@ struct DenseKernels {
     solve_part(1 - first);
   }
 
-  // The square at the top of the panel becomes its Cholesky factor L, of which only the lower triangle counts; the
-  // rows below are multiplied by L^-H. A failure leaves NaN or Inf on the diagonal.
+  // Factors a panel: a square with further rows below it. The lower triangle of the square becomes its Cholesky factor
+  // L, and the rows below are multiplied by L^-H. A failure leaves NaN or Inf on the diagonal.
   void factor(const Strided<T>& panel) const {
     const Index n = panel.cols;
     if (n == 0) return;
@@ -109,8 +109,8 @@ struct DenseKernels {
     }
   }
 
-  // Takes a panel L of a factor, and a panel S that holds the identity above -(the inverse's later rows and columns)
-  // (L's lower rows). Makes S those columns of the inverse.
+  // Computes the columns S of the inverse that match a panel L of the factor. On entry the top square of S is the
+  // identity, and its other rows are -Z B, where Z is the trailing part of the inverse and B is the lower rows of L.
   //
   // This is Takahashi's recursion, on a few columns at a time. It is as accurate as the factor because it leaves a
   // small residual in L^H S L. A product with the triangle's inverse, or a square copied from one of its triangles,
@@ -146,7 +146,7 @@ struct DenseKernels {
     return {op == Op::none ? A : A.transposed(), op == Op::adjoint};
   }
 
-  // The columns that are not halved: any number where a library is asked to take all, or else a narrow panel's.
+  // The widest panel that is not split in two. There is no limit if `all_at_once` is set and a library is there.
   static Index panel_width(bool all_at_once) {
     using AnyCall = LibraryCall<T, void (*)()>;
     if (!has_tuned_kernel<Exec, AnyCall> || tests_want_portable()) return portable_width;

@@ -1,4 +1,4 @@
-// The elements and terms of the dense utilities.
+// The functors of the dense utilities. Those named ...Value compute one element of the result, for `assign`.
 #pragma once
 
 #include "core/impl/Lamina_CpuTuning.hpp"
@@ -46,7 +46,7 @@ struct GatheredValue {
   }
 };
 
-// How far from the end the first index outside the source lies; zero if there is none.
+// Finds the first index that is out of range. The result is its distance from the end of the list, or zero if none is.
 template <class T, class Integer>
 struct FirstBadIndex : TermsOf<Index, 1, true> {
   GatheredValue<T, Integer> gather;

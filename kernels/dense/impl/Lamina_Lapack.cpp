@@ -1,3 +1,4 @@
+// Calls the host's BLAS and LAPACK through their Fortran interface.
 #include "kernels/dense/impl/Lamina_Lapack.hpp"
 
 // The last arguments are the lengths of Fortran's strings.

@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// Its members do what those of Blocks do.
+// Each member does what the member of DenseKernels with the same name does.
 template <class T>
 struct Lapack {
   static void gemm(Op op_a, Op op_b, Real<T> alpha, const Strided<const T>& A, const Strided<const T>& B, Real<T> beta,

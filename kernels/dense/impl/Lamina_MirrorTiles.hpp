@@ -1,5 +1,5 @@
-// Kernels that pair element (i, j) with element (j, i). They go through tiles in a team's memory, so that both sides
-// are read and written along their shorter stride.
+// Transposition, and other kernels that pair element (i, j) with element (j, i). They copy tiles through team scratch
+// memory, so that both elements are read and written along the shorter stride.
 #pragma once
 
 #include "core/impl/Lamina_Elementwise.hpp"
@@ -10,7 +10,7 @@ namespace Lamina::Impl {
 template <class T>
 struct Tile {
   static constexpr int size = sizeof(T) == 4 ? 64 : 32;
-  static constexpr int pitch = size + 1;  // spreads a row over the banks
+  static constexpr int pitch = size + 1;  // avoids bank conflicts when a row is read
   static constexpr std::size_t bytes = size * pitch * sizeof(T);
 
   T* data;
@@ -129,7 +129,7 @@ void mirror_elements(const char* label, const Exec& exec, const Strided<T>& A) {
                 MirrorTiles<T, Rule>{by_rows ? A.transposed() : A, by_rows ? -1 : 1, tiles});
 }
 
-// A team takes one line: a column, or a row if that has the shorter stride.
+// Zeroes the elements above the diagonal. Each team handles one column, or one row if rows have the shorter stride.
 template <class T>
 struct ZeroLines {
   Strided<T> A;
@@ -151,7 +151,7 @@ void zero_above_diagonal(const Exec& exec, const Strided<T>& A) {
   for_each_tile("Lamina::zero_upper", exec, by_rows ? smaller(A.rows, A.cols) : A.cols, 0, ZeroLines<T>{A, by_rows});
 }
 
-// The rules get the distance below the diagonal, or any number with its sign.
+// The rules for mirror_elements. `below` is positive below the diagonal, zero on it, and negative above it.
 struct HermitianPart {
   template <class T>
   KOKKOS_FUNCTION static T of(int /*below*/, const T& element, const T& mirror) {

@@ -1,4 +1,4 @@
-// The portable kernels of block arithmetic. Only products are large: Blocks halves the rest until it is narrow.
+// The portable kernels of DenseKernels. Only products are large, since it splits the other operations into small ones.
 #pragma once
 
 #include "core/impl/Lamina_Elementwise.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// C = beta C + alpha A B, where A and B may be conjugated. An item takes a tile of C.
+// C = beta C + alpha A B, where A and B may be conjugated. Each work item computes a tile of C.
 template <class T>
 struct MultiplyTiles {
   static constexpr int tile = 4;
@@ -42,7 +42,7 @@ struct MultiplyTiles {
   }
 };
 
-// B = M^-1 B for a triangular M with a real diagonal. An item takes a column of B.
+// B = M^-1 B for a triangular M with a real diagonal. Each work item solves one column of B.
 template <class T>
 struct Substitute {
   ElementOf<T> M;
@@ -59,7 +59,7 @@ struct Substitute {
   }
 };
 
-// One team's Cholesky factorisation of a small square.
+// The Cholesky factorisation of a small square matrix, by a single team.
 template <class T>
 struct FactorSquare {
   Strided<T> A;

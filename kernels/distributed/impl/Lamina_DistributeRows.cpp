@@ -1,3 +1,4 @@
+// Chooses each rank's range of rows, and sends it from rank 0.
 #include "kernels/distributed/impl/Lamina_DistributeRows.hpp"
 
 #include <algorithm>
@@ -20,7 +21,7 @@ std::vector<Index> cuts_by_entries(const WholeMatrix& whole, int ranks) {
   return cuts;
 }
 
-// `wishes` has two numbers for each rank: whether it names its rows, and how many.
+// Returns each rank's first row. `requests` has two numbers for each rank: whether it gave own_rows, and that value.
 std::vector<Index> requested_cuts(const std::string& file, const WholeMatrix& whole,
                                   const std::vector<Index>& requests) {
   std::vector<Index> cuts{0};
@@ -77,7 +78,7 @@ ReceivedRows distribute_rows(const Ranks& ranks, const std::string& file, const 
     send(whole.columns, whole.row_map[cuts[rank]], entry_counts[rank], index_bytes);
     send(whole.values, whole.row_map[cuts[rank]], entry_counts[rank], value_bytes);
   }
-  if (is_root) {  // its own three messages are copies
+  if (is_root) {  // rank 0 copies its own three arrays, and sends no message to itself
     for (std::size_t i = 0; i < receives.size(); ++i)
       std::copy_n(static_cast<const char*>(sends[i].data), sends[i].bytes, static_cast<char*>(receives[i].data));
     sends.erase(sends.begin(), sends.begin() + 3);

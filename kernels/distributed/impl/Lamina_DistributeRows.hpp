@@ -1,4 +1,4 @@
-// Deals the rows of a matrix on rank 0 out to all ranks. Host code, with no Kokkos.
+// Distributes the rows of a matrix on rank 0 among all ranks. This is host code, with no Kokkos.
 #pragma once
 
 #include <optional>
@@ -22,7 +22,7 @@ struct ReceivedRows {
   std::vector<char> values;
 };
 
-// Collective; only rank 0's `whole` counts. Without `own_rows`, the ranks get about equally many entries.
+// Collective. `whole` is read on rank 0 only. Without `own_rows`, the ranks get about equal numbers of entries.
 ReceivedRows distribute_rows(const Ranks& ranks, const std::string& file, const WholeMatrix& whole, Index value_bytes,
                              const std::optional<Index>& own_rows);
 

@@ -34,10 +34,10 @@ void require_not_finalized(const char* operation) {
   if (mpi_is_finalized()) fail(operation, "MPI_Finalize has been called");
 }
 
-// The tag of an empty message from a rank that is out of step, and so sends no data and receives nothing.
+// A rank is out of step after a collective call threw on only some ranks. It then sends empty messages with this tag.
 constexpr int out_of_step_tag = 0;
 
-// The messages of one exchange. None is left to write into memory that an exception frees.
+// The messages of one exchange. The destructor cancels receives, so none writes to memory that an exception frees.
 class Transfers {
  public:
   Transfers(const char* operation, MPI_Comm comm, int tag) : operation_(operation), comm_(comm), tag_(tag) {}
@@ -67,13 +67,13 @@ class Transfers {
     });
   }
 
-  // One by one, because the MPI_Waitall of Open MPI 4.1 can hang on a message that has failed. Returns
-  // whether all messages had this rank's tag.
+  // Waits for the messages one by one, because MPI_Waitall in Open MPI 4.1 can hang on a message that has failed.
+  // Returns whether all of them had this rank's tag, which means that the ranks are in step.
   bool finish() {
     std::vector<MPI_Status> statuses(requests_.size());
     int first_error = MPI_SUCCESS;
     bool is_in_step = true;
-    // A neighbour that is out of step may never take what was sent to it.
+    // If a neighbour is out of step, only the receives are waited for, since it may never receive what was sent.
     for (std::size_t i = 0; i < (is_in_step ? requests_.size() : expected_.size()); ++i) {
       statuses[i].MPI_TAG = tag_;
       const int status = MPI_Wait(&requests_[i], &statuses[i]);
@@ -121,7 +121,7 @@ class MpiRanks : public Ranks {
   }
 
   ~MpiRanks() override {
-    // Messages that nobody took could turn up in a communicator that reuses this one's number.
+    // If out of step, leak the communicator: its unreceived messages could reach a later one that reuses its context.
     if (!mpi_is_finalized() && is_in_step_) MPI_Comm_free(&comm_);
   }
 
@@ -221,7 +221,7 @@ class MpiRanks : public Ranks {
     int all[] = {has_failed ? size_ - rank_ : 0, tag(), -tag()};
     reduce(operation, all, 3, MPI_INT, MPI_MAX);
     if (all[1] != -all[2] || all[1] == out_of_step_tag) {
-      // The old communicator keeps the messages that nobody took.
+      // Continue on a new communicator, so that messages which were never received stay behind in the old one.
       MPI_Comm fresh = MPI_COMM_NULL;
       check_mpi(operation, "MPI_Comm_dup", MPI_Comm_dup(comm_, &fresh));
       comm_ = fresh;
@@ -242,7 +242,7 @@ class MpiRanks : public Ranks {
          "all_or_none, called by all, brings them back in step");
   }
 
-  // The last number is a hash of the tag, and its sum shows whether all ranks have the same.
+  // Appends a hash of the tag to the sums. Its total shows whether all ranks have the same tag.
   template <class Number>
   void add_up_in_step(const char* operation, Number* sums, Index count, MPI_Datatype type) const {
     require_in_step(operation);

@@ -1,4 +1,4 @@
-// From an MPI_Comm to the Ranks of a Communicator.
+// Turns an MPI_Comm into the Ranks object that a Communicator holds.
 #pragma once
 
 #include <mpi.h>
@@ -9,7 +9,7 @@
 
 namespace Lamina::Impl {
 
-// Null for a single rank.
+// Duplicates the communicator. Returns null if it has a single rank.
 std::shared_ptr<const Ranks> duplicate(FromMpi, MPI_Comm comm);
 
 }  // namespace Lamina::Impl

@@ -1,3 +1,4 @@
+// Works out the partition of a distributed matrix, and the lists for its halo exchange.
 #include "kernels/distributed/impl/Lamina_Ownership.hpp"
 
 #include <algorithm>
@@ -10,7 +11,7 @@ Partition partition_of(const Ranks& ranks, Index rows, Index global_cols, const 
   const std::vector<Index> all = ranks.gather(operation, {rows, global_cols, own_cols ? 1 : 0, own_cols.value_or(0)});
   const auto of = [&](int rank, Field field) { return all[rank * Index{fields} + field]; };
 
-  // From here on every rank looks at the same numbers, and so fails alike.
+  // From here on all ranks check the same numbers, so either all of them throw or none does.
   Partition partition{{}, {0}};
   Ownership& own = partition.own;
   own.global_cols = of(0, its_global_cols);

@@ -1,4 +1,4 @@
-// Which rank has which rows and columns, and what the ranks therefore send each other. Host code, with no Kokkos.
+// Which rank owns which rows and columns, and what the ranks must send each other. This is host code, with no Kokkos.
 #pragma once
 
 #include <optional>
@@ -7,19 +7,19 @@
 
 namespace Lamina::Impl {
 
-// A rank has a stretch of the rows, and the elements of x for a stretch of the columns.
+// A rank owns a contiguous range of rows, and the elements of x for a contiguous range of columns.
 struct Ownership {
   Index global_rows = 0;
   Index global_cols = 0;
   Index first_row = 0;
   Index first_col = 0;
   Index own_cols = 0;
-  bool columns_like_rows = true;  // on every rank
+  bool columns_like_rows = true;  // whether the two ranges are the same on every rank
 };
 
 struct Partition {
   Ownership own;
-  std::vector<Index> col_starts;  // of each rank, and then the end
+  std::vector<Index> col_starts;  // the first column of each rank, and then the number of columns
 };
 
 // Collective. If the ranks' numbers do not fit together, all throw.
@@ -32,26 +32,26 @@ struct Neighbour {
   Index count;
 };
 
-// The stretches of `list` that belong to the neighbours, one after another, at `bytes` for each of their counts.
+// Cuts `list` into one message for each neighbour, in order, with `count` items of `bytes` bytes each.
 std::vector<Message> messages_of(const std::vector<Neighbour>& neighbours, void* list, Index bytes);
 
-// A rank's entries in the columns of others, as a small matrix: from the ghosts (the elements of x that it needs) to
-// its boundary (the rows that need them).
+// A rank's entries in columns that other ranks own, as a small CSR matrix. Its columns are the ghosts (the elements of
+// x that must be received), and its rows are the boundary (the local rows that use them).
 struct OffRankPart {
   std::vector<Index> boundary;
   std::vector<Index> row_map;
-  std::vector<Index> columns;     // places among the ghosts
-  std::vector<Index> ghosts;      // global columns, rising
+  std::vector<Index> columns;     // indices into `ghosts`
+  std::vector<Index> ghosts;      // global columns, in ascending order
   std::vector<Neighbour> owners;  // of the ghosts
 };
 
-// From each such entry's row and global column. The rows must not fall.
+// Builds it from the row and the global column of each such entry. The entries must be sorted by row.
 OffRankPart off_rank_part(const Partition& partition, const std::vector<Index>& rows, std::vector<Index> columns);
 
-// The elements of x that other ranks need.
+// The elements of x that this rank must send, and the ranks that need them.
 struct SendList {
   std::vector<Neighbour> users;
-  std::vector<Index> elements;  // counted on this rank
+  std::vector<Index> elements;  // local indices, for one user after another
 };
 
 // Collective.

@@ -1,4 +1,4 @@
-// Orthonormalises a block by two passes of Cholesky QR, or column by column where that would not be accurate.
+// Orthonormalises vectors by two passes of Cholesky QR, or by Gram-Schmidt where that would not be accurate.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_GramSchmidt.hpp"
@@ -59,8 +59,8 @@ struct FactorGram {
   }
 };
 
-// W = W R^-1 by substitution, which unlike a product with the inverse keeps W_old = W R for an ill-conditioned R.
-// An item takes `Rows` rows.
+// W = W R^-1 by substitution, which, unlike a product with the inverse, keeps W_old = W R accurate even for an
+// ill-conditioned R. Each work item solves `Rows` rows.
 template <class T, int Rows>
 struct SubstituteRows {
   Strided<T> W;
@@ -80,7 +80,7 @@ struct SubstituteRows {
   }
 };
 
-// Each pass turns W into (W - V C) R^-1, and leaves C above R in a matrix with a column for each of W.
+// Each pass turns W into (W - V C) R^-1, and stores its factors C and R one above the other in a single matrix.
 template <class Exec, class T>
 class CholeskyQr {
   using Number = Real<T>;
@@ -106,12 +106,12 @@ class CholeskyQr {
         inverse_(next_matrix(m_, m_).transposed()),
         rows_(next_matrix(m_, m_).transposed()) {}
 
-  // Returns the rank.
+  // Returns the numerical rank of W.
   Index run() {
     if (!cholesky_pass(total_, false)) return column_by_column(total_);
     const Coefficient<T> one{convert<T>(1)};
     if (!cholesky_pass(latest_, true)) {
-      // The first pass was misled, as by a V that is not quite orthonormal. Dependence is judged on the original.
+      // The first pass went wrong, as when V is not quite orthonormal. Undo it, to test the original W for dependence.
       Kernels::combine(exec_, scratch_, {one, W_.as_const(), triangle(), {}, W_});
       Kernels::combine(exec_, scratch_, {one, basis_.V, projection(), one, W_});
       return column_by_column(total_);
@@ -171,7 +171,7 @@ class CholeskyQr {
     }
   }
 
-  // Twice-applied Gram-Schmidt, which moves the independent columns to the front. Returns their number.
+  // Runs Gram-Schmidt twice on each column, moves the independent columns to the front, and returns their number.
   Index column_by_column(const Strided<T>& factors) {
     require_finite("W", W_.as_const());
     require_finite("V", basis_.V);
@@ -202,7 +202,7 @@ class CholeskyQr {
   Strided<T> W_;
   Index k_;
   Index m_;
-  Number* scalar_;  // on its way to the host
+  Number* scalar_;  // a result in device memory that the host reads back
   T* buffer_;
   Strided<T> total_;
   Strided<T> latest_;

@@ -1,4 +1,4 @@
-// The terms of column dots and of norms, for sum_rows.
+// What sum_rows adds up for the dot products of columns, and for each kind of norm.
 #pragma once
 
 #include "core/impl/Lamina_RowSums.hpp"
@@ -51,7 +51,7 @@ struct ColumnDotTerms : PairTerms<T, Real<T>, is_complex<T> ? 2 : 1> {
   }
 };
 
-// The squared length of each column of V, given its image W under the inner product.
+// The squared length of each column of V. W is B V for an inner product with the matrix B, and otherwise V itself.
 template <class T>
 struct SquareTerms : PairTerms<T, typename Squares<Real<T>>::Wide, Squares<Real<T>>::bin_count> {
   using Sum = Squares<Real<T>>;

@@ -1,12 +1,12 @@
-// Gram-Schmidt for one vector. Its decisions are taken by kernels, so the host queues the same steps whatever they are.
-// Across ranks the host has to wait for each pass's sums anyway, and leaves out a second pass that is not needed.
+// Gram-Schmidt for one vector. Kernels decide whether to reorthogonalise, so the host queues the same steps either way
+// and never synchronises. With several ranks it must synchronise anyway, and so skips a second pass that is not needed.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_ReductionSteps.hpp"
 
 namespace Lamina::Impl {
 
-// What one vector's passes leave for each other.
+// The device memory in which one pass leaves its results for the next.
 template <class R>
 struct PassSums {
   GramSchmidtState<R> state;
@@ -20,7 +20,7 @@ class GramSchmidtPasses {
   using Kernels = TallSkinnyKernels<Exec, T>;
 
  public:
-  // The basis is V followed by `more`. `room` takes two coefficients for each of its columns.
+  // The basis is the columns of V and then those of `more`. `buffer` must hold two numbers for each of these columns.
   GramSchmidtPasses(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<const T>& more, T* buffer)
       : exec_(exec),
         scratch_(scratch),
@@ -31,7 +31,7 @@ class GramSchmidtPasses {
     if (basis.V.cols == 0) std::swap(blocks_[0], blocks_[1]);
   }
 
-  // Returns where the remainder will be. With a `length`, w is normalised too.
+  // Returns the device address of the result. If `length` is not null, w is also normalised, and its length is stored.
   const Remainder<R>* apply(const Strided<T>& w, const Strided<T>& h, R* length, const OrthogonalizeOptions& options) {
     const Index k = h.rows;
     const double tolerance = options.tolerance.value_or(8 * std::sqrt(k + 1.0) * std::numeric_limits<R>::epsilon());
@@ -85,7 +85,7 @@ class GramSchmidtPasses {
     Kernels::combine(exec_, scratch_, {alpha, blocks_[1], list(blocks_[0].cols, blocks_[1].cols), {convert<T>(1)}, w});
   }
 
-  // A pass of classical Gram-Schmidt. Across ranks it may mark the judge's pass as the only one.
+  // One pass of classical Gram-Schmidt. With several ranks, it sets rule.is_only_pass if no second pass is needed.
   void classical_pass(const Strided<T>& w, const T* subtract, T* coefficients, ReorthogonalizationRule<T>& rule) {
     const bool is_tuned = project_local_rows(w, subtract, coefficients, rule);
     if (basis_.ranks != nullptr) {
@@ -93,7 +93,7 @@ class GramSchmidtPasses {
       rule.is_only_pass = !rule.is_second_pass && rule.refinement != Refinement::always &&
                           projected_fraction(totals, rule.h.rows) <= smaller<Wide>(0.5, rule.most_projected);
     } else if (is_tuned) {
-      return;  // the kernel has judged
+      return;  // the tuned kernel has already applied the rule
     }
     apply_rule(exec_, rule, coefficients, &sums_->squares);
   }
@@ -102,7 +102,7 @@ class GramSchmidtPasses {
     return RankSums<Exec, T>::add_up("orthogonalize", exec_, scratch_, basis_.ranks, local);
   }
 
-  // |h|^2 / |w|^2 from the list of a pass's totals, or 1 if w has no finite length.
+  // Returns |h|^2 / |w|^2 from the sums of a pass over all ranks, or 1 if the length of w is not finite.
   static Wide projected_fraction(const Wide* totals, Index k) {
     const Wide* bins = totals + k * MoveSums<T>::parts;
     const R norm = Squares<R>{{bins[0], bins[1], bins[2]}}.root();
@@ -112,8 +112,8 @@ class GramSchmidtPasses {
     return share;
   }
 
-  // The sweep of Lamina_TallSkinnyOperands.hpp: in one read of the basis where a tuned kernel can, which gives true,
-  // and else step by step with no judgement.
+  // Runs a ProjectionPass on this rank's rows. Returns true if a tuned kernel did it, in one read of the basis.
+  // Otherwise separate kernels compute the sums, and the caller must apply the rule.
   bool project_local_rows(const Strided<T>& w, const T* subtract, T* coefficients,
                           const ReorthogonalizationRule<T>& rule) {
     const bool is_one_block = blocks_[1].cols == 0;
@@ -137,7 +137,7 @@ class GramSchmidtPasses {
     return false;
   }
 
-  // A pass of modified Gram-Schmidt, over V alone.
+  // One pass of modified Gram-Schmidt. It uses V only, and not the further columns of the basis.
   void modified_pass(const Strided<T>& w, const Coefficient<T>& weight, T* coefficients,
                      const ReorthogonalizationRule<T>& rule) {
     Scratch frame = scratch_.nested();

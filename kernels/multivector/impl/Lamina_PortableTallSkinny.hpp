@@ -8,7 +8,7 @@
 
 namespace Lamina::Impl {
 
-// A group is a tile of H. Past the edge of H it repeats the last column, and drops those sums.
+// The terms of H = V^H W for sum_rows. Each group is a tile of H; columns past the edge are clamped and not stored.
 template <class T, int Rows, int Cols>
 struct GramTerms : TermsOf<Real<T>, Rows * Cols*(is_complex<T> ? 2 : 1)> {
   static constexpr int parts = is_complex<T> ? 2 : 1;
@@ -60,7 +60,7 @@ void portable_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram
            GramTerms<T, rows, Cols>{{}, gram, static_cast<int>(tiles_down)});
 }
 
-// An item takes one row of `Cols` columns of W. Items on the same rows are close, and meet in the cache.
+// A work item computes `Cols` columns of one row of W. Items for the same row run close together, to share the cache.
 template <class T, int Cols>
 struct CombineRows {
   Combination<T> c;
@@ -88,7 +88,7 @@ struct CombineRows {
   }
 };
 
-// One coefficient, or one for each column.
+// A coefficient that is the same for all columns, or a list with one for each column.
 template <class T>
 struct ColumnCoefficient {
   Coefficient<T> first;
@@ -114,7 +114,7 @@ struct AxpbyValue {
   }
 };
 
-// For a `multiply` that can only overwrite an array apart from V: it gets chunks of rows, with room in scratch.
+// For a `multiply` that can neither work in place nor add to W: it writes chunks of rows to scratch, which update W.
 template <class Exec, class T, class Multiply>
 void combine_in_chunks(const Exec& exec, const Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
   constexpr Index chunk_bytes = on_host<Exec> ? CpuTuning::TallSkinny::chunk_bytes : GpuTuning::TallSkinny::chunk_bytes;
@@ -142,7 +142,7 @@ void portable_combine(const Exec& exec, const Scratch& scratch, const Combinatio
   });
 }
 
-// Judges a pass whose sums have been left in memory.
+// Applies the reorthogonalisation rule to a pass whose sums are already in device memory.
 template <class T>
 struct ApplyRule {
   ReorthogonalizationRule<T> rule;

@@ -10,7 +10,7 @@ namespace Lamina::Impl {
 
 enum class Distribution { uniform, normal };
 
-// In [-1, 1).
+// Returns a uniform number in [-1, 1).
 template <class R>
 LAMINA_INLINE R uniform_from(std::uint64_t bits) {
   constexpr int digits = sizeof(R) == 4 ? 24 : 53;

@@ -1,11 +1,11 @@
-// The operations of Lamina_Reductions.hpp, on plain operands.
+// Implements Lamina_Reductions.hpp on raw pointers and strides, so that one instantiation serves all View types.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_VectorArguments.hpp"
 
 namespace Lamina::Impl {
 
-// The column that forms a complex vector with column j: j - 1, j + 1, or j itself if there is none.
+// A real eigensolver stores a complex vector in two columns. Returns the other column of j's pair, or j if it has none.
 template <class R>
 KOKKOS_FUNCTION Index partner_of(const Strided<const R>& imag, Index j) {
   if (imag.rows == 0) return j;
@@ -15,10 +15,10 @@ KOKKOS_FUNCTION Index partner_of(const Strided<const R>& imag, Index j) {
   return imag(j) != 0 ? j + 1 : j;
 }
 
-// Finite columns can be too long for their type; scaled by this, none is.
+// The length of a finite column can overflow its type, but never after it is scaled by this factor.
 inline constexpr double length_shrink = 0x1p-40;
 
-// The lengths, and in a second column the same after shrinking.
+// Gives the length of each column of V in column 0, and that length times length_shrink in column 1.
 template <class R>
 struct ColumnLength {
   const Squares<R>* squares;
@@ -73,7 +73,7 @@ struct ReductionSteps {
   static void normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& V,
                         const StagedOperand<const R>* imag, bool imag_on_host);
 
-  // For callers that have made the checks.
+  // The same as `norm`, for callers that have already checked the operands. The result stays in device memory.
   static void find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind, R* result);
 
  private:

@@ -1,3 +1,4 @@
+// Compiles the tall and skinny products into the library, for the usual scalar types.
 #include "kernels/multivector/impl/Lamina_TallSkinnyKernels.hpp"
 
 #include "core/impl/Lamina_RankSums.hpp"

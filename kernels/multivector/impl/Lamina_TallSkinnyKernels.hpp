@@ -1,4 +1,4 @@
-// Picks the kernel for a tall and skinny product whose operands have been checked.
+// Chooses a tuned or a portable kernel for each product of tall and skinny matrices: many rows, and few columns.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_ColumnSums.hpp"
@@ -10,7 +10,7 @@
 
 namespace Lamina::Impl {
 
-// The kernels that the operations on multivectors are made of. They are compiled apart from those.
+// The building blocks of the multivector operations, whose callers have checked the operands. They compile separately.
 template <class Exec, class T>
 struct TallSkinnyKernels {
   static void gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g);

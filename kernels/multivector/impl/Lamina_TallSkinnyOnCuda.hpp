@@ -1,4 +1,4 @@
-// The tall and skinny products on CUDA: by Lamina's kernels, or for wide blocks by cuBLAS, which is as fast as can be.
+// Runs the tall and skinny products on CUDA: with Lamina's kernels for few columns, and with cuBLAS for many.
 #pragma once
 
 #include "core/impl/Lamina_Backend.hpp"

@@ -1,4 +1,4 @@
-// Shares the rows of the tall and skinny products among the threads of a host space.
+// Runs the tall and skinny products on a CPU, by dividing the rows among threads that each call a SIMD kernel.
 #pragma once
 
 #include <algorithm>
@@ -70,7 +70,7 @@ IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const Combination<T>& who
   return true;
 }
 
-// The update and the dot products take turns on blocks of rows that stay in the second-level cache.
+// One thread's part of a ProjectionPass. The update and the dot products alternate on blocks of rows that stay cached.
 template <class T>
 Squares<Real<T>> project_rows(const ProjectionPass<T>& p, Index first, Index last, T* dots) {
   using Tuning = CpuTuning::Projection;

@@ -1,4 +1,4 @@
-// The operands of the tall and skinny kernels. No Kokkos header is included.
+// Describes the products of tall and skinny matrices for the kernels that run them. No Kokkos header is included.
 #pragma once
 
 #include "core/impl/Lamina_Coefficient.hpp"
@@ -16,13 +16,13 @@ struct Gram {
   Strided<const T> V;
   Strided<const T> W;
   Strided<T> H;
-  const Real<T>* wanted = nullptr;  // where it points to zero, a kernel may skip the work and leave any H
-  bool needs_short_sums = false;    // for the last digits, even at some cost
+  const Real<T>* wanted = nullptr;  // if it points to zero, a kernel may skip the work and leave H undefined
+  bool needs_short_sums = false;    // asks for less rounding error, even at some cost in speed
 
   LAMINA_INLINE bool is_wanted() const { return wanted == nullptr || *wanted != 0; }
 };
 
-// The coefficients of a Combination or an axpby, once read. A term whose coefficient is zero is not looked at.
+// The coefficients of a Combination or an axpby, as values. An operand whose coefficient is zero is never read.
 template <class T>
 struct Weights {
   T alpha;
@@ -46,7 +46,7 @@ struct Combination {
   Strided<const T> Q;
   Coefficient<T> beta;
   Strided<T> W;
-  bool conjugates = false;  // Q
+  bool conjugates = false;  // whether the elements of Q are conjugated
 
   bool is_in_place() const { return V.data == W.data; }
 
@@ -72,7 +72,7 @@ struct SumOfParts {
   }
 };
 
-// What Gram-Schmidt has decided so far. It lies in device memory, so that no decision waits for the host.
+// What Gram-Schmidt has decided so far. It lies in device memory, so that the host need not synchronise to decide.
 template <class R>
 struct GramSchmidtState {
   R first_length;
@@ -82,25 +82,25 @@ struct GramSchmidtState {
   Remainder<R> remainder;
 };
 
-// Turns the sums of a Gram-Schmidt pass into coefficients and decisions.
+// Decides from the sums of a Gram-Schmidt pass whether to reorthogonalise, and whether w depends on the basis.
 template <class T>
 struct ReorthogonalizationRule {
   using R = Real<T>;
 
-  GramSchmidtState<R>* state = nullptr;  // null if there is nothing to judge
+  GramSchmidtState<R>* state = nullptr;  // null for plain dot products, with nothing to decide
   bool is_second_pass = false;
   bool normalizes = false;
   Refinement refinement = Refinement::always;
-  R most_projected = 0;  // 1 - eta^2
+  R most_projected = 0;  // 1 - eta^2; a larger |h|^2 / |w|^2 means cancellation
   R tolerance = 0;
-  R least_length = 0;  // whose reciprocal is finite
+  R least_length = 0;  // the smallest length that can be inverted
   Strided<T> h;
   R* length = nullptr;
-  bool is_only_pass = false;  // for judge_sums
+  bool is_only_pass = false;  // tells apply_rule that no second pass follows
 
   LAMINA_INLINE bool uses_coefficients() const { return !is_second_pass || state->second_weight != 0; }
 
-  // Takes one column's coefficient, and returns its share of the squared norm that w had before the pass.
+  // Stores or adds one coefficient in h, and returns its square as a fraction of |w|^2 before the pass.
   LAMINA_INLINE R record_coefficient(Index column, const T& coefficient, R norm) const {
     h(column) = is_second_pass ? h(column) + coefficient : coefficient;
     return norm == 0 ? 0 : squared_magnitude(coefficient / norm);
@@ -114,7 +114,7 @@ struct ReorthogonalizationRule {
       state->second_weight = refines ? -1 : 0;
       return;
     }
-    // By Pythagoras, which saves a reduction, and is accurate unless w is dependent.
+    // The new length follows from Pythagoras' theorem, which saves a reduction and is accurate unless w is dependent.
     const R remaining = projected > 1 ? 0 : norm * std::sqrt(1 - projected);
     const bool dependent = is_finite(state->first_length) &&
                            (cancelled || remaining <= tolerance * state->first_length || remaining < least_length);
@@ -125,7 +125,7 @@ struct ReorthogonalizationRule {
     if (length != nullptr) *length = dependent ? 0 : remaining;
   }
 
-  // For a first pass that cancels so little that its sums give the length too. The last step subtracts its projection.
+  // Used when the first pass cancels so little that its sums also give the new length. The last step then subtracts.
   LAMINA_INLINE void decide_after_only_pass(R projected, R norm) const {
     ReorthogonalizationRule both = *this;
     both.refinement = Refinement::always;
@@ -136,17 +136,17 @@ struct ReorthogonalizationRule {
   }
 };
 
-// One read of V: if there is a `subtract`, w -= V subtract; then H = V^H W for the single column W, which is w or
-// its image under the inner product; and if there is a verdict, w's length and the judgement.
+// One pass of classical Gram-Schmidt, in one read of V. First w -= V subtract, if `subtract` is set. Then H = V^H W,
+// where W is w, or B w for an inner product. Last, if the rule has a state, w's length is found and the rule applied.
 template <class T>
 struct ProjectionPass : Gram<T> {
   Strided<T> w = {};
   const T* subtract = nullptr;
   ReorthogonalizationRule<T> rule = {};
-  Squares<Real<T>>* local_squares = nullptr;  // takes w's squared length in place of a judgement, for sums over ranks
+  Squares<Real<T>>* local_squares = nullptr;  // if set, receives |w|^2 for a sum over ranks; no rule is applied
 };
 
-// All the passes of classical Gram-Schmidt, given the first.
+// Asks for all passes of classical Gram-Schmidt in one kernel. The later passes follow from the first.
 template <class T>
 struct AllProjectionPasses {
   ProjectionPass<T> first;

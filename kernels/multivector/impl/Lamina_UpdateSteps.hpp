@@ -1,4 +1,4 @@
-// The operations of Lamina_Updates.hpp, on plain operands.
+// Implements Lamina_Updates.hpp on raw pointers and strides, so that one instantiation serves all View types.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_RandomValues.hpp"

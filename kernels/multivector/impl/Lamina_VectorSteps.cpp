@@ -1,3 +1,4 @@
+// Compiles the multivector operations into the library, for the usual scalar types.
 #include "kernels/multivector/impl/Lamina_CholeskyQr.hpp"
 #include "kernels/multivector/impl/Lamina_UpdateSteps.hpp"
 

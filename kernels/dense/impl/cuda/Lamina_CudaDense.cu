@@ -1,3 +1,4 @@
+// Calls cuBLAS and cuSOLVER for the operations of DenseKernels.
 #include <cusolverDn.h>
 
 #include "core/impl/cuda/Lamina_CublasCalls.cuh"

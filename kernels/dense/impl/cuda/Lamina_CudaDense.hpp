@@ -1,4 +1,4 @@
-// Block arithmetic on CUDA. Nothing in this folder includes Kokkos.
+// The operations of DenseKernels on CUDA. Nothing in this folder includes Kokkos.
 #pragma once
 
 #include "core/impl/Lamina_GpuTuning.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl::Cuda {
 
-// Its members do what those of Blocks do.
+// Each member does what the member of DenseKernels with the same name does.
 template <class T>
 struct Libraries {
   const Queue& queue;
@@ -16,14 +16,14 @@ struct Libraries {
   void herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, const Strided<T>& C) const;
   void solve(Op op, const Strided<const T>& L, const Strided<T>& B) const;
 
-  // These two take at most most_panel_columns, except that any square can be factored.
+  // These two support at most most_panel_columns columns, except that a square of any size can be factored.
   void factor(const Strided<T>& panel) const;
   void solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const;
 };
 
 inline constexpr int most_panel_columns = GpuTuning::Blocks::panel_columns;
 
-// In one launch, in place of potrf and trsm, which leave the GPU nearly idle on a narrow panel.
+// Factors a panel in one launch. It replaces potrf and trsm, which leave the GPU nearly idle on a narrow panel.
 template <class T>
 void factor_narrow_panel(const Queue& queue, const Strided<T>& panel);
 

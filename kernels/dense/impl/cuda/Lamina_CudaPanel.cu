@@ -1,6 +1,6 @@
-// Cholesky factorisation of a narrow panel, in tiles of 32 x 32. A block of threads has one row of tiles, and goes
-// through it from the left. The blocks that hold the diagonal publish their progress, for which the later ones wait:
-// as rows go to blocks in the order that those start, none waits for one that cannot run.
+// Cholesky factorisation of a narrow panel, in tiles of 32 x 32. Each block of threads computes one row of tiles, from
+// left to right. Blocks with a diagonal tile publish their progress, and later blocks wait for it. Rows are assigned in
+// the order in which blocks start, so no block waits for one that is not running, and there is no deadlock.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
 #include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 
@@ -17,7 +17,7 @@ struct alignas(16) Tile {
   T at[tile][tile];  // column, row
 };
 
-// A thread's share of a tile in a product: two rows of four columns.
+// The part of a tile that one thread computes in a product: two rows of four columns.
 template <class T>
 struct Fragment {
   T of[4][2];
@@ -40,7 +40,7 @@ struct Fragment {
     for (int place = 0; place < 8; ++place) to.at[col(place / 2)][row(place % 2)] = of[place / 2][place % 2];
   }
 
-  // Of left right^H.
+  // Subtracts this thread's part of left right^H.
   __device__ __forceinline__ void subtract_product(const Tile<T>& left, const Tile<T>& right) {
 #pragma unroll 8
     for (int term = 0; term < tile; ++term) {
@@ -53,7 +53,7 @@ struct Fragment {
   }
 };
 
-// By the warp that wrote them.
+// Tells the other blocks that this many tiles of a row are finished. The warp that wrote them must call it.
 __device__ __forceinline__ void publish(unsigned* progress, unsigned tiles) {
   __syncwarp();
   if (threadIdx.x % warp_size != 0) return;
@@ -61,7 +61,7 @@ __device__ __forceinline__ void publish(unsigned* progress, unsigned tiles) {
   atomicMax(progress, tiles);
 }
 
-// One warp, with a lane for each row: X = X L^-H, for the first `cols` columns.
+// X = X L^-H for the first `cols` columns. One warp calls it, with a lane for each row.
 template <class T>
 __device__ __forceinline__ void substitute_tile(Tile<T>& X, const Tile<T>& L, int cols) {
   const int lane = threadIdx.x;
@@ -78,7 +78,7 @@ __device__ __forceinline__ void substitute_tile(Tile<T>& X, const Tile<T>& L, in
   }
 }
 
-// One warp, with a lane for each row. The pivots are kept apart, so that the next one does not wait for a column.
+// Factors a tile in one warp, a lane for each row. Pivots are updated separately, so that none waits for a column.
 template <class T>
 __device__ __forceinline__ void factor_tile(Tile<T>& A, const Strided<T>& out) {
   const int lane = threadIdx.x;
@@ -134,7 +134,7 @@ __global__ void __launch_bounds__(threads) factor_tile_rows(const Strided<T> pan
   for (int col = 0; col < min(tile_row, tiles); ++col) {
     Fragment<T> sum, of_this_row, of_pivot_row;
     sum.load(tile_at(tile_row, col));
-    // All but the last tile of that row were ready long ago.
+    // Only the last tile of the pivot row is likely to be unfinished, so two waits are enough.
     for (int term = 0; term <= col; ++term) {
       if (term < col) {
         if (term == 0 || term == col - 1) wait_for(progress + col, term == col - 1 ? col : col - 1);
@@ -166,7 +166,7 @@ __global__ void __launch_bounds__(threads) factor_tile_rows(const Strided<T> pan
     __syncthreads();
     if (warp == 0) publish(progress + tile_row, tile_row + 1);
   }
-  // The counters must be left at zero.
+  // The last block to finish resets the counters, since the next launch expects zeros.
   __syncthreads();
   if (threadIdx.x != 0 || arrive(progress + most_tiles, gridDim.x) != gridDim.x - 1) return;
   for (int row = 0; row < tiles; ++row) progress[row] = 0;

@@ -1,5 +1,5 @@
-// Backward substitution with a narrow triangle, for many vectors. A block of threads solves a few of them, with a
-// thread for each unknown. Its warps solve their 32 unknowns in turn, and the warps before them subtract the result.
+// Backward substitution with a small triangular matrix, for many vectors. A block of threads solves a few vectors, with
+// a thread for each unknown. From last to first, each warp solves its 32 unknowns, and earlier warps subtract them.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
 #include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 

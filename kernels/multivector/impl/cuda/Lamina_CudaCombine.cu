@@ -1,4 +1,4 @@
-// W = beta W + alpha V Q. A thread has whole rows to itself and writes after it has read, so W may be part of V.
+// The CUDA kernels for W = beta W + alpha V Q. A thread reads its rows before it writes them, so W may be part of V.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
 #include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 using Tuning = GpuTuning::Combine;
 constexpr int threads = Tuning::threads, batch_cols = Tuning::batch_cols;
 
-// One column of W: the columns of V pass by in batches.
+// For a single column of W. A thread loads the columns of V in batches.
 template <class T, int Batch, int Rows>
 __global__ void __launch_bounds__(threads) combine_into_vector(const Combination<T> c) {
   await_predecessor();
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(threads) combine_into_vector(const Combination
   }
 }
 
-// Several columns of W: the rows of V stay in registers, and Q passes by from shared memory, in batches of columns.
+// For several columns of W. A thread keeps its rows of V in registers, and reads Q from shared memory in batches.
 template <class T, int Terms, int Rows, int Registers>
 __global__ void __launch_bounds__(threads, blocks_with_registers(threads, Registers))
     combine_into_block(const Combination<T> c) {

@@ -1,5 +1,5 @@
-// V^H W for few columns. A block streams tiles of rows through shared memory. Each thread keeps a small tile of the
-// result in registers, and takes every `slices`th row.
+// The CUDA kernels for H = V^H W with few columns. A block of threads streams tiles of rows through shared memory. Each
+// thread accumulates a small part of H in registers, from one in every `slices` rows of a tile.
 #include <cuda_pipeline.h>
 
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
@@ -12,12 +12,12 @@ using Tuning = GpuTuning::GramProduct;
 constexpr int threads = Tuning::threads;
 
 struct GramPlan {
-  int down;    // threads' tiles along the rows of H
-  int across;  // and along its columns
+  int down;    // the number of threads that divide the rows of H
+  int across;  // the number that divide its columns
   int slices;  // a power of two
   int rows;    // of a tile in shared memory; a power of two, at most `threads`
   int pitch;
-  int first_of_w;  // zero if W is V
+  int first_of_w;  // the column of the tile where W starts; zero if W is V
   int columns;
   Index tiles;
   int parts;  // partial sums for each element of H
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
   }
 }
 
-// For the fewest columns, a thread has all of H and reads its rows itself.
+// For the fewest columns, each thread accumulates all of H, and reads its rows directly from global memory.
 template <class T, int Cols, int Rows>
 __global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index tiles, int prefetched, T* partial_sums) {
   __shared__ T of_warp[Cols * Cols][threads / warp_size];
@@ -156,7 +156,7 @@ __global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index t
   partial_sums[(j * g.V.cols + i) * gridDim.x + blockIdx.x] = sum;
 }
 
-// A block for each element of H.
+// Adds up the partial sums, with one block of threads for each element of H.
 template <class T>
 __global__ void __launch_bounds__(threads) sum_of_parts(const T* partial_sums, int parts, const Strided<T> H) {
   await_predecessor();

@@ -1,6 +1,6 @@
-// All three passes of classical Gram-Schmidt in one launch, for a basis that about fits on the chip. Each
-// multiprocessor keeps its rows of w, and as many of V as it can, in shared memory; the rest of V stays in the L2
-// cache. Between passes the grid waits, and every block adds up and judges the sums for itself.
+// All three passes of classical Gram-Schmidt in one launch, for a basis that roughly fits on the chip. Each
+// multiprocessor keeps its rows of w, and as many of V as fit, in shared memory; the rest of V stays in the L2 cache.
+// Between passes the grid synchronises, and every block adds up the sums and applies the rule for itself.
 #include "core/impl/Lamina_TestSwitches.hpp"
 #include "kernels/multivector/impl/cuda/Lamina_CudaProjectionTile.cuh"
 
@@ -16,7 +16,7 @@ struct OnChipPlan {
   typename Thread<T>::Shape shape;
   int block_rows;
   int kept_tiles;
-  int slots;  // of a thread in a kept tile
+  int slots;  // the elements that one thread stores of a tile in shared memory
   int streamed_tiles;
   BlockSums<T> sums;  // of both passes
   unsigned* arrivals;
@@ -33,7 +33,7 @@ struct Decisions {
   GramSchmidtState<Real<T>> state;
 };
 
-// `tile` and `v` are the tile that the pass before ended on: it stays in registers, and this pass begins with it.
+// `tile` and `v` are the last tile of the previous pass. It is still in registers, so this pass starts with it.
 template <class T, int Cols, int Rows>
 __device__ __forceinline__ void run_pass(int pass, Thread<T>& thread, const ProjectionPass<T>& p,
                                          const OnChipPlan<T>& plan, Real<T> beta, T* kept, int& tile,
@@ -63,7 +63,7 @@ __device__ __forceinline__ void run_pass(int pass, Thread<T>& thread, const Proj
         thread.for_elements(p.V, first + row, left,
                             [&](int c, int r, const T* element) { v[c][r] = WholeLoads::vector(element); });
       } else if (pass == 0) {
-        // These must not push the other tiles out of the L2 cache.
+        // Tiles that go to shared memory must not push the other tiles out of the L2 cache.
         thread.for_elements(p.V, first + row, left, [&](int c, int r, const T* element) {
           v[c][r] = tile < plan.streamed_tiles ? StreamingLoads::matrix(element) : WholeLoads::vector(element);
         });
@@ -87,7 +87,7 @@ __device__ __forceinline__ void run_pass(int pass, Thread<T>& thread, const Proj
   if (pass < 2) thread.store_sums(dots, squares, true, plan.sums_of(pass));
 }
 
-// The passes share their code, which runs so briefly that fetching it takes much of the time.
+// The passes share one copy of the code, because they are so short that fetching instructions takes much of the time.
 template <class T>
 __global__ void __launch_bounds__(Thread<T>::most_threads)
     gram_schmidt_on_chip(const ProjectionPass<T> p, const OnChipPlan<T> plan) {
@@ -118,7 +118,7 @@ __global__ void __launch_bounds__(Thread<T>::most_threads)
     const Real<T> weight = pass == 0 ? -1 : decisions.state.last_alpha;
     if (weight == 0) thread.cols = 0;
     thread.set_factors(weight, decisions.latest);
-    // A third arrival leaves the counter at zero.
+    // A third increment from each block wraps the counter to zero, ready for the next launch.
     if (pass == 1 && threadIdx.x == blockDim.x - 1) atomicInc(plan.arrivals, 3 * gridDim.x - 1);
   }
   if (blockIdx.x > 0) return;
@@ -146,7 +146,7 @@ void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p) {
   const Index tile_size = plan.slots * plan.shape.threads();
   const Index capacity = allow_all_shared_memory(queue, kernel) / static_cast<Index>(sizeof(T)) - plan.block_rows;
   plan.kept_tiles = static_cast<int>(smaller(capacity / tile_size, divide_up(plan.block_rows, plan.shape.tile_rows())));
-  // Half of the L2 cache holds what every multiprocessor can reach quickly.
+  // Only half of the L2 cache counts, since that is how much every multiprocessor can reach quickly.
   const Index cached_tiles = queue.device.l2CacheSize / 2 / (blocks * tile_size * static_cast<Index>(sizeof(T)));
   plan.streamed_tiles = static_cast<int>(divide_up(plan.block_rows, plan.shape.tile_rows()) - cached_tiles);
   plan.sums = {queue.scratch.get<T>(2 * blocks * most_projection_columns),

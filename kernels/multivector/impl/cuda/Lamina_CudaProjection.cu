@@ -1,5 +1,5 @@
-// V^H w, alone or in the same read of V as a Gram-Schmidt update. Blocks loop over tiles of rows, and the last to
-// finish adds up the sums of all.
+// The CUDA kernel for V^H w, alone or fused with a Gram-Schmidt update that reads V at the same time. Blocks of threads
+// loop over tiles of rows, and the last block to finish adds up the sums of all.
 #include "kernels/multivector/impl/cuda/Lamina_CudaProjectionTile.cuh"
 
 namespace Lamina::Impl::Cuda {
@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(Thread::most_threads, blocks_with_registers(Th
   __shared__ typename Thread::Shared shared;
   __shared__ bool is_last;
   Thread thread{shared, shape, static_cast<int>(p.V.cols)};
-  // A pass that subtracts follows one that went forwards, and left the last rows in the L2 cache.
+  // A pass that subtracts runs backwards, because the previous pass has left the last rows in the L2 cache.
   const auto first_row = [&](Index count) {
     return (Subtracts ? tiles - 1 - count : count) * shape.tile_rows() + thread.first_row;
   };

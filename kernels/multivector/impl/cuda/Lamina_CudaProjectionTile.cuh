@@ -1,5 +1,5 @@
-// What the kernels for V^H w and for Gram-Schmidt share. A block works on a tile of rows at a time. Its warps form
-// teams; the warps of a team, its groups, have the same rows and split the columns.
+// The code shared by the CUDA kernels for V^H w and Gram-Schmidt. A block of threads works on a tile of rows at a time.
+// Its warps form teams that split the rows. Within a team, a warp's `group` number picks its columns.
 #pragma once
 
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
@@ -7,18 +7,18 @@
 
 namespace Lamina::Impl::Cuda {
 
-// The sums that blocks leave for each other.
+// The partial sums of all blocks of threads, in global memory.
 template <class T>
 struct BlockSums {
-  T* dots;  // block after block
+  T* dots;  // one for each column of V, for one block after another
   Squares<Real<T>>* squares;
-  Squares<Real<T>>* all_squares = nullptr;  // where add_up leaves their sum, if anywhere
+  Squares<Real<T>>* all_squares = nullptr;  // if set, add_up stores the sum of `squares` here
 };
 
-// One thread of those that share a column has its total.
+// The sums over all blocks. For each column, exactly one thread receives its dot product.
 template <class T>
 struct Total {
-  int column;  // negative in the others
+  int column;  // negative in a thread that has no dot product
   T dot;
   Real<T> norm;
 };
@@ -62,7 +62,7 @@ struct Tile {
   int cols = (k - group + shape.groups - 1) / shape.groups;
   int parity = 0;
 
-  // Calls visit(c, r, element) for this thread's elements in the first `left` rows from `row`, which is its first.
+  // Calls visit(c, r, element) for this thread's elements of V. Its first row is `row`, and `left` rows remain.
   template <class Visit>
   __device__ __forceinline__ void for_elements(const Strided<const T>& V, Index row, int left,
                                                const Visit& visit) const {
@@ -82,7 +82,7 @@ struct Tile {
     __syncwarp();
   }
 
-  // w += V factors. The first group brings w, the others zeros; all get the result.
+  // w += V factors. Group 0 must pass w and the other groups zeros; all of them receive the result.
   __device__ __forceinline__ void update(const T (&v)[Cols][rows], T (&w)[rows], int left) {
 #pragma unroll
     for (int place = 0; place < Cols * rows; ++place)
@@ -112,7 +112,7 @@ struct Tile {
       dots[place / rows] += conjugate(v[place / rows][place % rows]) * w[place % rows];
   }
 
-  // Only the first group has squares.
+  // Stores this block's partial sums. Only the warps of group 0 contribute squares.
   __device__ __forceinline__ void store_sums(const T (&dots)[Cols], Squares<Real<T>> squares, bool has_squares,
                                              const BlockSums<T>& to) const {
     T* const of_team = &shared.exchange[0][0][0][0];
@@ -136,7 +136,7 @@ struct Tile {
     }
   }
 
-  // Once all blocks have stored their sums.
+  // Adds up the partial sums of all blocks, which must have been stored by now.
   __device__ __forceinline__ Total<T> add_up(const BlockSums<T>& from, bool has_dots, bool has_squares) const {
     T* const of_thread = &shared.exchange[0][0][0][0];
     const int slices = blockDim.x / k;
@@ -162,8 +162,7 @@ struct Tile {
     if (has_squares) squares = warp_sum_bins(squares);
     if (lane == 0) shared.squares[warp] = squares;
     __syncthreads();
-    const int lanes_per_column =
-        smaller(warp_size, 1 << (31 - __clz(slices)));  // neighbouring lanes that take a column
+    const int lanes_per_column = smaller(warp_size, 1 << (31 - __clz(slices)));
     const int column = threadIdx.x / lanes_per_column;
     sum = T{};
     for (int slice = threadIdx.x % lanes_per_column; slice < slices && column < k; slice += lanes_per_column)

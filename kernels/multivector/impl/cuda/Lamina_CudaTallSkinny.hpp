@@ -1,5 +1,5 @@
-// The tuned tall and skinny kernels, and the operands that they take. cuBLAS is at the roof for wider ones. Nothing
-// in this folder includes Kokkos.
+// Declares the CUDA kernels of the tall and skinny products, and says which operands they support. With more columns,
+// cuBLAS is already as fast as the hardware allows. Nothing in this folder includes Kokkos.
 #pragma once
 
 #include "core/impl/cuda/Lamina_Cublas.hpp"
@@ -13,14 +13,13 @@ inline constexpr int most_block_columns =
 
 inline constexpr int most_projection_columns = GpuTuning::Projection::Large::columns;
 
-// The rows of a thread are tuned for eight-byte numbers.
+// Scales a thread's number of rows, which is tuned for eight-byte numbers, to the size of T.
 template <class T>
 constexpr int rows_for(int rows) {
   return larger<int>(1, rows * 8 / sizeof(T));
 }
 
-// The tiles of this many elements that a kernel asks for before the one before it has ended: about what memory
-// delivers between two kernels.
+// Returns how many tiles, of `elements` numbers each, a kernel prefetches while the previous kernel is still running.
 template <class T>
 int prefetched_tiles(Index tiles, Index elements) {
   using Tuning = GpuTuning::TallSkinny;
@@ -66,13 +65,13 @@ void project(const Queue& queue, const ProjectionPass<T>& p);
 template <class T>
 void combine(const Queue& queue, const Combination<T>& c);
 
-// Whether gram_schmidt takes a first sweep with no inner product. It then does the other two passes too.
+// gram_schmidt runs all passes in one launch, given the first. It needs fits_on_chip, and the standard inner product.
 template <class T>
 bool fits_on_chip(const cudaDeviceProp& device, const ProjectionPass<T>& p);
 template <class T>
 void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p);
 
-// Between the files of this folder.
+// These are called only by other files of this folder.
 void gram_on_tensor_cores(const Queue& queue, const Gram<double>& g);
 void combine_on_tensor_cores(const Queue& queue, const Combination<double>& c);
 template <class T>

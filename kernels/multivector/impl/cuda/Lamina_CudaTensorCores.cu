@@ -1,6 +1,6 @@
-// Products of blocks in double precision on the tensor cores, which take their operands from registers. Within a
-// warp, lane 4 g + t holds rows g and g + 8 of a fragment's left operand and result, and column g of its right one;
-// t picks the term, and the result's columns 2 t and 2 t + 1.
+// Tall and skinny products in double precision on the tensor cores, which multiply small fragments held in registers.
+// Within a warp, lane 4 g + t holds rows g and g + 8 of the left operand and of the result, and column g of the right
+// operand; t selects the term of the sum, and the result's columns 2 t and 2 t + 1.
 #include "core/impl/Lamina_TestSwitches.hpp"
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
 #include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
@@ -32,7 +32,7 @@ __device__ __forceinline__ void multiply_16(double* c, const double* a, double b
 #endif
 }
 
-// A fragment's lanes read short runs from several columns; the rest of each line follows in the next loads.
+// Loads an element and prefetches its cache line, since a fragment reads only a part of it and later loads the rest.
 __device__ __forceinline__ double load_with_line(const double* element) {
 #if __CUDA_ARCH__ >= 800
   double value;
@@ -43,8 +43,8 @@ __device__ __forceinline__ double load_with_line(const double* element) {
 #endif
 }
 
-// A warp has all of H, in Tiles x Tiles fragments. It reads `Rows` times 32 rows with a lane for each, as memory
-// likes it, and turns them into fragments through shared memory, eight columns at a time.
+// Each warp accumulates all of H, in Tiles x Tiles fragments. It reads `Rows` times 32 rows with one lane for each row,
+// so that loads coalesce, and rearranges them into fragments through shared memory, eight columns at a time.
 template <int Tiles, int Rows, int Registers>
 __global__ void __launch_bounds__(gram_threads, blocks_with_registers(gram_threads, Registers))
     gram_in_fragments(const Gram<double> g, double* partial_sums) {

@@ -1,5 +1,5 @@
-// The kernels see complex columns as real ones of twice the length. The product with a complex number then is a
-// combination of two real columns, v and i v; and v^H w is the pair of their dot products with w.
+// The SIMD kernels of the tall and skinny products. They treat a complex column v as a real one of twice the length. A
+// multiple of v then combines the real columns v and i v, and v^H w is the pair of their dot products with w.
 #include "kernels/multivector/impl/simd/Lamina_SimdTallSkinny.hpp"
 
 #include <cstring>
@@ -16,7 +16,7 @@ constexpr int parts = is_complex<T> ? 2 : 1;
 
 using TileSize = CpuTuning::RegisterTile;
 
-// Vectors go by reference: by value, their calling convention would depend on the instruction set.
+// SIMD vectors are passed by reference, because by value the calling convention would depend on the instruction set.
 template <class R, int Bytes>
 struct Lanes {
   using Vector __attribute__((vector_size(Bytes))) = R;
@@ -38,7 +38,7 @@ struct Lanes {
     to = Vector{from[Lane ^ 1]...} * Vector{R(Lane % 2 == 0 ? -1 : 1)...};
   }
 
-  // Loads the real columns that stand for a column of T.
+  // Loads from a column v and, if T is complex, also computes i v.
   template <class T, bool Whole>
   static LAMINA_INLINE void load_parts(Vector* to, const R* from, Index count) {
     load<Whole>(to[0], from, count);
@@ -62,7 +62,7 @@ LAMINA_INLINE const Real<T>* reals(const Strided<const T>& a, Index column) {
   return reinterpret_cast<const Real<T>*>(a.data + column * a.col_stride);
 }
 
-// Rows x Cols elements of H, in registers.
+// Accumulates Rows x Cols elements of H in registers.
 template <class T, int Bytes, int Rows, int Cols>
 struct GramTile {
   using L = Lanes<Real<T>, Bytes>;
@@ -166,7 +166,7 @@ struct CombineTile {
   }
 };
 
-// w = keep w + V q for `Terms` columns, straight in w: a single column gains nothing from sums apart.
+// w = beta w + V q for `Terms` columns of V. It updates w directly, since one column gains nothing from separate sums.
 template <class T, int Bytes, int Terms>
 struct VectorTile {
   using R = Real<T>;
@@ -275,7 +275,7 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
     const Index rows = smaller(block_rows, v.rows - first);
     T plain{};
     add_gram(v.block(first, 0, rows, 1), w.block(first, 0, rows, 1), &plain);
-    // A plain sum of this size has not overflowed, and what underflowed in it does not count.
+    // An unscaled sum in this range has not overflowed, and any terms that underflowed are too small to matter.
     if (real_part(plain) > Limits::min() * margin && real_part(plain) < Limits::max() / margin) {
       result.bins[result.ordinary] += real_part(plain);
     } else {

@@ -14,7 +14,7 @@ void add_gram(const Strided<const T>& V, const Strided<const T>& W, T* H);
 template <class T>
 Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w);
 
-// The rows that combine takes at a time: its sums for them stay in the first- or second-level cache.
+// The number of rows that `combine` works on at a time, so that their sums stay in the L1 or L2 cache.
 template <class T>
 Index combine_rows(Index cols) {
   using Tuning = CpuTuning::Combine;
@@ -22,7 +22,7 @@ Index combine_rows(Index cols) {
   return larger<Index>(1, units) * static_cast<Index>(Tuning::least_column_bytes / sizeof(T));
 }
 
-// `sums` has room for combine_rows rows of W.
+// `sums` is a work array of combine_rows rows, with as many columns as W.
 template <class T>
 void combine(const Combination<T>& combination, T* sums);
 
