@@ -1,4 +1,4 @@
-// Jacobi-preconditioned conjugate gradients. Its scalars stay on the device, so on one rank a step never waits.
+// Jacobi-preconditioned conjugate gradients. Its scalars stay on the device, so on one rank a step never synchronises.
 #pragma once
 
 #include <Lamina.hpp>
@@ -12,7 +12,7 @@ KOKKOS_INLINE_FUNCTION double squared(const Kokkos::complex<double>& a) {
   return squared(a.real()) + squared(a.imag());
 }
 
-// Steps queued past an exact solution must not divide zero by zero.
+// Steps may be queued after the solution is already exact, and must not divide zero by zero.
 KOKKOS_INLINE_FUNCTION double ratio(double a, double b) { return a == 0 ? 0 : a / b; }
 
 template <class Scalar>
@@ -29,7 +29,7 @@ struct ConjugateGradient {
 
   Exec exec;
   Matrix A;
-  Lamina::Communicator ranks = {};  // that share A
+  Lamina::Communicator ranks = {};  // the ranks over which A is distributed
   std::string name = "the matrix";
   Kokkos::RangePolicy<Exec> rows = Kokkos::RangePolicy<Exec>(exec, 0, A.rows());
   Kokkos::View<double*> inverse_diagonal{"inverse_diagonal", static_cast<std::size_t>(A.rows())};
@@ -54,7 +54,7 @@ struct ConjugateGradient {
     });
   }
 
-  // Iterates until |r| <= tolerance |b|, and returns the number of steps. Only its looks at r wait for the device.
+  // Iterates until |r| <= tolerance |b|, and returns the number of steps. Only the convergence checks synchronise.
   int solve(const Vector& b, double tolerance, int max_iterations) {
     constexpr int steps_between_looks = 10;
     const double goal = tolerance * length_of(b, ranks);
@@ -64,7 +64,7 @@ struct ConjugateGradient {
       for (int i = 0; i < steps_between_looks && iterations < max_iterations; ++i, ++iterations) step();
       double indefinite = 0;
       Kokkos::deep_copy(indefinite, is_indefinite);
-      Lamina::all_reduce(exec, ranks, indefinite);  // a rank with no rows has not looked
+      Lamina::all_reduce(exec, ranks, indefinite);  // a rank with no rows has not tested p^H A p
       if (indefinite != 0) throw std::runtime_error(name + " is not positive definite: p^H A p < 0");
     }
     return iterations;

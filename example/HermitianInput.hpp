@@ -1,11 +1,11 @@
-// A Hermitian matrix from a file or a generator, shared among the ranks.
+// Reads or generates a Hermitian matrix, and distributes its rows over the ranks.
 #pragma once
 
 #include "Generators.hpp"
 #include "MatrixFiles.hpp"
 #include "OnRanks.hpp"
 
-// A random vector tells whether A^H differs from A by more than rounding errors.
+// Tests with a random vector whether A^H differs from A by more than rounding errors.
 template <class Scalar>
 void require_hermitian(const Lamina::DistributedMatrix<Scalar>& A, const std::string& name) {
   const Kokkos::DefaultExecutionSpace exec;
@@ -39,7 +39,7 @@ struct HermitianInput {
 
   const std::string& name() const { return generated.empty() ? file : generated; }
 
-  // The file need only be where rank 0 runs.
+  // Only rank 0 needs access to the file.
   bool is_complex(const Lamina::Communicator& ranks) const {
     double found = ranks.rank() == 0 && Support::is_complex_file(file) ? 1 : 0;
     Lamina::all_reduce(Kokkos::DefaultExecutionSpace(), ranks, found);

@@ -21,7 +21,7 @@ struct Lanczos {
 
   Exec exec;
   std::function<void(const Vector& x, const Vector& y)> apply;
-  Lamina::MultiVector<Scalar> V;  // with the operator's ranks, and the inner product in which it is Hermitian
+  Lamina::MultiVector<Scalar> V;  // carries the operator's ranks, and the inner product in which it is Hermitian
   int locked = 0;
   Kokkos::View<Scalar**, Kokkos::LayoutLeft> H{"V^H A V", V.view().extent(1), V.view().extent(1)};
   Kokkos::View<double*> lengths{"lengths", V.view().extent(1)};
@@ -40,7 +40,7 @@ struct Lanczos {
     orthonormalize_column(locked, locked);
   }
 
-  // On one rank it only queues work. Once the space is invariant, the further vectors and lengths are zero.
+  // Extends the basis, without synchronising on one rank. After the space becomes invariant, all new vectors are zero.
   void extend(int size, int new_size) const {
     for (int j = locked + size; j < locked + new_size; ++j) {
       apply(V.column(j), V.column(j + 1));
@@ -48,7 +48,7 @@ struct Lanczos {
     }
   }
 
-  // LAPACK's last bits, and with them the signs of its vectors, may differ from process to process.
+  // All ranks use rank 0's eigenpairs, since LAPACK's rounding, and so the signs of its vectors, may differ among them.
   void adopt_from_first_rank(Ritz& ritz) const {
     const Kokkos::View<double*, Kokkos::HostSpace> values(ritz.values.data(), ritz.values.size());
     if (V.communicator().rank() != 0) {
@@ -59,7 +59,7 @@ struct Lanczos {
     Lamina::all_reduce(exec, V.communicator(), ritz.vectors);
   }
 
-  // Of the basis up to `new_size` vectors, or up to where it ended.
+  // Returns the Ritz pairs of the first `new_size` basis vectors, or of fewer if the space became invariant earlier.
   Ritz ritz_pairs(int size, int new_size) const {
     const auto h = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), H);
     const auto length = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), lengths);
@@ -81,7 +81,7 @@ struct Lanczos {
                           Kokkos::subview(ritz.vectors, Kokkos::ALL, std::pair(0, count)));
   }
 
-  // On Ritz vectors the projected matrix is diagonal. Their coupling to the next vector comes with its coefficients.
+  // In a Ritz basis the projected matrix is diagonal. The next step computes the coupling to the new vector.
   void restart_projection(const Ritz& ritz, int kept) const {
     const auto h = Kokkos::create_mirror(H);
     for (int i = 0; i < kept; ++i) h(locked + i, locked + i) = ritz.values[i];
@@ -110,7 +110,7 @@ struct EigenSearch {
   Lanczos<Scalar> lanczos;  // with room for the locked vectors, the basis and one more
   std::int64_t dimension;   // the length of the vectors, over all ranks
   EigenSettings settings;
-  std::vector<double> values = {};  // of the locked columns
+  std::vector<double> values = {};  // the eigenvalues of the locked columns
   double largest_magnitude = 0;     // of a Ritz value: a lower bound on the operator's norm
   int cycles = 0;
 

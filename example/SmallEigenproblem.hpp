@@ -27,7 +27,7 @@ struct SmallEigenproblem {
   explicit SmallEigenproblem(const HostView& A)
       : values(A.extent(0)), vectors("Ritz vectors", A.extent(0), A.extent(0)) {
     const auto n = static_cast<int>(A.extent(0));
-    // LAPACK puts the least first, so it gets -A.
+    // LAPACK sorts eigenvalues in ascending order, so it is given -A to put the largest first.
     for (int j = 0; j < n; ++j) {
       for (int i = 0; i <= j; ++i) {
         if (!std::isfinite(magnitude(A(i, j)))) throw std::runtime_error("the iteration met Inf or NaN");

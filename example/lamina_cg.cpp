@@ -30,7 +30,7 @@ int solve(const Lamina::Communicator& ranks, const Arguments& arguments) {
   }
 
   const Kokkos::Timer timer;
-  // Half, as the residual that the iteration updates drifts from the true one.
+  // Ask for half the tolerance, because the residual that the iteration updates drifts from the true one.
   const int iterations = cg.solve(b, arguments.tolerance / 2, arguments.max_iterations);
   const double seconds = timer.seconds();
 

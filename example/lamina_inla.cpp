@@ -1,5 +1,5 @@
-// What INLA needs of a space-time model at one value of its parameters: the log-determinants of the prior and the
-// posterior precision, and the posterior mean and variances.
+// Computes what INLA (integrated nested Laplace approximation) needs of a space-time model at one value of its
+// parameters: the log-determinants of the prior and the posterior precision, and the posterior mean and variances.
 #include "CommandLine.hpp"
 #include "SpaceTimeModel.hpp"
 

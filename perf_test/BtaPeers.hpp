@@ -1,4 +1,4 @@
-// What the block tridiagonal operations are timed against.
+// The other libraries (peers) that the block tridiagonal operations are timed against.
 #pragma once
 
 #include <Lamina.hpp>
@@ -7,7 +7,7 @@
 
 namespace Bench {
 
-// A call that may destroy its input, which `restore` puts back outside the time.
+// A call that may destroy its input. `restore` puts the input back, and is not timed.
 struct Timed {
   std::string name;
   std::function<void()> restore;

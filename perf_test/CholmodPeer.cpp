@@ -1,3 +1,4 @@
+// CHOLMOD's sparse Cholesky factorisation, which the block tridiagonal one is timed against on the host.
 #include "BtaPeers.hpp"
 
 #ifdef LAMINA_HAS_CHOLMOD
@@ -8,7 +9,7 @@ namespace Bench {
 
 #ifdef LAMINA_HAS_CHOLMOD
 
-// With its own choice of ordering, and the analysis done beforehand.
+// CHOLMOD chooses its own ordering, and its symbolic analysis is not timed.
 struct Cholmod {
   cholmod_common common{};
   cholmod_sparse* A = nullptr;

@@ -1,3 +1,4 @@
+// A cuBLAS handle for the benchmarks.
 #pragma once
 
 #include <cublas_v2.h>
@@ -14,7 +15,7 @@ inline void check(cublasStatus_t status) {
     throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
 }
 
-// On the default instance's stream.
+// The handle works on the stream of the default execution space instance.
 class CublasHandle {
  public:
   explicit CublasHandle(cublasPointerMode_t mode) {

@@ -1,3 +1,4 @@
+// The cuBLAS calls that the multivector operations are timed against.
 #include <tuple>
 
 #include "CublasHandle.hpp"

@@ -1,3 +1,4 @@
+// The cuSPARSE products that Lamina's sparse product is timed against.
 #include <cusparse.h>
 
 #include <memory>
@@ -105,7 +106,7 @@ Peer vectors_peer(const char* name, const Shared<Scalar>& s, cusparseSpMMAlg_t a
 }
 
 #if CUDART_VERSION >= 12010
-// Null for a large matrix whose padding alone, at 4 bytes a slot, outweighs its CSR form.
+// Returns null for a large matrix whose padding alone, at 4 bytes a slot, would take more memory than its CSR form.
 template <class Scalar>
 Shared<Scalar> in_sliced_ell(const Problem<Scalar>& csr) {
   const auto row_map = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), csr.row_map);

@@ -1,3 +1,4 @@
+// The multivector operations written with BLAS and Kokkos Kernels calls, to time Lamina against.
 #include "DensePeers.hpp"
 
 #include <KokkosBlas1_dot.hpp>

@@ -5,7 +5,7 @@
 
 namespace Bench {
 
-// Column-major, and perhaps a window of rows.
+// A column-major matrix, which may be a range of the rows of a larger one.
 template <class Scalar>
 using Block = Kokkos::View<Scalar**, Kokkos::LayoutLeft, Exec>;
 
@@ -26,7 +26,7 @@ struct DensePeer {
   void project_twice(const Block<Scalar>& V, const Block<Scalar>& w, const Block<Scalar>& h,
                      const Block<Scalar>& second) const;
 
-  // All of Lamina::orthogonalize_and_normalize. `work` has a row more than h.
+  // Does the same work as Lamina::orthogonalize_and_normalize. `work` must have one row more than h.
   void orthogonalize(const Block<Scalar>& V, const Block<Scalar>& w, const Block<Scalar>& h, double* length,
                      const Block<Scalar>& work) const;
 };

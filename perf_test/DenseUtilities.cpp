@@ -1,3 +1,4 @@
+// Checks each dense utility, and times it against a plain copy.
 #include "DenseUtilities.hpp"
 
 #include <Lamina.hpp>
@@ -67,7 +68,7 @@ std::vector<UtilityTime> time_dense_utilities(int size) {
       {"to_complex", 24, [=] { Lamina::to_complex(exec, A, Z); }, input, true},
       {"conjugate_in_place", 32, [=] { Lamina::conjugate_in_place(exec, Z); },
        [=](int i, int j) { return Complex(at(i, j), -1); }, true},
-      // The copy keeps its input positive; its time is taken off.
+      // The copy keeps the input positive, and its time is subtracted.
       {"log_in_place", 16, [=] { Kokkos::deep_copy(exec, B, A), Lamina::log_in_place(exec, B); },
        [=](int i, int j) { return std::log(input(i, j)); }}};
 

@@ -1,3 +1,4 @@
+// The benchmark of the dense utilities.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@ namespace Bench {
 struct UtilityTime {
   std::string name;
   double microseconds;
-  double copy_share;  // its bytes a second over those of the fastest plain copy
+  double copy_share;  // its bandwidth as a fraction of that of the fastest plain copy
 };
 
 // Times the utilities of Lamina_Dense.hpp on square matrices of doubles or, where they must be, complex doubles.

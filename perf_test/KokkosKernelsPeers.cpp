@@ -1,3 +1,4 @@
+// The Kokkos Kernels products that Lamina's sparse product is timed against.
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv.hpp>
 

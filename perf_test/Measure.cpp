@@ -1,3 +1,4 @@
+// Times calls, measures the memory bandwidth, and checks products against a reference.
 #include "Measure.hpp"
 
 #include <algorithm>
@@ -36,8 +37,8 @@ std::vector<double> microseconds(const std::vector<std::function<void()>>& calls
     batch_microseconds(call);
     estimates.push_back(batch_microseconds(call));
   }
-  // Batches of a few milliseconds make the fence negligible. They take turns, so that a drift of the machine's
-  // speed falls on all alike. A call that is hopelessly slow gets fewer turns.
+  // Batches of a few milliseconds make the cost of the fence negligible. The calls alternate, so that a drift in the
+  // machine's speed affects all of them equally. A very slow call gets fewer batches.
   const double fastest = *std::min_element(estimates.begin(), estimates.end());
   std::vector<std::vector<double>> times(calls.size());
   for (int round = 0; round < 15; ++round) {
@@ -56,7 +57,7 @@ struct alignas(16) Pair {
   std::uint64_t second;
 };
 
-// Lamina asks for huge pages for its matrices, so a roof without them would be too low.
+// Lamina uses huge pages for its matrices, so the bandwidth measured without them would be too low.
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = 2 << 20;

@@ -1,11 +1,11 @@
-// Timing, the memory roof, and the reference that every timed result is checked against.
+// Timing, the measured memory bandwidth, and the reference that every timed result is checked against.
 #pragma once
 
 #include "Peers.hpp"
 
 namespace Bench {
 
-// Of an even number of times, the upper of the middle two.
+// The median. For an even number of times, it is the larger of the middle two.
 double median(std::vector<double> times);
 
 // The mean time of `count` calls that are queued back to back, between two fences.
@@ -14,13 +14,13 @@ double batch_microseconds(const std::function<void()>& call, int count = 1);
 // The median time of each call, over batches of calls that are queued back to back, after a warm-up.
 std::vector<double> microseconds(const std::vector<std::function<void()>>& calls);
 
-// Read bandwidth in GB/s, measured once.
+// The memory's read bandwidth in GB/s, measured once. The reports call it the "roof".
 double read_bandwidth();
 
 // The most bytes that were allocated through Kokkos at once during a call.
 std::size_t peak_bytes(const std::function<void()>& call);
 
-// Sets x(j, v) = 1 + ((j + v) mod 7) / 8, and knows the product.
+// Sets x(j, v) = 1 + ((j + v) mod 7) / 8, and computes the expected product.
 template <class Scalar>
 class Reference {
  public:
@@ -31,7 +31,7 @@ class Reference {
   // number. A row whose terms overflow may give anything, since its sum depends on their order.
   std::int64_t count_wrong(const std::function<void()>& multiply, double value_error = 0) const;
 
-  // Of the first vector of y, as it is now.
+  // The 2-norm of the first vector of y, as it is now.
   double norm() const;
 
   // Public only because nvcc allows no device lambda in a constructor or a private member.

@@ -1,4 +1,4 @@
-// MKL's inspector-executor, on Kokkos' own threads: as it comes, and optimised for many products.
+// MKL's inspector-executor product on Kokkos' own threads, both with its defaults and optimised for many products.
 #include <mkl_service.h>
 #include <mkl_spblas.h>
 

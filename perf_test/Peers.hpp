@@ -1,4 +1,5 @@
-// The libraries that Lamina is timed against. They get 32-bit indices, and their handles and buffers beforehand.
+// A peer is another library's way to do the same operation, which Lamina is timed against. These are the peers of the
+// sparse product. They get 32-bit indices, and their handles and buffers are set up before the timing.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -25,7 +26,7 @@ struct Problem {
   bool row_major = false;
 };
 
-// On the arrays of a Lamina::CsrMatrix with int offsets. Some peers take no const row map.
+// Uses the arrays of a Lamina::CsrMatrix with int offsets. The cast is for peers that do not accept a const row map.
 template <class Csr, class Scalar>
 Problem<Scalar> problem_of(const Csr& csr, const Kokkos::View<Scalar*>& x, const Kokkos::View<Scalar*>& y,
                            int vectors = 1, bool row_major = false) {
@@ -36,7 +37,7 @@ Problem<Scalar> problem_of(const Csr& csr, const Kokkos::View<Scalar*>& x, const
 struct Peer {
   std::string name;
   std::function<void()> multiply;
-  std::function<void(void* x, void* y)> redirect = {};  // to other vectors; only cuSPARSE's peers for one have it
+  std::function<void(void* x, void* y)> redirect = {};  // changes the vectors; only for cuSPARSE with one vector
 };
 
 template <class Scalar>

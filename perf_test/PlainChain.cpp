@@ -1,3 +1,4 @@
+// A sequential block tridiagonal Cholesky factorisation on cuSOLVER and cuBLAS, to time Lamina against.
 #include <cusolverDn.h>
 
 #include <Lamina_Dense.hpp>
@@ -7,8 +8,8 @@
 
 namespace Bench {
 
-// `panels` holds `slots` supernodes side by side, as extract_supernode gives them. With fewer slots than blocks it
-// streams.
+// `panels` holds `slots` supernodes side by side, as extract_supernode gives them. With fewer slots than blocks, the
+// slots are reused and the factor is not kept.
 struct PlainChain {
   using Storage = Kokkos::View<double**, Kokkos::LayoutLeft>;
   static constexpr cublasOperation_t N = CUBLAS_OP_N, T = CUBLAS_OP_T;
@@ -146,7 +147,7 @@ struct PlainChain {
   }
 };
 
-// Captures the call at its second use, after the libraries have set themselves up.
+// Captures the call in a CUDA graph at its second use, after the libraries have set themselves up.
 std::function<void()> replayed(const std::function<void()>& call) {
   return [call, uses = 0, replay = std::shared_ptr<CUgraphExec_st>()]() mutable {
     cudaStream_t stream = Exec().cuda_stream();

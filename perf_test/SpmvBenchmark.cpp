@@ -1,3 +1,4 @@
+// Checks and times the sparse product of one matrix, in Lamina and in the other libraries.
 #include "SpmvBenchmark.hpp"
 
 #include <algorithm>
@@ -74,7 +75,7 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
   const Exec exec;
   Result result;
   result.roof_gbs = read_bandwidth();
-  // Everyone starts from the same arrays, with 32-bit offsets.
+  // All libraries start from the same arrays, with 32-bit offsets.
   const Lamina::CsrMatrix<Scalar, Exec, int, int> csr(exec, load<Scalar>(input, settings));
   const auto vector = [&](const std::string& label, std::size_t length) {
     return Kokkos::View<Scalar*>(label, length * settings.vectors);

@@ -1,3 +1,4 @@
+// The settings and the results of the sparse product's benchmark.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Formats the results of lamina_spmv.
 #include "SpmvReport.hpp"
 
 #include <cmath>

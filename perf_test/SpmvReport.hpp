@@ -1,3 +1,4 @@
+// Prints the results of lamina_spmv as a table or as JSON.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -14,7 +14,7 @@ struct Contest {
   double columns_moved = 0;                  // by Lamina, read and written
   std::function<double(const Call&)> error;  // of a call's result, on vectors of length one
   std::vector<std::pair<std::string, Call>> calls = {};
-  Call four_products = {};  // twice-applied Gram-Schmidt without its norm, which is no peer as it does less
+  Call four_products = {};  // twice-applied Gram-Schmidt without the norm; it does less, so it is not a peer
 };
 
 template <class Scalar>
@@ -137,7 +137,7 @@ struct Operands {
         [=](const auto& peer) { peer.orthogonalize(v, w, h, length.data(), work); });
   }
 
-  // These three have no peer.
+  // These three operations are not compared with another library.
   Contest column_norms() const {
     const Kokkos::View<decltype(Lamina::norm(exec, V, {}))*> norms("norms", k);
     const auto error = [=](const Call& call) {

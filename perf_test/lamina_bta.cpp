@@ -63,7 +63,7 @@ void compare(const Arguments& arguments, Json result, const Timed& own, const st
   print(arguments, result);
 }
 
-// What libraries keep after a call, beside what Kokkos allocates.
+// The memory that libraries keep after a call, in addition to what Kokkos allocates.
 double device_bytes_in_use() {
   std::size_t free = 0, total = 0;
 #ifdef KOKKOS_ENABLE_CUDA

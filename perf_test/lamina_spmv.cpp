@@ -1,4 +1,4 @@
-// Times Lamina's sparse product beside its peers. docs/performance.md gives the rules.
+// Times Lamina's sparse product against other libraries (its peers). docs/performance.md gives the rules.
 #include "CommandLine.hpp"
 #include "Generators.hpp"
 #include "MatrixFiles.hpp"

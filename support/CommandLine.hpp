@@ -1,4 +1,4 @@
-// What the benchmarks and examples share around their main function.
+// The parsing of arguments, start-up and output that the benchmarks and examples share.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -60,7 +60,7 @@ int run_program(CLI::App& app, int argc, char** argv, const Body& body) {
   }
 }
 
-// One line. Bytes of a file name that are not UTF-8 become U+FFFD.
+// Formats JSON on one line. Bytes of a file name that are not UTF-8 become U+FFFD.
 inline void print_json(const nlohmann::ordered_json& object) {
   std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
 }

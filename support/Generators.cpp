@@ -1,3 +1,4 @@
+// Generates the benchmark matrices on the default device.
 #include "Generators.hpp"
 
 #include <cmath>
@@ -18,7 +19,7 @@ KOKKOS_INLINE_FUNCTION std::uint64_t mix(std::uint64_t z) {
   return z ^ (z >> 31);
 }
 
-// In [0, 1), the same on every back end.
+// Returns a random number in [0, 1), which is the same on every back end.
 KOKKOS_INLINE_FUNCTION double uniform(Index a, Index b, int stream) {
   return static_cast<double>(mix(mix(mix(stream) ^ a) ^ b) >> 11) * 0x1p-53;
 }
@@ -27,7 +28,7 @@ KOKKOS_INLINE_FUNCTION Index between(Index lowest, Index highest, double u) {
   return lowest + static_cast<Index>(u * static_cast<double>(highest - lowest + 1));
 }
 
-// A rule gives each row's number of draws, and the column of each; one outside the matrix is left out.
+// Each generator gives a row's number of candidate entries (`draws`) and their columns. Those out of range are dropped.
 struct Stencil {
   Index edge;
   int points;
@@ -123,7 +124,7 @@ Lamina::CsrMatrix<double> build(const Share& share, Index all_rows, Index cols, 
         }
       });
   const Lamina::CsrMatrix<double> A(exec, Lamina::CooMatrix<double>(rows, cols, i, j, v), {/*skip_negative=*/true});
-  // Without the map from the triplets.
+  // A new matrix on the same arrays drops the map from the triplets, which only update_values needs.
   return {rows, cols, A.row_map(), A.entries(), A.values()};
 }
 

@@ -9,10 +9,10 @@ namespace Support {
 
 const std::vector<std::string>& suite_names();
 
-// Those that are symmetric and positive definite.
+// The names of the matrices that are symmetric and positive definite.
 const std::vector<std::string>& stencil_names();
 
-// One of `count` equal stretches of the rows.
+// One of `count` equal ranges of rows.
 struct Share {
   int number = 0;
   int count = 1;

@@ -1,3 +1,4 @@
+// Finds out whether a matrix file needs a complex scalar type.
 #pragma once
 
 #include <string>
@@ -6,7 +7,7 @@
 
 namespace Support {
 
-// From the header of a regular file; a pipe cannot be read twice. A fault is left for the reading to report.
+// Only a regular file is examined, since a pipe cannot be read twice. An error is left for the real read to report.
 inline bool is_complex_file(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;

@@ -12,7 +12,7 @@ namespace Support {
 
 #ifdef LAMINA_HAS_MPI
 
-// A process that no launcher started does without MPI, and so starts at once and anywhere.
+// A process that was not started by an MPI launcher does not initialise MPI, so it starts quickly and on any machine.
 inline bool has_launcher() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
     if (std::getenv(name) != nullptr) return true;
@@ -20,7 +20,7 @@ inline bool has_launcher() {
   return false;
 }
 
-// After an error. If the others did not meet it too, they are waiting for this rank somewhere else.
+// Called after an error. Returns false if other ranks did not get it too, and so are waiting for this one elsewhere.
 inline bool all_ranks_come_here() {
   MPI_Request barrier = MPI_REQUEST_NULL;
   MPI_Ibarrier(MPI_COMM_WORLD, &barrier);

@@ -50,7 +50,7 @@ class ShellMatrix {
                    [](ShellMatrix& self, const Vector& result) { Lamina::diagonal(Exec(), self.A_, result); });
   }
 
-  // Has `fill` write the elements of y. An exception must not pass through PETSc.
+  // Calls `fill` to write the elements of y. It catches exceptions, since they must not pass through PETSc's C code.
   template <class Fill>
   static PetscErrorCode compute(Mat shell, Vec y, const Fill& fill) {
     ShellMatrix* self = nullptr;
@@ -76,7 +76,7 @@ class ShellMatrix {
     return HostVector(reinterpret_cast<Scalar*>(const_cast<PetscScalar*>(data)), size);
   }
 
-  // PETSc's array itself, or `buffer` at its size.
+  // Returns a View of PETSc's array if the matrix is on the host, and otherwise `buffer`, resized to match.
   static Vector within_reach(const PetscScalar* data, PetscInt size, Vector& buffer) {
     if (in_place) return Vector(on_host(data, size).data(), size);
     if (static_cast<PetscInt>(buffer.size()) != size) buffer = Vector("ShellMatrix::buffer", size);

@@ -95,7 +95,7 @@ PetscErrorCode find_eigenvalues(Mat A, bool* converged) {
   *converged = found >= wanted;
   std::cout << "EPS " << (*converged ? "converged" : "NOT converged") << '\n';
   for (PetscInt i = 0; i < std::min(wanted, found); ++i) {
-    PetscScalar value = 0, imaginary = 0;  // the second is for a real PETSc
+    PetscScalar value = 0, imaginary = 0;  // a real PETSc returns the imaginary part separately
     PetscReal residual = 0;
     PetscCall(EPSGetEigenvalue(eps, i, &value, &imaginary));
     PetscCall(EPSComputeError(eps, i, EPS_ERROR_RELATIVE, &residual));

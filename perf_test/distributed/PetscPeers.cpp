@@ -1,3 +1,4 @@
+// PETSc's MatMult, which the distributed product is timed against.
 #include <petscmat.h>
 
 #include <memory>
@@ -12,7 +13,7 @@ void check_petsc(PetscErrorCode status) {
   if (status != 0) throw std::runtime_error("PETSc failed with status " + std::to_string(status));
 }
 
-// MPI is running already, and PETSc leaves it so.
+// MPI is already initialised, so PETSc will not finalise it.
 struct PetscSession {
   PetscSession() { check_petsc(PetscInitializeNoArguments()); }
   PetscSession(const PetscSession&) = delete;

@@ -27,7 +27,7 @@ double slowest_microseconds(const Lamina::Communicator& ranks, const std::functi
   return time;
 }
 
-// Medians of batches that take turns, so that a drift of the machine's speed falls on all alike.
+// Returns the median time of each. Their batches alternate, so that a drift in the machine's speed affects all equally.
 std::vector<double> microseconds(const Lamina::Communicator& ranks, const std::vector<Contender>& contenders) {
   constexpr int rounds = 21;
   const int repeats =
@@ -73,7 +73,7 @@ template <class Matrix>
 Contender contender_of(const std::string& name, const Matrix& A, const Vector& x, const Vector& y) {
   const auto take_result = [y] {
     std::vector<double> result = on_host(y);
-    Kokkos::deep_copy(y, std::nan(""));  // for the next who shares it
+    Kokkos::deep_copy(y, std::nan(""));  // so that the next product cannot pass with this result
     return result;
   };
   return {name, [=] { Lamina::spmv(Exec(), 1, A, x, 0, y); }, take_result};
@@ -135,7 +135,7 @@ int main(int argc, char** argv) {
       ->capture_default_str();
   Support::add_shrink_option(app, shrink);
   return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {
-    // PETSc has no threads, so it is a fair peer only for one.
+    // PETSc uses no threads, so the comparison is fair only with one thread for each rank.
     const bool with_petsc = Support::has_launcher() && Exec().concurrency() == 1;
     for (const std::string& name : names) compare(ranks, name, shrink, with_petsc);
     return 0;
