@@ -1,3 +1,4 @@
+// Times calls, measures the memory bandwidth, and checks products against a reference.
 #include "Measure.hpp"
 
 #include <algorithm>
@@ -36,8 +37,8 @@ std::vector<double> microseconds(const std::vector<std::function<void()>>& calls
     batch_microseconds(call);
     estimates.push_back(batch_microseconds(call));
   }
-  // Batches of a few milliseconds make the fence negligible. They take turns, so that a drift of the machine's
-  // speed falls on all alike. A call that is hopelessly slow gets fewer turns.
+  // Batches of a few milliseconds make the cost of the fence negligible. The calls alternate, so that a drift in the
+  // machine's speed affects all of them equally. A very slow call gets fewer batches.
   const double fastest = *std::min_element(estimates.begin(), estimates.end());
   std::vector<std::vector<double>> times(calls.size());
   for (int round = 0; round < 15; ++round) {
@@ -56,7 +57,7 @@ struct alignas(16) Pair {
   std::uint64_t second;
 };
 
-// Lamina asks for huge pages for its matrices, so a roof without them would be too low.
+// Lamina uses huge pages for its matrices, so the bandwidth measured without them would be too low.
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = 2 << 20;
@@ -64,7 +65,7 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 #endif
 }
 
-double measure_read_roof() {
+double measure_read_bandwidth() {
   constexpr Index pairs = Index{1} << (on_host ? 25 : 27);
   constexpr Index each = on_host ? 4096 : 4;
   constexpr Index group = on_host ? 1 : 256;  // neighbouring threads of a GPU read neighbouring pairs
@@ -90,9 +91,9 @@ double measure_read_roof() {
   return static_cast<double>(pairs * sizeof(Pair)) / time / 1000;
 }
 
-double read_roof() {
-  static const double roof = measure_read_roof();
-  return roof;
+double read_bandwidth() {
+  static const double bandwidth = measure_read_bandwidth();
+  return bandwidth;
 }
 
 std::size_t peak_bytes(const std::function<void()>& call) {

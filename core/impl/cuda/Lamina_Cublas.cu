@@ -1,34 +1,32 @@
+// Creates the cuBLAS handle of a workspace, and calls gemm with it.
 #include "core/impl/cuda/Lamina_CublasCalls.cuh"
 
 namespace Lamina::Impl::Cuda {
-namespace {
 
 constexpr Index workspace_bytes = Index{32} << 20;  // what cuBLAS recommends for Hopper
-
-}  // namespace
 
 Cublas::Cublas(Arena& arena, const char* label) : workspace_(arena.allocate<char>("Lamina::cublas", workspace_bytes)) {
   cublasHandle_t handle = nullptr;
   check_cublas(label, cublasCreate(&handle), "cublasCreate");
-  handle_.reset(handle, [](cublasHandle_t own) {
-    cublasSetStream(own, nullptr);  // the last stream may have been destroyed
-    cublasDestroy(own);
+  handle_.reset(handle, [](cublasHandle_t old) {
+    cublasSetStream(old, nullptr);  // the last stream may have been destroyed
+    cublasDestroy(old);
   });
 }
 
 const Cublas& Cublas::of(const Queue& queue) {
-  const Cublas& own = queue.scratch.keep<Cublas>(queue.label);
+  const Cublas& kept = queue.scratch.keep<Cublas>(queue.label);
   // Setting a stream makes cuBLAS forget the workspace.
-  check_cublas(queue.label, cublasSetStream(own.handle(), queue.stream), "cublasSetStream");
-  check_cublas(queue.label, cublasSetWorkspace(own.handle(), own.workspace_, workspace_bytes), "cublasSetWorkspace");
-  return own;
+  check_cublas(queue.label, cublasSetStream(kept.handle(), queue.stream), "cublasSetStream");
+  check_cublas(queue.label, cublasSetWorkspace(kept.handle(), kept.workspace_, workspace_bytes), "cublasSetWorkspace");
+  return kept;
 }
 
 template <class T>
 void Cublas::gemm(const char* label, Op op_a, Op op_b, T alpha, const Strided<const T>& A, const Strided<const T>& B,
                   T beta, const Strided<T>& C, const Batch& batch) const {
   if (C.size() == 0) return;
-  const Native<T> factors[] = {native(alpha), native(beta)};
+  const Native<T> factors[] = {same_bits<Native<T>>(alpha), same_bits<Native<T>>(beta)};
   const Index inner = op_a == Op::none ? A.cols : A.rows;
   const auto one = for_type<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm);
   const auto many = for_type<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched, cublasCgemmStridedBatched,

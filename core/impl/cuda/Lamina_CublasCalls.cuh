@@ -1,4 +1,4 @@
-// From Lamina's types to those of cuBLAS and cuSOLVER.
+// Converts Lamina's types to those of cuBLAS and cuSOLVER.
 #pragma once
 
 #include <cublas_v2.h>
@@ -13,15 +13,6 @@ inline void check_cublas(const char* label, cublasStatus_t status, const char* c
 
 template <class T>
 using Native = std::conditional_t<!is_complex<T>, T, std::conditional_t<sizeof(T) == 8, cuComplex, cuDoubleComplex>>;
-
-template <class T>
-Native<T> native(const T& a) {
-  if constexpr (is_complex<T>) {
-    return {a.re, a.im};
-  } else {
-    return a;
-  }
-}
 
 template <class T>
 auto* data_of(const Strided<T>& a) {

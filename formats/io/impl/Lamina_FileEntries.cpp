@@ -1,3 +1,4 @@
+// Sorts the parsed entries into buckets of rows, and assembles a CSR or a dense matrix from them.
 #include "formats/io/impl/Lamina_FileEntries.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ void with_scalar_type(ScalarKind kind, const Use& use) {
   return kind.single ? use(float{}) : use(double{});
 }
 
-// Keeps repeats in their order.
+// The sort is stable, so that duplicate entries are summed in the order of the file.
 template <class Scalar>
 void sort_by_column(Indices columns, Scalar* values, Index first, Index last) {
   constexpr Index short_row = 48;
@@ -53,7 +54,7 @@ void move_items(void* to, Index to_place, const void* from, Index from_place, In
 
 }  // namespace
 
-// 256 buckets keep the threads busy and each bucket in cache; 16 bits must hold a row within one.
+// 256 buckets keep the threads busy and each bucket in the cache. A bucket has at most 2^16 rows, for 16-bit offsets.
 FileEntries::FileEntries(const FileInput& input, const FileHeader& header, bool for_dense)
     : input_(input),
       workers_(input.request().workers),
@@ -71,7 +72,7 @@ void FileEntries::require_offsets_for(Index count) const {
     input_.fail_at(header_.sizes_line, count, " entries are past the offset type, which ends at ", largest);
 }
 
-// A batch must have more entries than there are buckets, or its table would outweigh them.
+// A batch should have more entries than there are buckets, or its table of buckets would take most of its memory.
 Index FileEntries::piece_bytes() const { return workers_.piece_bytes * std::clamp<Index>(buckets() / 2048, 1, 64); }
 
 Indices FileEntries::columns_of(const EntryBatch& batch) const {
@@ -101,14 +102,14 @@ EntryBatch FileEntries::pack(const std::vector<ListedEntry>& entries) const {
     return batch;
   }
   const bool mirrors = header_.symmetry != Symmetry::general;
-  const auto for_each_image = [&](const auto& visit) {
+  const auto for_each_with_mirror = [&](const auto& visit) {
     for (const ListedEntry& entry : entries) {
       visit(entry, entry.row, entry.column, false);
       if (mirrors && entry.row != entry.column) visit(entry, entry.column, entry.row, true);
     }
   };
   std::vector<std::uint32_t> next(buckets() + 1);
-  for_each_image([&](const ListedEntry&, Index row, Index, bool) { ++next[(row >> shift_) + 1]; });
+  for_each_with_mirror([&](const ListedEntry&, Index row, Index, bool) { ++next[(row >> shift_) + 1]; });
   std::partial_sum(next.begin(), next.end(), next.begin());
   const std::size_t count = next.back();
   const auto first = std::upper_bound(next.begin(), next.end(), 0U) - 1;
@@ -122,7 +123,7 @@ EntryBatch FileEntries::pack(const std::vector<ListedEntry>& entries) const {
   constexpr std::uint32_t no_origin = UINT32_MAX;
   std::vector<std::uint32_t> origins(mirrors ? count : 0, no_origin);
   const Indices columns = columns_of(batch);
-  for_each_image([&](const ListedEntry& entry, Index row, Index column, bool mirrored) {
+  for_each_with_mirror([&](const ListedEntry& entry, Index row, Index column, bool mirrored) {
     const Index place = next[row >> shift_]++;
     batch.rows[place] = static_cast<std::uint16_t>(row & ((Index{1} << shift_) - 1));
     columns.set(place, column);
@@ -154,13 +155,13 @@ void FileEntries::add(Index tasks, const std::function<void(Index, EntryList&)>&
 void FileEntries::add_range(Index first, Index last, const std::function<void(Index, Index, EntryList&)>& list) {
   const Index step = divide_up(piece_bytes(), 32);
   add(divide_up(last - first, step), [&](Index task, EntryList& listed) {
-    const Index own_first = first + task * step;
-    listed.reserve(smaller(step, last - own_first));
-    list(own_first, smaller(own_first + step, last), listed);
+    const Index task_first = first + task * step;
+    listed.reserve(smaller(step, last - task_first));
+    list(task_first, smaller(task_first + step, last), listed);
   });
 }
 
-// Fills the arrays from `start` on, and returns the end, which repeats leave short of the next bucket's start.
+// Writes a bucket's rows from entry `start` on, and returns their end. Summing duplicates may leave a gap after it.
 template <class Scalar>
 Index FileEntries::assemble_bucket(Index bucket, Index start, const HostCsr& csr) const {
   const Index first_row = bucket << shift_;
@@ -170,16 +171,16 @@ Index FileEntries::assemble_bucket(Index bucket, Index start, const HostCsr& csr
   std::vector<Index> next(rows + 1);
   next[0] = start;
   for (const EntryBatch& batch : batches_) {
-    const Segment own = segment(batch, bucket);
-    for (Index e = own.first; e < own.last; ++e) ++next[batch.rows[e] + 1];
+    const Segment range = segment(batch, bucket);
+    for (Index e = range.first; e < range.last; ++e) ++next[batch.rows[e] + 1];
   }
   std::partial_sum(next.begin(), next.end(), next.begin());
   for (const EntryBatch& batch : batches_) {
-    const Segment own = segment(batch, bucket);
-    const Indices own_columns = columns_of(batch);
-    for (Index e = own.first; e < own.last; ++e) {
+    const Segment range = segment(batch, bucket);
+    const Indices batch_columns = columns_of(batch);
+    for (Index e = range.first; e < range.last; ++e) {
       const Index place = next[batch.rows[e]]++;
-      columns.set(place, own_columns[e]);
+      columns.set(place, batch_columns[e]);
       std::memcpy(values + place, batch.values.data() + e * sizeof(Scalar), sizeof(Scalar));
     }
   }
@@ -218,15 +219,15 @@ void FileEntries::close_gaps(HostCsr& csr, const std::vector<Index>& starts, con
   layout.row_map.set(layout.rows, layout.nnz);
 }
 
-// Either triangle may list an entry, but if both did, it would count twice.
+// A symmetric file may list an entry in either triangle. Listing it in both is an error, since it would count twice.
 void FileEntries::check_triangles(const CsrLayout& csr) const {
   std::vector<bool> listed(2 * csr.nnz);  // for each entry: below the diagonal, and above it
   for (const EntryBatch& batch : batches_) {
     ListedEntry twice{0, 0, {}, INT64_MAX};
     std::size_t lower = 0;
     for (Index bucket = batch.first_bucket; bucket + 1 < batch.first_bucket + Index(batch.starts.size()); ++bucket) {
-      const Segment own = segment(batch, bucket);
-      for (Index e = own.first; e < own.last; ++e) {
+      const Segment range = segment(batch, bucket);
+      for (Index e = range.first; e < range.last; ++e) {
         const Index row = (bucket << shift_) + batch.rows[e];
         const Index column = columns_of(batch)[e];
         if (row <= column) continue;
@@ -244,16 +245,16 @@ void FileEntries::check_triangles(const CsrLayout& csr) const {
 }
 
 void FileEntries::free_batches() {
-  [[maybe_unused]] const bool were_many = static_cast<Index>(batches_.size()) > Workers::round;
+  [[maybe_unused]] const bool were_many = static_cast<Index>(batches_.size()) > Workers::tasks_per_round;
   batches_.clear();
 #ifdef __GLIBC__
-  // It would keep blocks of this size, though no large array can use them.
+  // glibc would keep these small blocks, although the large arrays that follow cannot reuse them.
   if (were_many) malloc_trim(0);
 #endif
 }
 
 HostCsr FileEntries::to_csr(const AllocateCsr& allocate) {
-  // An array stores every position.
+  // A dense file gives an entry at every position, so add the zero diagonal that a skew-symmetric one leaves out.
   if (header_.array && header_.symmetry == Symmetry::skew_symmetric) {
     add_range(0, header_.rows, [](Index first, Index last, EntryList& listed) {
       for (Index i = first; i < last; ++i) listed.add({i, i, {}, 0});

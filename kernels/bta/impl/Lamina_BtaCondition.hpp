@@ -1,4 +1,4 @@
-// What an estimate of the condition number needs: products with a factored matrix, and a norm from a few products.
+// The two parts of a condition number estimate: products with a factored matrix, and a 1-norm from a few products.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 namespace Lamina::Impl {
 
-// Above its diagonal, a factor's triangle holds leftovers.
+// Reads a factor's diagonal block with zeros above the diagonal, where its storage holds arbitrary values.
 template <class T>
 struct LowerTriangleOf {
   Strided<T> A;
@@ -18,31 +18,32 @@ struct LowerTriangleOf {
 
 // x = F F^H x. Each block column P of F adds P (P^H x).
 template <class Exec, class T>
-void multiply_by_factors(const Blocks<Exec, T>& arithmetic, const BtaBlocks<T>& L, const Parts<T>& x) {
-  Scratch frame = arithmetic.scratch.nested();
-  const Parts<T> y{L, scratch_matrix<T>(frame, L.rows(), 1)};
-  zero_elements(arithmetic.exec, y.x);
+void multiply_by_factors(const DenseKernels<Exec, T>& dense, const BtaBlocks<T>& L, const BlockVector<T>& x) {
+  Scratch frame = dense.scratch.nested();
+  const BlockVector<T> y{L, scratch_matrix<T>(frame, L.rows(), 1)};
+  zero_elements(dense.exec, y.x);
   for (Index block = 0; block <= L.count; ++block) {
     const bool is_tip = block == L.count;
     const Panel<T> P = is_tip ? Panel<T>{L.tip(), 0} : L.panel(block);
-    Scratch own = frame.nested();
-    const auto triangle = scratch_matrix<T>(own, P.cols, P.cols), weights = scratch_matrix<T>(own, P.cols, 1);
-    assign("Lamina::bta::triangle", arithmetic.exec, triangle, LowerTriangleOf<T>{P});
-    const auto for_each_piece = [&](const Parts<T>& vector, const auto& use) {
+    Scratch panel_frame = frame.nested();
+    const auto triangle = scratch_matrix<T>(panel_frame, P.cols, P.cols),
+               weights = scratch_matrix<T>(panel_frame, P.cols, 1);
+    assign("Lamina::bta::triangle", dense.exec, triangle, LowerTriangleOf<T>{P});
+    const auto for_each_piece = [&](const BlockVector<T>& vector, const auto& use) {
       use(triangle.as_const(), is_tip ? vector.tip() : vector[block]);
       if (is_tip) return;
       if (L.next(block) >= 0) use(P.coupling().as_const(), vector[L.next(block)]);
       use(P.arrow().as_const(), vector.tip());
     };
-    zero_elements(arithmetic.exec, weights);
+    zero_elements(dense.exec, weights);
     for_each_piece(x, [&](const Strided<const T>& piece, const Strided<T>& rows) {
-      arithmetic.gemm(Op::adjoint, Op::none, 1, piece, rows.as_const(), 1, weights);
+      dense.gemm(Op::adjoint, Op::none, 1, piece, rows.as_const(), 1, weights);
     });
     for_each_piece(y, [&](const Strided<const T>& piece, const Strided<T>& rows) {
-      arithmetic.gemm(Op::none, Op::none, 1, piece, weights.as_const(), 1, rows);
+      dense.gemm(Op::none, Op::none, 1, piece, weights.as_const(), 1, rows);
     });
   }
-  copy_elements(arithmetic.exec, y.x.as_const(), x.x);
+  copy_elements(dense.exec, y.x.as_const(), x.x);
 }
 
 // A lower bound on the 1-norm of a Hermitian operator, and seldom far below it, by Hager's method with Higham's extra
@@ -58,7 +59,7 @@ Real<T> estimate_one_norm(const Exec& exec, const Strided<T>& vector, const Appl
     for (const T& element : x) sum += magnitude(element);
     return sum;
   };
-  // Replaces x by its image, and returns by how much that is longer.
+  // Replaces x by A x, and returns the ratio of the new 1-norm to the old.
   const auto growth = [&] {
     const long double before = one_norm();
     copy_bytes<Memory, Kokkos::HostSpace>(exec, vector.data, x.data(), n * sizeof(T));
@@ -69,7 +70,7 @@ Real<T> estimate_one_norm(const Exec& exec, const Strided<T>& vector, const Appl
   };
   R best = growth();
   for (int round = 0; round < 4 && is_finite(best); ++round) {
-    // The image of the signs is the gradient, whose largest element names the most promising column.
+    // A sign(x) is the gradient of the norm, and its largest element points to the most promising column.
     for (T& element : x) element = is_zero(element) ? convert<T>(1) : element / magnitude(element);
     growth();
     const auto largest =
@@ -80,7 +81,7 @@ Real<T> estimate_one_norm(const Exec& exec, const Strided<T>& vector, const Appl
     if (of_column <= best && round > 0) break;
     best = of_column <= best ? best : of_column;
   }
-  // A rising vector of alternating signs finds what cancellation has hidden from the others.
+  // Higham's vector, which grows and alternates in sign, finds a large norm that cancellation hid from the others.
   for (Index i = 0; i < n; ++i) x[i] = convert<T>((i % 2 == 0 ? 1 : -1) * (1 + static_cast<R>(i) / static_cast<R>(n)));
   return larger(best, growth());
 }

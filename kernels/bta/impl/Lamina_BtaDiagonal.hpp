@@ -1,4 +1,4 @@
-// What the diagonal of a factor tells: the log-determinant, and where a factorisation failed.
+// Reductions over the diagonal of a Cholesky factor: the log-determinant, and the block where a factorisation failed.
 #pragma once
 
 #include "core/impl/Lamina_RowSums.hpp"
@@ -10,7 +10,7 @@ namespace Lamina::Impl {
 template <class T>
 using LogSum = typename Squares<Real<T>>::Wide;
 
-// Not finite for any pivot that a failure leaves.
+// The result is not finite for any pivot that a failed factorisation leaves.
 template <class T>
 KOKKOS_FUNCTION LogSum<T> log_of_square(const T& pivot) {
   return 2 * std::log(static_cast<LogSum<T>>(real_part(pivot)));
@@ -30,21 +30,21 @@ struct LogTerms : TermsOf<LogSum<T>, 1> {
 template <class T>
 struct FailureTerms : TermsOf<Index, 1, true> {
   BtaBlocks<T> L;
-  Index tip_block;  // L counts no empty blocks
+  Index tip_block;  // the user's number of blocks; L.count is zero if the blocks are empty
   int* info;
 
   KOKKOS_FUNCTION Index load(Index /*group*/, Index row) const {
     const Real<T> pivot = real_part(L.on_diagonal(row));
-    return pivot > 0 && is_finite(pivot) ? 0 : L.count + 1 - L.turn_of(L.block_of(row));
+    return pivot > 0 && is_finite(pivot) ? 0 : L.count + 1 - L.elimination_step(L.block_of(row));
   }
-  KOKKOS_FUNCTION void add(Index turns_left, Index* most) const { *most = larger(*most, turns_left); }
+  KOKKOS_FUNCTION void add(Index steps_left, Index* most) const { *most = larger(*most, steps_left); }
   KOKKOS_FUNCTION void store(Index /*group*/, const Index* most) const {
-    const Index block = *most == 0 ? -1 : L.turn_of(L.count + 1 - *most);
+    const Index block = *most == 0 ? -1 : L.elimination_step(L.count + 1 - *most);
     *info = static_cast<int>((block == L.count ? tip_block : block) + 1);
   }
 };
 
-// Both, for one end of a pass that keeps no factor.
+// The log-determinant and the first failure so far, for one side of a factorisation that discards its factor.
 template <class T>
 struct RunningSum {
   LogSum<T> sum;

@@ -1,6 +1,8 @@
-// The elements and terms of the dense utilities.
+// The functors of the dense utilities. Those named ...Value compute one element of the result, for `assign`.
 #pragma once
 
+#include "core/impl/Lamina_CpuTuning.hpp"
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/Lamina_RowSums.hpp"
 #include "formats/impl/Lamina_ValueKernels.hpp"
 
@@ -44,7 +46,7 @@ struct GatheredValue {
   }
 };
 
-// How far from the end the first index outside the source lies; zero if there is none.
+// Finds the first index that is out of range. The result is its distance from the end of the list, or zero if none is.
 template <class T, class Integer>
 struct FirstBadIndex : TermsOf<Index, 1, true> {
   GatheredValue<T, Integer> gather;
@@ -90,7 +92,8 @@ struct AddWindow {
 template <class Exec, class T>
 void add_window(const Exec& exec, const StoredMatrix<CsrLayout, ValueArray<T>>& A, Index first_row, Index first_col,
                 const Strided<T>& block) {
-  const Index items = block.size() == 0 ? 0 : smaller<Index>(A.layout.nnz, gpu_schedule<Exec>() ? 1 << 17 : 256);
+  const Index most = gpu_schedule<Exec>() ? GpuTuning::ExtractBlock::work_items : CpuTuning::ExtractBlock::work_items;
+  const Index items = block.size() == 0 ? 0 : smaller<Index>(A.layout.nnz, most);
   for_each_index("Lamina::extract_block", exec, items,
                  AddWindow<T>{scheduled<Exec>(A.layout), A.values.data, first_row, first_col, block, items});
 }

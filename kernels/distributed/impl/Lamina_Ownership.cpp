@@ -1,3 +1,4 @@
+// Works out the partition of a distributed matrix, and the lists for its halo exchange.
 #include "kernels/distributed/impl/Lamina_Ownership.hpp"
 
 #include <algorithm>
@@ -10,7 +11,7 @@ Partition partition_of(const Ranks& ranks, Index rows, Index global_cols, const 
   const std::vector<Index> all = ranks.gather(operation, {rows, global_cols, own_cols ? 1 : 0, own_cols.value_or(0)});
   const auto of = [&](int rank, Field field) { return all[rank * Index{fields} + field]; };
 
-  // From here on every rank looks at the same numbers, and so fails alike.
+  // From here on all ranks check the same numbers, so either all of them throw or none does.
   Partition partition{{}, {0}};
   Ownership& own = partition.own;
   own.global_cols = of(0, its_global_cols);
@@ -85,24 +86,24 @@ OffRankPart off_rank_part(const Partition& partition, const std::vector<Index>& 
   return part;
 }
 
-Demand demand_on(const Ranks& ranks, const Ownership& own, OffRankPart& part) {
+SendList send_list_of(const Ranks& ranks, const Ownership& own, OffRankPart& part) {
   const char* const operation = "DistributedMatrix";
   std::vector<Index> counts(ranks.size());
   for (const Neighbour& owner : part.owners) counts[owner.rank] = owner.count;
   counts = ranks.all_to_all(operation, counts);
-  Demand demand;
+  SendList sends;
   ranks.all_or_none(operation, [&] {
     Index total = 0;
     for (int rank = 0; rank < ranks.size(); ++rank) {
-      if (counts[rank] > 0) demand.users.push_back({rank, counts[rank]});
+      if (counts[rank] > 0) sends.users.push_back({rank, counts[rank]});
       total += counts[rank];
     }
-    demand.elements.resize(total);
+    sends.elements.resize(total);
   });
-  ranks.exchange(operation, messages_of(demand.users, demand.elements.data(), sizeof(Index)),
+  ranks.exchange(operation, messages_of(sends.users, sends.elements.data(), sizeof(Index)),
                  messages_of(part.owners, part.ghosts.data(), sizeof(Index)), [] {});
-  for (Index& element : demand.elements) element -= own.first_col;
-  return demand;
+  for (Index& element : sends.elements) element -= own.first_col;
+  return sends;
 }
 
 }  // namespace Lamina::Impl

@@ -1,8 +1,8 @@
-// The terms of column dots and of norms, for sum_rows.
+// What sum_rows adds up for the dot products of columns, and for each kind of norm.
 #pragma once
 
 #include "core/impl/Lamina_RowSums.hpp"
-#include "kernels/multivector/impl/simd/Lamina_SimdTall.hpp"
+#include "kernels/multivector/impl/simd/Lamina_SimdTallSkinny.hpp"
 
 namespace Lamina::Impl {
 
@@ -37,7 +37,7 @@ struct ColumnDotTerms : PairTerms<T, Real<T>, is_complex<T> ? 2 : 1> {
   bool add_on_host([[maybe_unused]] Index column, [[maybe_unused]] Index first, [[maybe_unused]] Index last,
                    [[maybe_unused]] Real<T>* sums) const {
     if constexpr (is_compiled_scalar<T>) {
-      if (tests_want_portable() || !simd_takes(this->V, this->W)) return false;
+      if (tests_want_portable() || !simd_supports(this->V, this->W)) return false;
       T sum{};
       Simd::add_gram(this->V.block(first, column, last - first, 1), this->W.block(first, column, last - first, 1),
                      &sum);
@@ -51,7 +51,7 @@ struct ColumnDotTerms : PairTerms<T, Real<T>, is_complex<T> ? 2 : 1> {
   }
 };
 
-// The squared length of each column of V, given its image W under the inner product.
+// The squared length of each column of V. W is B V for an inner product with the matrix B, and otherwise V itself.
 template <class T>
 struct SquareTerms : PairTerms<T, typename Squares<Real<T>>::Wide, Squares<Real<T>>::bin_count> {
   using Sum = Squares<Real<T>>;
@@ -74,7 +74,7 @@ struct SquareTerms : PairTerms<T, typename Squares<Real<T>>::Wide, Squares<Real<
   bool add_on_host([[maybe_unused]] Index column, [[maybe_unused]] Index first, [[maybe_unused]] Index last,
                    [[maybe_unused]] Wide* sums) const {
     if constexpr (is_compiled_scalar<T>) {
-      if (tests_want_portable() || !simd_takes(this->V, this->W)) return false;
+      if (tests_want_portable() || !simd_supports(this->V, this->W)) return false;
       const Sum sum =
           Simd::squares(this->V.block(first, column, last - first, 1), this->W.block(first, column, last - first, 1));
       for (int bin = 0; bin < Sum::bin_count; ++bin) sums[bin] += sum.bins[bin];

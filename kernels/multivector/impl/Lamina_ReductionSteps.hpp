@@ -1,11 +1,11 @@
-// The operations of Lamina_Reductions.hpp, on plain operands.
+// Implements Lamina_Reductions.hpp on raw pointers and strides, so that one instantiation serves all View types.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_VectorArguments.hpp"
 
 namespace Lamina::Impl {
 
-// The column that forms a complex vector with column j: j - 1, j + 1, or j itself if there is none.
+// A real eigensolver stores a complex vector in two columns. Returns the other column of j's pair, or j if it has none.
 template <class R>
 KOKKOS_FUNCTION Index partner_of(const Strided<const R>& imag, Index j) {
   if (imag.rows == 0) return j;
@@ -15,10 +15,10 @@ KOKKOS_FUNCTION Index partner_of(const Strided<const R>& imag, Index j) {
   return imag(j) != 0 ? j + 1 : j;
 }
 
-// Finite columns can be too long for their type; scaled by this, none is.
+// The length of a finite column can overflow its type, but never after it is scaled by this factor.
 inline constexpr double length_shrink = 0x1p-40;
 
-// The lengths, and in a second column the same after shrinking.
+// Gives the length of each column of V in column 0, and that length times length_shrink in column 1.
 template <class R>
 struct ColumnLength {
   const Squares<R>* squares;
@@ -73,7 +73,7 @@ struct ReductionSteps {
   static void normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& V,
                         const StagedOperand<const R>* imag, bool imag_on_host);
 
-  // For callers that have made the checks.
+  // The same as `norm`, for callers that have already checked the operands. The result stays in device memory.
   static void find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind, R* result);
 
  private:
@@ -98,7 +98,7 @@ void ReductionSteps<Exec, T>::dot(const Exec& exec, const Basis<T>& basis, const
   checks.output("h", h).shape(basis.V.cols, w.cols, "the columns of V and of w");
   if (h.size() == 0) return;
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, h);
+  const auto place = device_buffer_for(scratch, h);
   basis.for_images(exec, scratch, w, [&](Index first, const Strided<const T>& image) {
     TallSkinnyKernels<Exec, T>::gram(exec, scratch, {basis.V, image, place.columns(first, image.cols)});
   });
@@ -113,7 +113,7 @@ void ReductionSteps<Exec, T>::column_dots(const Exec& exec, const Basis<T>& basi
   checks.input("V", basis.V).input("W", W).shape(basis.V.rows, basis.V.cols, "like V");
   checks.output("d", d).shape(W.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, d);
+  const auto place = device_buffer_for(scratch, d);
   basis.for_images(exec, scratch, W, [&](Index first, const Strided<const T>& image) {
     sum_rows("Lamina::column_dots", exec, scratch, W.rows, image.cols,
              ColumnDotTerms<T>{{{}, basis.V.columns(first, image.cols), image}, place.block(first, 0, image.cols, 1)});
@@ -129,7 +129,7 @@ void ReductionSteps<Exec, T>::column_norms(const Exec& exec, const Basis<T>& bas
       .output("d", d)
       .shape(basis.V.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, d);
+  const auto place = device_buffer_for(scratch, d);
   assign("Lamina::norm::roots", exec, place, ColumnLength<R>{squares_of(exec, scratch, basis), basis.V.cols});
   stage_out(exec, scratch, place, d);
 }
@@ -168,7 +168,7 @@ void ReductionSteps<Exec, T>::norm(const Exec& exec, const Basis<T>& basis, Norm
   }
   basis.template checks<Exec>("norm").input("V", basis.V).output("result", result);
   Scratch scratch = scratch_of(exec);
-  const auto place = device_place_of(scratch, result);
+  const auto place = device_buffer_for(scratch, result);
   find_norm(exec, scratch, basis, kind, place.data);
   stage_out(exec, scratch, place, result);
 }

@@ -1,16 +1,16 @@
-// Backward substitution with a narrow triangle, for many vectors. A block of threads solves a few of them, with a
-// thread for each unknown. Its warps solve their 32 unknowns in turn, and the warps before them subtract the result.
+// Backward substitution with a small triangular matrix, for many vectors. A block of threads solves a few vectors, with
+// a thread for each unknown. From last to first, each warp solves its 32 unknowns, and earlier warps subtract them.
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {
 
 constexpr int width = most_panel_columns;
 
-// As many as the registers hold, beside a thread's 32 elements of the triangle.
 template <class T>
-constexpr int vectors_per_block = sizeof(T) > 8 ? 4 : 8;
+constexpr int vectors_per_block = sizeof(T) > 8 ? GpuTuning::Blocks::substituted_complex_double_vectors
+                                                : GpuTuning::Blocks::substituted_vectors;
 
 // U = L^T with each row divided by its diagonal element, and zeros from the diagonal down and past the end of L. In
 // this form neighbouring threads read neighbouring elements, and no division lies between two unknowns.
@@ -22,9 +22,9 @@ __global__ void scale_and_transpose(const Strided<const T> L, T* U) {
 }
 
 template <class T>
-__device__ __forceinline__ T from_lane(const T& own, int lane) {
-  return from_parts<T>(__shfl_sync(all_lanes, real_part(own), lane),
-                       is_complex<T> ? __shfl_sync(all_lanes, imag_part(own), lane) : Real<T>{});
+__device__ __forceinline__ T from_lane(const T& value, int lane) {
+  return from_parts<T>(__shfl_sync(all_lanes, real_part(value), lane),
+                       is_complex<T> ? __shfl_sync(all_lanes, imag_part(value), lane) : Real<T>{});
 }
 
 // X = L^-T X, or L^-H X if it `conjugates`, which it does by conjugating X before and after.
@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(width)
 }  // namespace
 
 template <class T>
-void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, const Strided<T>& S) {
+void Libraries<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const {
   const auto threads = static_cast<int>(round_up(L.rows, warp_size));
   T* const U = queue.scratch.get<T>(width * width);
   launch(queue, scale_and_transpose<T>, threads, threads, 0, L, U);
@@ -91,7 +91,7 @@ void substitute_on_both_sides(const Queue& queue, const Strided<const T>& L, con
 }
 
 #define LAMINA_COMPILE(T) \
-  template void substitute_on_both_sides(const Queue&, const Strided<const T>&, const Strided<T>&);
+  template void Libraries<T>::solve_on_both_sides(const Strided<const T>&, const Strided<T>&) const;
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

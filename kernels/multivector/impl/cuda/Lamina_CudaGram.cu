@@ -1,23 +1,23 @@
-// V^H W for few columns. A block streams tiles of rows through shared memory. Each thread keeps a small tile of the
-// result in registers, and takes every `slices`th row.
+// The CUDA kernels for H = V^H W with few columns. A block of threads streams tiles of rows through shared memory. Each
+// thread accumulates a small part of H in registers, from one in every `slices` rows of a tile.
 #include <cuda_pipeline.h>
 
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTall.hpp"
+#include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {
 
-constexpr int threads = 256;
-constexpr int tile_bytes = 32 << 10;  // two for each block leave the L1 cache room for the loads in flight
+using Tuning = GpuTuning::GramProduct;
+constexpr int threads = Tuning::threads;
 
 struct GramPlan {
-  int down;    // threads' tiles along the rows of H
-  int across;  // and along its columns
+  int down;    // the number of threads that divide the rows of H
+  int across;  // the number that divide its columns
   int slices;  // a power of two
   int rows;    // of a tile in shared memory; a power of two, at most `threads`
   int pitch;
-  int first_of_w;  // zero if W is V
+  int first_of_w;  // the column of the tile where W starts; zero if W is V
   int columns;
   Index tiles;
   int parts;  // partial sums for each element of H
@@ -48,10 +48,11 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
   const auto stage_at = [&](int stage) { return shared + stage * plan.columns * plan.pitch; };
   const auto fetch = [&](Index tile, int stage) {
     if (tile < plan.tiles) {
-      const int own = threadIdx.x & (plan.rows - 1);
-      fetch_columns(g.V, tile * plan.rows + own, plan, stage_at(stage) + own);
+      const int tile_row = threadIdx.x & (plan.rows - 1);
+      fetch_columns(g.V, tile * plan.rows + tile_row, plan, stage_at(stage) + tile_row);
       if (plan.first_of_w > 0)
-        fetch_columns(g.W, tile * plan.rows + own, plan, stage_at(stage) + plan.first_of_w * plan.pitch + own);
+        fetch_columns(g.W, tile * plan.rows + tile_row, plan,
+                      stage_at(stage) + plan.first_of_w * plan.pitch + tile_row);
     }
     __pipeline_commit();
   };
@@ -109,9 +110,9 @@ __global__ void __launch_bounds__(threads, 2) gram_tiles(const Gram<T> g, const 
   }
 }
 
-// For the fewest columns, a thread has all of H and reads its rows itself.
+// For the fewest columns, each thread accumulates all of H, and reads its rows directly from global memory.
 template <class T, int Cols, int Rows>
-__global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index tiles, int early, T* partial_sums) {
+__global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index tiles, int prefetched, T* partial_sums) {
   __shared__ T of_warp[Cols * Cols][threads / warp_size];
   const auto for_elements = [&](Index tile, const auto& visit) {
     const Index row = tile * (threads * Rows) + threadIdx.x;
@@ -127,7 +128,7 @@ __global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index t
     }
   };
 #pragma unroll 1
-  for (Index tile = blockIdx.x; tile < early; tile += gridDim.x)
+  for (Index tile = blockIdx.x; tile < prefetched; tile += gridDim.x)
     for_elements(tile, [](int, int, const T* element) { prefetch(element); });
   await_predecessor();
   T sums[Cols * Cols] = {};
@@ -155,7 +156,7 @@ __global__ void __launch_bounds__(threads, 2) gram_rows(const Gram<T> g, Index t
   partial_sums[(j * g.V.cols + i) * gridDim.x + blockIdx.x] = sum;
 }
 
-// A block for each element of H.
+// Adds up the partial sums, with one block of threads for each element of H.
 template <class T>
 __global__ void __launch_bounds__(threads) sum_of_parts(const T* partial_sums, int parts, const Strided<T> H) {
   await_predecessor();
@@ -177,7 +178,7 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   plan.across = static_cast<int>(divide_up(m, Across));
   plan.first_of_w = same_elements(g.V, g.W) ? 0 : k;
   plan.columns = plan.first_of_w + m;
-  plan.rows = smaller(threads, power_of_two_below(tile_bytes / (plan.columns * static_cast<int>(sizeof(T)))));
+  plan.rows = smaller(threads, power_of_two_below(Tuning::tile_bytes / (plan.columns * static_cast<int>(sizeof(T)))));
   plan.slices = smaller(plan.rows, power_of_two_below(threads / (plan.down * plan.across)));
   plan.pitch = plan.rows + plan.slices % warp_size;
   plan.tiles = divide_up(g.V.rows, plan.rows);
@@ -191,27 +192,28 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   add_up_parts(queue, partial_sums, plan.parts, g.H);
 }
 
-template <int Cols, int Rows, class T>
+template <class Size, class T>
 void launch_gram_rows(const Queue& queue, const Gram<T>& g) {
-  constexpr int rows = rows_for<T>(Rows);
-  const auto kernel = gram_rows<T, Cols, rows>;
+  constexpr int rows = rows_for<T>(Size::rows);
+  const auto kernel = gram_rows<T, Size::columns, rows>;
   const Index tiles = divide_up(g.V.rows, threads * rows);
   const Index blocks = equal_shares(tiles, resident_blocks(queue, kernel, threads, 0));
   T* partial_sums = queue.scratch.get<T>(g.H.size() * blocks);
-  launch(queue, kernel, blocks, threads, 0, g, tiles, early_tiles<T>(tiles, threads * rows * (g.V.cols + g.W.cols)),
-         partial_sums);
+  launch(queue, kernel, blocks, threads, 0, g, tiles,
+         prefetched_tiles<T>(tiles, threads * rows * (g.V.cols + g.W.cols)), partial_sums);
   add_up_parts(queue, partial_sums, blocks, g.H);
 }
 
 template <class T>
 void gram_of_blocks(const Queue& queue, const Gram<T>& g) {
   const Index widest = larger(g.V.cols, g.W.cols);
-  if (widest <= 2) return launch_gram_rows<2, 4>(queue, g);
-  if (widest <= 4) return launch_gram_rows<4, 2>(queue, g);
+  if (widest <= Tuning::Tiny::columns) return launch_gram_rows<Tuning::Tiny>(queue, g);
+  if (widest <= Tuning::Small::columns) return launch_gram_rows<Tuning::Small>(queue, g);
   if constexpr (std::is_same_v<T, double>) {
     if (has_double_tensor_cores(queue.device)) return gram_on_tensor_cores(queue, g);
   }
-  launch_gram<4, sizeof(T) == 16 ? 2 : 4>(queue, g);
+  constexpr int across = sizeof(T) == 16 ? Tuning::complex_double_thread_columns : Tuning::thread_columns;
+  launch_gram<Tuning::thread_rows, across>(queue, g);
 }
 
 }  // namespace
@@ -224,10 +226,10 @@ void add_up_parts(const Queue& queue, const T* partial_sums, Index parts, const 
 template <class T>
 void gram(const Queue& queue, const Gram<T>& g) {
   if (g.W.cols > 1) return gram_of_blocks(queue, g);
-  const Index batch = divide_up(g.V.cols, divide_up(g.V.cols, most_sweep_columns));
+  const Index batch = divide_up(g.V.cols, divide_up(g.V.cols, most_projection_columns));
   for (Index first = 0; first < g.V.cols; first += batch) {
     const Index count = smaller(batch, g.V.cols - first);
-    sweep(queue, Sweep<T>{{g.V.columns(first, count), g.W, g.H.block(first, 0, count, 1), g.wanted}});
+    project(queue, ProjectionPass<T>{{g.V.columns(first, count), g.W, g.H.block(first, 0, count, 1), g.wanted}});
   }
 }
 

@@ -1,16 +1,16 @@
-// Picks the kernel for a tall and skinny product whose operands have been checked.
+// Chooses a tuned or a portable kernel for each product of tall and skinny matrices: many rows, and few columns.
 #pragma once
 
 #include "kernels/multivector/impl/Lamina_ColumnSums.hpp"
-#include "kernels/multivector/impl/Lamina_TallOnHost.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOnHost.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include "kernels/multivector/impl/Lamina_TallOnCuda.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOnCuda.hpp"
 #endif
 
 namespace Lamina::Impl {
 
-// The kernels that the operations on multivectors are made of. They are compiled apart from those.
+// The building blocks of the multivector operations, whose callers have checked the operands. They compile separately.
 template <class Exec, class T>
 struct TallSkinnyKernels {
   static void gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g);
@@ -22,8 +22,8 @@ struct TallSkinnyKernels {
 
 template <class Exec, class T>
 void TallSkinnyKernels<Exec, T>::gram(const Exec& exec, const Scratch& scratch, const Gram<T>& g) {
-  if (g.H.size() == 0) return;
-  if (g.V.rows == 0 || !try_tuned(exec, scratch, g)) portable_gram(exec, scratch, g);
+  if (g.H.size() == 0 || (g.V.rows > 0 && try_tuned(exec, scratch, g))) return;
+  g.W.cols == 1 ? portable_gram<1>(exec, scratch, g) : portable_gram<4>(exec, scratch, g);
 }
 
 template <class Exec, class T>

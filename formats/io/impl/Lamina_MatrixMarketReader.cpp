@@ -1,3 +1,4 @@
+// Reads Matrix Market files, in coordinate or array format.
 #include <deque>
 
 #include "formats/io/impl/Lamina_FormatReaders.hpp"
@@ -52,7 +53,8 @@ void read_market_sizes(TextLines& lines, FileHeader& header) {
   if (!header.array) header.listed = line.integer("the number of entries");
   line.expect_end("the sizes");
   complete_header(lines.input(), header);
-  lines.input().require_room(sizes->number, header.listed, 2 * (header.parts() + (header.array ? 0 : 2)), "entries");
+  lines.input().require_bytes_for(sizes->number, header.listed, 2 * (header.parts() + (header.array ? 0 : 2)),
+                                  "entries");
 }
 
 // Some readers drop a value on the line of a pattern, and others keep it. They agree only if it is 1.
@@ -66,7 +68,7 @@ void finish_pattern_line(LineParser& line) {
   line.expect_end("the value");
 }
 
-// Takes the rest of the line.
+// Parses the value, and checks that nothing follows it on the line.
 Complex<double> parse_market_value(LineParser& line, const MarketHeader& header) {
   if (header.field == Field::pattern) {
     finish_pattern_line(line);
@@ -104,7 +106,7 @@ struct ListedValue {
   Index line;
 };
 
-// The values of an array, up to the end of the file or the most that are asked for.
+// Reads the values of a dense file, until it ends or `most` have been read.
 std::deque<ListedValue> read_array_values(TextLines& lines, const MarketHeader& header, Index most, Index piece_bytes) {
   std::deque<ListedValue> values;
   for (Index done = 0; done < most;) {
@@ -167,7 +169,7 @@ void read_market_entries(TextLines& lines, const MarketHeader& header, FileEntri
 
 }  // namespace
 
-std::optional<OpenedFile> open_market(TextLines& lines, const TextLine& first) {
+std::optional<OpenedFile> open_matrix_market(TextLines& lines, const TextLine& first) {
   LineParser banner(lines.input(), first);
   const std::string name = lower_case(banner.word("the banner"));
   if (name != "%%matrixmarket" && name != "%matrixmarket") return std::nullopt;

@@ -1,8 +1,9 @@
+// Calls cuBLAS and cuSOLVER for the operations of DenseKernels.
 #include <cusolverDn.h>
 
 #include "core/impl/cuda/Lamina_CublasCalls.cuh"
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 
 namespace Lamina::Impl::Cuda {
 namespace {
@@ -17,9 +18,9 @@ struct Cusolver {
   Cusolver(Arena& /*arena*/, const char* label) {
     cusolverDnHandle_t created = nullptr;
     check_cusolver(label, cusolverDnCreate(&created), "cusolverDnCreate");
-    handle.reset(created, [](cusolverDnHandle_t own) {
-      cusolverDnSetStream(own, nullptr);  // the last stream may have been destroyed
-      cusolverDnDestroy(own);
+    handle.reset(created, [](cusolverDnHandle_t old) {
+      cusolverDnSetStream(old, nullptr);  // the last stream may have been destroyed
+      cusolverDnDestroy(old);
     });
   }
 };
@@ -37,13 +38,14 @@ void potrf(const Queue& queue, const Strided<T>& A) {
   const auto query = for_type<T>(cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize, cusolverDnCpotrf_bufferSize,
                                  cusolverDnZpotrf_bufferSize);
   const auto call = for_type<T>(cusolverDnSpotrf, cusolverDnDpotrf, cusolverDnCpotrf, cusolverDnZpotrf);
-  int room = 0;
-  check_cusolver(queue.label, query(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), &room),
+  int work_size = 0;
+  check_cusolver(queue.label,
+                 query(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), &work_size),
                  "cuSOLVER's potrf");
-  auto* work = queue.scratch.get<Native<T>>(room);
+  auto* work = queue.scratch.get<Native<T>>(work_size);
   int* info = queue.scratch.get<int>(1);
   check_cusolver(queue.label,
-                 call(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), work, room, info),
+                 call(handle, CUBLAS_FILL_MODE_LOWER, A.rows, data_of(A), leading_dimension(A), work, work_size, info),
                  "cuSOLVER's potrf");
   launch(queue, mark_failure<T>, 1, 1, 0, info, A.data);
 }
@@ -58,8 +60,7 @@ void Libraries<T>::gemm(Op op_a, Op op_b, Real<T> alpha, const Strided<const T>&
 
 template <class T>
 void Libraries<T>::herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, const Strided<T>& C) const {
-  // A small triangle does not fill the GPU, and gemm alone splits a long sum among blocks.
-  if (C.rows <= 512) return gemm(Op::none, Op::adjoint, alpha, A, A, beta, C);
+  if (C.rows <= GpuTuning::Blocks::most_rows_for_herk_by_gemm) return gemm(Op::none, Op::adjoint, alpha, A, A, beta, C);
   check_cublas(queue.label,
                for_type<T>(cublasSsyrk, cublasDsyrk, cublasCherk, cublasZherk)(
                    Cublas::of(queue).handle(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, C.rows, A.cols, &alpha, data_of(A),
@@ -69,7 +70,7 @@ void Libraries<T>::herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, 
 
 template <class T>
 void Libraries<T>::solve(Op op, const Strided<const T>& L, const Strided<T>& B) const {
-  const Native<T> one = native(convert<T>(1));
+  const auto one = same_bits<Native<T>>(convert<T>(1));
   check_cublas(
       queue.label,
       for_type<T>(cublasStrsm, cublasDtrsm, cublasCtrsm, cublasZtrsm)(
@@ -81,11 +82,6 @@ void Libraries<T>::solve(Op op, const Strided<const T>& L, const Strided<T>& B) 
 template <class T>
 void Libraries<T>::factor(const Strided<T>& panel) const {
   panel.rows == panel.cols ? potrf(queue, panel) : factor_narrow_panel(queue, panel);
-}
-
-template <class T>
-void Libraries<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const {
-  substitute_on_both_sides(queue, L, S);
 }
 
 #define LAMINA_COMPILE(T) template struct Libraries<T>;

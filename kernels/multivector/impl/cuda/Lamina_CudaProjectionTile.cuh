@@ -1,24 +1,24 @@
-// What the kernels for V^H w and for Gram-Schmidt share. A block works on a tile of rows at a time. Its warps form
-// teams; the warps of a team, its groups, have the same rows and split the columns.
+// The code shared by the CUDA kernels for V^H w and Gram-Schmidt. A block of threads works on a tile of rows at a time.
+// Its warps form teams that split the rows. Within a team, a warp's `group` number picks its columns.
 #pragma once
 
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
-#include "kernels/multivector/impl/cuda/Lamina_CudaTall.hpp"
+#include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
 namespace Lamina::Impl::Cuda {
 
-// The sums that blocks leave for each other.
+// The partial sums of all blocks of threads, in global memory.
 template <class T>
 struct BlockSums {
-  T* dots;  // block after block
+  T* dots;  // one for each column of V, for one block after another
   Squares<Real<T>>* squares;
-  Squares<Real<T>>* all_squares = nullptr;  // where add_up leaves their sum, if anywhere
+  Squares<Real<T>>* all_squares = nullptr;  // if set, add_up stores the sum of `squares` here
 };
 
-// One thread of those that share a column has its total.
+// The sums over all blocks. For each column, exactly one thread receives its dot product.
 template <class T>
 struct Total {
-  int column;  // negative in the others
+  int column;  // negative in a thread that has no dot product
   T dot;
   Real<T> norm;
 };
@@ -60,9 +60,9 @@ struct Tile {
   const int group = warp % shape.groups;
   const int first_row = warp / shape.groups * rows * warp_size + lane;  // within a tile
   int cols = (k - group + shape.groups - 1) / shape.groups;
-  int turn = 0;
+  int parity = 0;
 
-  // Calls visit(c, r, element) for this thread's elements in the first `left` rows from `row`, which is its first.
+  // Calls visit(c, r, element) for this thread's elements of V. Its first row is `row`, and `left` rows remain.
   template <class Visit>
   __device__ __forceinline__ void for_elements(const Strided<const T>& V, Index row, int left,
                                                const Visit& visit) const {
@@ -82,22 +82,22 @@ struct Tile {
     __syncwarp();
   }
 
-  // w += V factors. The first group brings w, the others zeros; all get the result.
+  // w += V factors. Group 0 must pass w and the other groups zeros; all of them receive the result.
   __device__ __forceinline__ void update(const T (&v)[Cols][rows], T (&w)[rows], int left) {
 #pragma unroll
     for (int place = 0; place < Cols * rows; ++place)
       w[place % rows] += v[place / rows][place % rows] * shared.factors[warp][place / rows];
     if (shape.groups > 1) {
-      turn ^= 1;
+      parity ^= 1;
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
-        shared.exchange[turn][warp][r][lane] = w[r];
+        shared.exchange[parity][warp][r][lane] = w[r];
         w[r] = T{};
       }
       __syncthreads();
       for (int other = warp - group; other < warp - group + shape.groups; ++other) {
 #pragma unroll
-        for (int r = 0; r < rows; ++r) w[r] += shared.exchange[turn][other][r][lane];
+        for (int r = 0; r < rows; ++r) w[r] += shared.exchange[parity][other][r][lane];
       }
     }
 #pragma unroll
@@ -112,7 +112,7 @@ struct Tile {
       dots[place / rows] += conjugate(v[place / rows][place % rows]) * w[place % rows];
   }
 
-  // Only the first group has squares.
+  // Stores this block's partial sums. Only the warps of group 0 contribute squares.
   __device__ __forceinline__ void store_sums(const T (&dots)[Cols], Squares<Real<T>> squares, bool has_squares,
                                              const BlockSums<T>& to) const {
     T* const of_team = &shared.exchange[0][0][0][0];
@@ -136,7 +136,7 @@ struct Tile {
     }
   }
 
-  // Once all blocks have stored their sums.
+  // Adds up the partial sums of all blocks, which must have been stored by now.
   __device__ __forceinline__ Total<T> add_up(const BlockSums<T>& from, bool has_dots, bool has_squares) const {
     T* const of_thread = &shared.exchange[0][0][0][0];
     const int slices = blockDim.x / k;
@@ -146,7 +146,8 @@ struct Tile {
         squares.bins[bin] += load_bypassing_l1(from.squares[block].bins + bin);
     }
     T sum{};
-    constexpr int batch = sizeof(T) == 16 ? 10 : 18;
+    constexpr int batch =
+        sizeof(T) == 16 ? GpuTuning::Projection::complex_double_sum_batch : GpuTuning::Projection::sum_batch;
     for (unsigned first = threadIdx.x; first < gridDim.x * k && has_dots && threadIdx.x < slices * k;
          first += batch * slices * k) {
       T terms[batch] = {};
@@ -161,12 +162,13 @@ struct Tile {
     if (has_squares) squares = warp_sum_bins(squares);
     if (lane == 0) shared.squares[warp] = squares;
     __syncthreads();
-    const int sharers = smaller(warp_size, 1 << (31 - __clz(slices)));  // neighbouring lanes that take a column
-    const int column = threadIdx.x / sharers;
+    const int lanes_per_column = smaller(warp_size, 1 << (31 - __clz(slices)));
+    const int column = threadIdx.x / lanes_per_column;
     sum = T{};
-    for (int slice = threadIdx.x % sharers; slice < slices && column < k; slice += sharers)
+    for (int slice = threadIdx.x % lanes_per_column; slice < slices && column < k; slice += lanes_per_column)
       sum += of_thread[slice * k + column];
-    Total<T> total{has_dots && column < k && threadIdx.x % sharers == 0 ? column : -1, warp_sum(sum, 1, sharers), 0};
+    Total<T> total{has_dots && column < k && threadIdx.x % lanes_per_column == 0 ? column : -1,
+                   warp_sum(sum, 1, lanes_per_column), 0};
     if (has_squares) {
       squares = warp_sum_bins(lane < blockDim.x / warp_size ? shared.squares[lane] : Squares<Real<T>>{});
       if (from.all_squares != nullptr && threadIdx.x == 0) *from.all_squares = squares;
@@ -177,9 +179,10 @@ struct Tile {
 };
 
 template <class T>
-__device__ __forceinline__ void judge_total(const ReorthogonalizationRule<T>& judge, const Total<T>& total) {
-  const auto projected = block_sum<Real<T>>(total.column >= 0 ? judge.take(total.column, total.dot, total.norm) : 0);
-  if (threadIdx.x == 0) judge.conclude(projected, total.norm);
+__device__ __forceinline__ void apply_rule_to_total(const ReorthogonalizationRule<T>& rule, const Total<T>& total) {
+  const auto projected =
+      block_sum<Real<T>>(total.column >= 0 ? rule.record_coefficient(total.column, total.dot, total.norm) : 0);
+  if (threadIdx.x == 0) rule.decide(projected, total.norm);
 }
 
 }  // namespace Lamina::Impl::Cuda

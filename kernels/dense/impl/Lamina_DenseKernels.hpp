@@ -1,5 +1,5 @@
-// Arithmetic on column-major blocks: by BLAS and LAPACK on the host, by cuBLAS, cuSOLVER and a tuned kernel on CUDA,
-// or portably.
+// Products, triangular solves, Cholesky factorisation and inversion of dense column-major matrices. They use BLAS and
+// LAPACK on the host; cuBLAS, cuSOLVER and tuned kernels on CUDA; and portable kernels elsewhere.
 #pragma once
 
 #include "core/impl/Lamina_Backend.hpp"
@@ -7,10 +7,10 @@
 #include "kernels/dense/impl/Lamina_DenseValues.hpp"
 #include "kernels/dense/impl/Lamina_Lapack.hpp"
 #include "kernels/dense/impl/Lamina_MirrorTiles.hpp"
-#include "kernels/dense/impl/Lamina_PortableBlocks.hpp"
+#include "kernels/dense/impl/Lamina_PortableDense.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include "kernels/dense/impl/cuda/Lamina_CudaBlocks.hpp"
+#include "kernels/dense/impl/cuda/Lamina_CudaDense.hpp"
 #endif
 
 namespace Lamina::Impl {
@@ -21,7 +21,7 @@ inline constexpr bool has_lapack = true;
 inline constexpr bool has_lapack = false;
 #endif
 
-// A task for try_tuned: call(library), where the library is Lapack or Cuda::Libraries.
+// A task for try_tuned, which runs call(library) with the back end's library: Lapack or Cuda::Libraries.
 template <class T, class Call>
 struct LibraryCall {
   const char* label;
@@ -44,7 +44,7 @@ IfCompiled<T> run_tuned(const CudaBackend& cuda, const LibraryCall<T, Call>& tas
 #endif
 
 template <class Exec, class T>
-struct Blocks {
+struct DenseKernels {
   using Input = Strided<const T>;
   using R = Real<T>;
 
@@ -86,19 +86,18 @@ struct Blocks {
     solve_part(1 - first);
   }
 
-  // The square at the top of the panel becomes its Cholesky factor L, of which only the lower triangle counts; the
-  // rows below are multiplied by L^-H. A failure leaves NaN or Inf on the diagonal.
+  // Factors a panel: a square with further rows below it. The lower triangle of the square becomes its Cholesky factor
+  // L, and the rows below are multiplied by L^-H. A failure leaves NaN or Inf on the diagonal.
   void factor(const Strided<T>& panel) const {
     const Index n = panel.cols;
     if (n == 0) return;
-    const Index width = widest(on_host<Exec> || panel.rows == n);
+    const Index width = panel_width(on_host<Exec> || panel.rows == n);
     if (n > width) {
       const Index half = first_half(n, width);
       factor(panel.columns(0, half));
       const auto left = panel.block(half, 0, panel.rows - half, half).as_const();
       const auto right = panel.block(half, half, panel.rows - half, n - half);
-      // For a narrow half, a second call costs more than the work above the diagonal.
-      const Index square = right.cols > 512 ? right.cols : 0;
+      const Index square = right.cols > GpuTuning::Blocks::most_columns_in_one_update ? right.cols : 0;
       herk(-1, left.block(0, 0, square, half), 1, right.block(0, 0, square, square));
       gemm(Op::none, Op::adjoint, -1, left.block(square, 0, left.rows - square, half),
            left.block(0, 0, right.cols, half), 1, right.block(square, 0, right.rows - square, right.cols));
@@ -110,8 +109,8 @@ struct Blocks {
     }
   }
 
-  // Takes a panel L of a factor, and a panel S that holds the identity above -(the inverse's later rows and columns)
-  // (L's lower rows). Makes S those columns of the inverse.
+  // Computes the columns S of the inverse that match a panel L of the factor. On entry the top square of S is the
+  // identity, and its other rows are -Z B, where Z is the trailing part of the inverse and B is the lower rows of L.
   //
   // This is Takahashi's recursion, on a few columns at a time. It is as accurate as the factor because it leaves a
   // small residual in L^H S L. A product with the triangle's inverse, or a square copied from one of its triangles,
@@ -119,7 +118,7 @@ struct Blocks {
   void invert(const Input& L, const Strided<T>& S) const {
     const Index n = L.cols;
     if (n == 0) return;
-    const Index width = widest(false);
+    const Index width = panel_width(false);
     const auto rows = [](const auto& A, Index first, Index last) { return A.block(first, 0, last - first, A.cols); };
     if (n <= width) {
       const auto square = rows(S, 0, n);
@@ -147,8 +146,8 @@ struct Blocks {
     return {op == Op::none ? A : A.transposed(), op == Op::adjoint};
   }
 
-  // The columns that are not halved: any number where a library is asked to take all, or else a narrow panel's.
-  static Index widest(bool all_at_once) {
+  // The widest panel that is not split in two. There is no limit if `all_at_once` is set and a library is there.
+  static Index panel_width(bool all_at_once) {
     using AnyCall = LibraryCall<T, void (*)()>;
     if (!has_tuned_kernel<Exec, AnyCall> || tests_want_portable()) return portable_width;
     return all_at_once ? max_int32 : on_host<Exec> ? portable_width : GpuTuning::Blocks::panel_columns;

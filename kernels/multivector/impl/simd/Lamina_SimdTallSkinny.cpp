@@ -1,6 +1,6 @@
-// The kernels see complex columns as real ones of twice the length. The product with a complex number then is a
-// combination of two real columns, v and i v; and v^H w is the pair of their dot products with w.
-#include "kernels/multivector/impl/simd/Lamina_SimdTall.hpp"
+// The SIMD kernels of the tall and skinny products. They treat a complex column v as a real one of twice the length. A
+// multiple of v then combines the real columns v and i v, and v^H w is the pair of their dot products with w.
+#include "kernels/multivector/impl/simd/Lamina_SimdTallSkinny.hpp"
 
 #include <cstring>
 #include <limits>
@@ -14,7 +14,9 @@ namespace {
 template <class T>
 constexpr int parts = is_complex<T> ? 2 : 1;
 
-// Vectors go by reference: by value, their calling convention would depend on the instruction set.
+using TileSize = CpuTuning::RegisterTile;
+
+// SIMD vectors are passed by reference, because by value the calling convention would depend on the instruction set.
 template <class R, int Bytes>
 struct Lanes {
   using Vector __attribute__((vector_size(Bytes))) = R;
@@ -36,7 +38,7 @@ struct Lanes {
     to = Vector{from[Lane ^ 1]...} * Vector{R(Lane % 2 == 0 ? -1 : 1)...};
   }
 
-  // Loads the real columns that stand for a column of T.
+  // Loads from a column v and, if T is complex, also computes i v.
   template <class T, bool Whole>
   static LAMINA_INLINE void load_parts(Vector* to, const R* from, Index count) {
     load<Whole>(to[0], from, count);
@@ -60,7 +62,7 @@ LAMINA_INLINE const Real<T>* reals(const Strided<const T>& a, Index column) {
   return reinterpret_cast<const Real<T>*>(a.data + column * a.col_stride);
 }
 
-// Rows x Cols elements of H, in registers.
+// Accumulates Rows x Cols elements of H in registers.
 template <class T, int Bytes, int Rows, int Cols>
 struct GramTile {
   using L = Lanes<Real<T>, Bytes>;
@@ -100,7 +102,7 @@ struct GramTile {
 struct AddGram {
   template <int Bytes, int Cols, class T>
   static LAMINA_INLINE void add_columns(const Strided<const T>& V, const Strided<const T>& W, T* H) {
-    constexpr int rows = 4 / parts<T>;
+    constexpr int rows = TileSize::real_columns_of_v / parts<T>;
     Index i = 0;
     for (; i + rows <= V.cols; i += rows) GramTile<T, Bytes, rows, Cols>::add(V.columns(i, rows), W, H + i, V.cols);
     for (; i < V.cols; ++i) GramTile<T, Bytes, 1, Cols>::add(V.columns(i, 1), W, H + i, V.cols);
@@ -108,9 +110,9 @@ struct AddGram {
 
   template <int Bytes, class T>
   static LAMINA_INLINE void run(const Strided<const T>& V, const Strided<const T>& W, T* H) {
-    constexpr int cols = Bytes == 64 ? 4 : 2;  // as the registers allow
-    // A page of each column: a tile of W stays in the first-level cache, and all of V in the second.
-    const Index block_rows = (W.cols == 1 ? 256 * Bytes : 4096) / sizeof(T);
+    constexpr int cols = Bytes == 64 ? TileSize::avx512_columns_of_w : TileSize::columns_of_w;
+    using Tuning = CpuTuning::GramProduct;
+    const Index block_rows = (W.cols == 1 ? Tuning::single_column_vectors * Bytes : Tuning::column_bytes) / sizeof(T);
     for (Index first = 0; first < V.rows; first += block_rows) {
       const Index rows = smaller(block_rows, V.rows - first);
       const auto v = V.block(first, 0, rows, V.cols);
@@ -164,21 +166,21 @@ struct CombineTile {
   }
 };
 
-// w = keep w + V q for `Terms` columns, straight in w: a single column gains nothing from sums apart.
+// w = beta w + V q for `Terms` columns of V. It updates w directly, since one column gains nothing from separate sums.
 template <class T, int Bytes, int Terms>
 struct VectorTile {
   using R = Real<T>;
   using L = Lanes<R, Bytes>;
 
-  static LAMINA_INLINE void add(const Strided<const T>& V, const T* factors, R keep, T* w) {
+  static LAMINA_INLINE void add(const Strided<const T>& V, const T* factors, R beta, T* w) {
     R q[Terms * parts<T>];
     std::memcpy(q, factors, sizeof(q));
     auto* out = reinterpret_cast<R*>(w);
     const Index whole = V.rows * parts<T> / L::width * L::width;
     for (Index at = 0; at < whole; at += L::width) {
       typename L::Vector sum = {}, v[parts<T>];
-      if (keep != 0) L::template load<true>(sum, out + at, 0);
-      sum *= keep;
+      if (beta != 0) L::template load<true>(sum, out + at, 0);
+      sum *= beta;
       LAMINA_UNROLL_TILE
       for (int i = 0; i < Terms; ++i) {
         L::template load_parts<T, true>(v, reals(V, i) + at, 0);
@@ -188,7 +190,7 @@ struct VectorTile {
       std::memcpy(out + at, &sum, Bytes);
     }
     for (Index row = whole / parts<T>; row < V.rows; ++row) {
-      T sum = keep == 0 ? T{} : keep * w[row];
+      T sum = beta == 0 ? T{} : beta * w[row];
       for (int i = 0; i < Terms; ++i) sum += V(row, i) * factors[i];
       w[row] = sum;
     }
@@ -208,11 +210,12 @@ struct CombineIntoVector {
   // In place, w is the first column of V, which has been read by the time that w is written.
   template <int Bytes, class T>
   static LAMINA_INLINE void run(const Combination<T>& c, const Weights<T>& weights) {
-    constexpr Index block_rows = (128 << 10) / sizeof(T);
+    constexpr int terms = CpuTuning::Combine::single_column_terms;
+    constexpr Index block_rows = CpuTuning::Combine::single_column_bytes / sizeof(T);
     for (Index first = 0; first < c.W.rows; first += block_rows) {
       const Index rows = smaller(block_rows, c.W.rows - first);
       Index term = 0;
-      for (; term + 4 <= c.V.cols; term += 4) add_terms<Bytes, 4>(c, weights, first, rows, term);
+      for (; term + terms <= c.V.cols; term += terms) add_terms<Bytes, terms>(c, weights, first, rows, term);
       for (; term < c.V.cols; ++term) add_terms<Bytes, 1>(c, weights, first, rows, term);
     }
   }
@@ -221,7 +224,7 @@ struct CombineIntoVector {
 struct Combine {
   template <int Bytes, int Terms, class T>
   static LAMINA_INLINE void add_terms(const Combination<T>& c, Index term, const Strided<T>& sums) {
-    constexpr int cols = Bytes == 64 ? 4 : 2;
+    constexpr int cols = Bytes == 64 ? TileSize::avx512_columns_of_w : TileSize::columns_of_w;
     Index j = 0;
     for (; j + cols <= sums.cols; j += cols) CombineTile<T, Bytes, Terms, cols>::add(c, term, j, sums);
     for (; j < sums.cols; ++j) CombineTile<T, Bytes, Terms, 1>::add(c, term, j, sums);
@@ -237,16 +240,16 @@ struct Combine {
   }
 
   template <int Bytes, class T>
-  static LAMINA_INLINE void run(const Combination<T>& whole, T* room) {
-    constexpr int terms = 4 / parts<T>;
-    const Weights<T> weights = weights_of(whole);
+  static LAMINA_INLINE void run(const Combination<T>& whole, T* buffer) {
+    constexpr int terms = TileSize::real_columns_of_v / parts<T>;
+    const Weights<T> weights = whole.weights();
     if (weights.change_nothing()) return;
-    const auto sums = Strided<T>{room, combine_rows<T>(whole.W.cols), whole.W.cols, 1, combine_rows<T>(whole.W.cols)};
+    const auto sums = Strided<T>{buffer, combine_rows<T>(whole.W.cols), whole.W.cols, 1, combine_rows<T>(whole.W.cols)};
     for (Index first = 0; first < whole.W.rows; first += sums.rows) {
       const Index rows = smaller(sums.rows, whole.W.rows - first);
       Combination<T> c = whole;
       c.V = whole.V.block(first, 0, rows, weights.reads_input() ? whole.V.cols : 0);
-      std::memset(static_cast<void*>(room), 0, sums.size() * sizeof(T));
+      std::memset(static_cast<void*>(buffer), 0, sums.size() * sizeof(T));
       Index term = 0;
       for (; term + terms <= c.V.cols; term += terms) add_terms<Bytes, terms>(c, term, sums);
       for (; term < c.V.cols; ++term) add_terms<Bytes, 1>(c, term, sums);
@@ -272,14 +275,14 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
     const Index rows = smaller(block_rows, v.rows - first);
     T plain{};
     add_gram(v.block(first, 0, rows, 1), w.block(first, 0, rows, 1), &plain);
-    // A plain sum of this size has not overflowed, and what underflowed in it does not count.
+    // An unscaled sum in this range has not overflowed, and any terms that underflowed are too small to matter.
     if (real_part(plain) > Limits::min() * margin && real_part(plain) < Limits::max() / margin) {
       result.bins[result.ordinary] += real_part(plain);
     } else {
       for (Index start = first; start < first + rows; start += 128) {
-        Squares<Real<T>> own{};
-        for (Index row = start; row < smaller(first + rows, start + 128); ++row) own.add(v(row), w(row));
-        result.add(own);
+        Squares<Real<T>> partial{};
+        for (Index row = start; row < smaller(first + rows, start + 128); ++row) partial.add(v(row), w(row));
+        result.add(partial);
       }
     }
   }
@@ -288,17 +291,17 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
 
 template <class T>
 void combine(const Combination<T>& combination, T* sums) {
-  const Weights<T> weights = weights_of(combination);
+  const Weights<T> weights = combination.weights();
   if (combination.W.cols == 1 && weights.reads_input() && imag_part(weights.beta) == 0) {
     return run_with_simd<CombineIntoVector>(combination, weights);
   }
   run_with_simd<Combine>(combination, sums);
 }
 
-#define LAMINA_SIMD_TALL(T)                                                            \
+#define LAMINA_COMPILE(T)                                                              \
   template void add_gram(const Strided<const T>&, const Strided<const T>&, T*);        \
   template Squares<Real<T>> squares(const Strided<const T>&, const Strided<const T>&); \
   template void combine(const Combination<T>&, T*);
-LAMINA_FOR_SCALAR_TYPES(LAMINA_SIMD_TALL)
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Simd

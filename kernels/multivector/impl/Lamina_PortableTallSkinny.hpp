@@ -4,11 +4,11 @@
 #include "core/impl/Lamina_Elementwise.hpp"
 #include "core/impl/Lamina_RowSums.hpp"
 #include "core/impl/Lamina_Staging.hpp"
-#include "kernels/multivector/impl/Lamina_TallOperands.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyOperands.hpp"
 
 namespace Lamina::Impl {
 
-// A group is a tile of H. Past the edge of H it repeats the last column, and drops those sums.
+// The terms of H = V^H W for sum_rows. Each group is a tile of H; columns past the edge are clamped and not stored.
 template <class T, int Rows, int Cols>
 struct GramTerms : TermsOf<Real<T>, Rows * Cols*(is_complex<T> ? 2 : 1)> {
   static constexpr int parts = is_complex<T> ? 2 : 1;
@@ -53,20 +53,14 @@ struct GramTerms : TermsOf<Real<T>, Rows * Cols*(is_complex<T> ? 2 : 1)> {
 };
 
 template <int Cols, class Exec, class T>
-void portable_gram_in_tiles(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
+void portable_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
   constexpr int rows = 4;
   const Index tiles_down = divide_up(gram.V.cols, rows);
   sum_rows("Lamina::dot::portable", exec, scratch, gram.V.rows, tiles_down * divide_up(gram.W.cols, Cols),
            GramTerms<T, rows, Cols>{{}, gram, static_cast<int>(tiles_down)});
 }
 
-template <class Exec, class T>
-void portable_gram(const Exec& exec, const Scratch& scratch, const Gram<T>& gram) {
-  if (gram.W.cols == 1) return portable_gram_in_tiles<1>(exec, scratch, gram);
-  portable_gram_in_tiles<4>(exec, scratch, gram);
-}
-
-// An item takes one row of `Cols` columns of W. Items on the same rows are close, and meet in the cache.
+// A work item computes `Cols` columns of one row of W. Items for the same row run close together, to share the cache.
 template <class T, int Cols>
 struct CombineRows {
   Combination<T> c;
@@ -74,7 +68,7 @@ struct CombineRows {
   Index items() const { return round_up(c.W.rows, lanes_per_team) * divide_up(c.W.cols, Cols); }
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const Weights<T> weights = weights_of(c);
+    const Weights<T> weights = c.weights();
     const Index tiles = Cols == 1 ? 1 : divide_up(c.W.cols, Cols);
     const Index row = item / lanes_per_team / tiles * lanes_per_team + item % lanes_per_team;
     const Index first = item / lanes_per_team % tiles * Cols;
@@ -94,16 +88,16 @@ struct CombineRows {
   }
 };
 
-// One coefficient, or one for each column.
+// A coefficient that is the same for all columns, or a list with one for each column.
 template <class T>
 struct ColumnCoefficient {
   Coefficient<T> first;
   Index stride = 0;  // in real numbers
 
   KOKKOS_FUNCTION T get(Index column) const {
-    Coefficient<T> own = first;
-    own.parts += column * stride;
-    return own.get();
+    Coefficient<T> coefficient = first;
+    coefficient.parts += column * stride;
+    return coefficient.get();
   }
 };
 
@@ -120,17 +114,17 @@ struct AxpbyValue {
   }
 };
 
-// For a `multiply` that can only overwrite an array apart from V: it gets chunks of rows, with room in scratch.
+// For a `multiply` that can neither work in place nor add to W: it writes chunks of rows to scratch, which update W.
 template <class Exec, class T, class Multiply>
 void combine_in_chunks(const Exec& exec, const Scratch& scratch, const Combination<T>& c, const Multiply& multiply) {
-  constexpr Index chunk_bytes = Index{on_host<Exec> ? 1 : 128} << 20;
+  constexpr Index chunk_bytes = on_host<Exec> ? CpuTuning::TallSkinny::chunk_bytes : GpuTuning::TallSkinny::chunk_bytes;
   constexpr Index chunk_size = chunk_bytes / static_cast<Index>(sizeof(T));
   const Index chunk_rows = larger<Index>(1, chunk_size / c.W.cols / lanes_per_team) * lanes_per_team;
   Scratch frame = scratch.nested();
-  T* const room = frame.get<T>(smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
+  T* const buffer = frame.get<T>(smaller(c.W.size(), larger(chunk_size, chunk_rows * c.W.cols)));
   for (Index first = 0; first < c.W.rows; first += chunk_rows) {
     const Index rows = smaller(chunk_rows, c.W.rows - first);
-    const auto product = Strided<T>::column_major(room, rows, c.W.cols);
+    const auto product = Strided<T>::column_major(buffer, rows, c.W.cols);
     const auto out = c.W.block(first, 0, rows, c.W.cols);
     multiply(c.V.block(first, 0, rows, c.V.cols), product);
     assign("Lamina::mult::store", exec, out, AxpbyValue<T>{{c.alpha}, product.as_const(), {c.beta}, out.as_const()});
@@ -148,28 +142,29 @@ void portable_combine(const Exec& exec, const Scratch& scratch, const Combinatio
   });
 }
 
-// Judges a pass whose sums have been left in memory.
+// Applies the reorthogonalisation rule to a pass whose sums are already in device memory.
 template <class T>
-struct JudgeSums {
-  ReorthogonalizationRule<T> judge;
+struct ApplyRule {
+  ReorthogonalizationRule<T> rule;
   const T* coefficients;
   const Squares<Real<T>>* squares;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Real<T> norm = squares->root();
-    const auto projected = team_sum<Real<T>>(team, judge.takes_coefficients() ? judge.h.rows : 0,
-                                             [&](Index j) { return judge.take(j, coefficients[j], norm); });
+    const auto projected = team_sum<Real<T>>(team, rule.uses_coefficients() ? rule.h.rows : 0, [&](Index j) {
+      return rule.record_coefficient(j, coefficients[j], norm);
+    });
     team.team_barrier();
     if (team.team_rank() != 0) return;
-    judge.is_only_pass ? judge.conclude_only_pass(projected, norm) : judge.conclude(projected, norm);
+    rule.is_only_pass ? rule.decide_after_only_pass(projected, norm) : rule.decide(projected, norm);
   }
 };
 
 template <class Exec, class T>
-void judge_sums(const Exec& exec, const ReorthogonalizationRule<T>& judge, const T* coefficients,
+void apply_rule(const Exec& exec, const ReorthogonalizationRule<T>& rule, const T* coefficients,
                 const Squares<Real<T>>* squares) {
-  for_each_team("Lamina::orthogonalize::judge", exec, 1, 0, JudgeSums<T>{judge, coefficients, squares});
+  for_each_team("Lamina::orthogonalize::decide", exec, 1, 0, ApplyRule<T>{rule, coefficients, squares});
 }
 
 }  // namespace Lamina::Impl
