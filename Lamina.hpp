@@ -1,7 +1,11 @@
-/// Lamina's public interface. Names in Lamina::Impl, members that begin with impl_ or take a type from it, and all
-/// macros but LAMINA_HAS_MPI are internal and may change.
+/// \file
+/// Sparse matrices and their products, multivectors, block tridiagonal matrices, and files.
+///
+/// The namespace `%Lamina::Impl`, the headers in `impl/` folders, members that begin with `impl_` or take a type from
+/// that namespace, and all macros but LAMINA_VERSION and LAMINA_HAS_MPI are internal and may change.
 #pragma once
 
+#include "core/Lamina_Version.hpp"
 #include "core/impl/Lamina_StrictArithmetic.hpp"
 
 LAMINA_BEGIN_STRICT_ARITHMETIC

@@ -1,7 +1,9 @@
+/// \file
 /// Utilities on dense Views and MultiVectors of any layout, real or complex. A View of rank 1 counts as one column.
 /// Lamina.hpp does not include this header.
 #pragma once
 
+#include "core/Lamina_Version.hpp"
 #include "core/impl/Lamina_StrictArithmetic.hpp"
 
 LAMINA_BEGIN_STRICT_ARITHMETIC

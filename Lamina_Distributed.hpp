@@ -1,5 +1,6 @@
-/// Lamina with matrices whose rows are shared among ranks. A Lamina that was built with MPI defines LAMINA_HAS_MPI, and
-/// this header then includes mpi.h. Without MPI the same names work, on this process alone.
+/// \file
+/// All of Lamina.hpp, and matrices whose rows are distributed over MPI ranks. If Lamina was built with MPI,
+/// LAMINA_HAS_MPI is defined and this header includes `mpi.h`. Without MPI the same names work, on one process.
 #pragma once
 
 #include "Lamina.hpp"
