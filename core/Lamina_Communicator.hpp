@@ -5,24 +5,25 @@
 
 namespace Lamina {
 
-/// The processes (ranks) that share the rows of vectors and matrices. It is a handle. A call that is "collective" must
-/// be made by all ranks, in the same order. With one rank, no call reaches MPI.
+/// The processes (ranks) over which the rows of vectors and matrices are distributed. It is a handle: copies share one
+/// MPI communicator. A collective call must be made by all ranks, in the same order. With one rank, no call reaches
+/// MPI.
 class Communicator {
  public:
-  /// This process alone. It needs no MPI.
+  /// A communicator of this process alone, which needs no MPI.
   Communicator() = default;
 
-  /// Duplicates an MPI_Comm, which is collective and needs <Lamina_Distributed.hpp>. MPI must be running, but the
-  /// handle may be destroyed after MPI_Finalize.
+  /// Duplicates the MPI_Comm `comm`. The call is collective, and needs Lamina_Distributed.hpp. MPI must be running, but
+  /// the handle may be destroyed after MPI_Finalize.
   template <class MpiComm, class = decltype(duplicate(Impl::FromMpi{}, std::declval<MpiComm>()))>
   Communicator(MpiComm comm) : others_(duplicate(Impl::FromMpi{}, comm)) {}
 
-  /// The number of this process, from 0.
+  /// The rank of this process, counted from zero.
   int rank() const { return impl_ranks().rank(); }
   /// The number of processes.
   int size() const { return impl_ranks().size(); }
 
-  // Null with one rank.
+  // The group of ranks, or null if this process is alone.
   const Impl::Ranks* impl_others() const { return others_.get(); }
 
   const Impl::Ranks& impl_ranks() const {
@@ -34,9 +35,11 @@ class Communicator {
   std::shared_ptr<const Impl::Ranks> others_;
 };
 
-/// Replaces `sums` on every rank by their sum over all ranks, in one reduction. They are a real or complex variable, or
-/// a View of rank 0, 1 or 2 in host or device memory, with the same shape on all ranks. Collective; with several ranks
-/// it waits for exec, and a View that exec reaches gets its result in exec's order.
+/// Replaces `sums` on every rank by their sum over all ranks, in one reduction. `sums` is a real or complex variable,
+/// or a View of rank 0, 1 or 2 in host or device memory, with the same shape on all ranks.
+///
+/// The call is collective, and synchronises if there are several ranks. The result may still be queued on `exec` if it
+/// goes to a View in device memory. Throws Error if MPI fails or the ranks are out of step; see all_or_none().
 template <class Exec, class Sums>
 void all_reduce(const Exec& exec, const Communicator& communicator, Sums&& sums) {
   using namespace Impl;
@@ -63,9 +66,12 @@ void all_reduce(const Exec& exec, const Communicator& communicator, Sums&& sums)
   }
 }
 
-/// Calls `work`, which must make no collective call. If it throws on any of several ranks, all throw a Lamina::Error
-/// with the message and the number of the lowest such rank. Collective. It also brings ranks back in step that an
-/// earlier error on only some of them has parted.
+/// Calls `work` on every rank, and makes all ranks throw if it throws on any. `work` must make no collective call. With
+/// several ranks, the exception is an Error with the message and the number of the lowest rank that failed. With one
+/// rank, it is the exception of `work` itself.
+///
+/// The call is collective. Ranks are *out of step* after a collective call has thrown on only some of them, and their
+/// further calls throw. This call brings them back in step.
 inline void all_or_none(const Communicator& communicator, const std::function<void()>& work) {
   communicator.impl_ranks().all_or_none("all_or_none", work);
 }

@@ -2,7 +2,7 @@
 
 namespace Lamina {
 
-/// What is applied in place of a matrix A.
+/// Whether an operation uses a matrix A as it is, or transposed.
 enum class Op {
   none,       ///< A itself
   transpose,  ///< A^T

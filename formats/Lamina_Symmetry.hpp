@@ -2,12 +2,12 @@
 
 namespace Lamina {
 
-/// How the entries below the diagonal follow from those above it.
+/// The symmetry of a matrix A.
 enum class Symmetry {
-  general,         ///< they do not
+  general,         ///< no symmetry is assumed
   symmetric,       ///< A = A^T
   skew_symmetric,  ///< A = -A^T
-  hermitian        ///< A = A^H
+  hermitian        ///< A = A^H, the conjugate transpose
 };
 
 }  // namespace Lamina

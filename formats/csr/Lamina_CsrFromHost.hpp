@@ -4,8 +4,11 @@
 
 namespace Lamina {
 
-/// Copies compressed rows from host arrays into a CsrMatrix on the execution space. Offsets and columns are counted
-/// from `base`, which is 0 or 1; row_map has rows + 1 elements.
+/// Returns a CsrMatrix in the memory of `exec`, copied from CSR arrays in host memory. `row_map` has `rows` + 1 offsets
+/// into `columns` and `values`. Offsets and columns count from `base`, which is 0 or 1.
+///
+/// Synchronises. Throws Error for a null array, offsets that fall or do not start at `base`, or a column outside the
+/// matrix.
 template <class Exec, class Offset, class Ordinal, class Scalar>
 auto csr_from_host(const Exec& exec, std::int64_t rows, std::int64_t cols, const Offset* row_map,
                    const Ordinal* columns, const Scalar* values, int base = 0) {

@@ -4,9 +4,12 @@
 
 namespace Lamina {
 
-/// Reads a Matrix Market, Harwell-Boeing, Rutherford-Boeing or PETSc binary file, plain or gzipped, on the host's
-/// threads. The content tells the format. Symmetric files are expanded, repeats summed and rows sorted; stored zeros
-/// stay. It ends with a global fence.
+/// Reads a sparse matrix from a Matrix Market, Harwell-Boeing, Rutherford-Boeing or PETSc binary file, plain or
+/// gzipped. The format is recognised from the content, whatever the name. The other triangle of a symmetric file is
+/// filled in, repeated entries are summed, and rows are sorted. Stored zeros stay.
+///
+/// It parses on the host's threads, and synchronises all instances. Throws Error, with the line and the cause, for a
+/// file that is unreadable or malformed, exceeds a limit of `options`, or does not fit the types.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = std::int64_t>
 CsrMatrix<Scalar, Device, Ordinal, Offset> read_matrix(const std::filesystem::path& path,
                                                        const ReadOptions& options = {}) {
@@ -31,13 +34,16 @@ CsrMatrix<Scalar, Device, Ordinal, Offset> read_matrix(const std::filesystem::pa
   }
 }
 
-/// The size and the kind of values of a file that read_matrix takes, without its entries. It needs no Kokkos.
+/// Returns the size, field and symmetry of a file that read_matrix() takes, without loading its entries. Kokkos need
+/// not be initialised. Throws Error for an unreadable file or a malformed header.
 inline FileInfo read_file_info(const std::filesystem::path& path, const ReadOptions& options = {}) {
   return Impl::read_file_header(path, options);
 }
 
-/// Writes any matrix as a Matrix Market or PETSc binary file that reads back exactly, after a global fence. If it
-/// fails, a file already at `path` is left as it was.
+/// Writes the sparse matrix `A` as a Matrix Market or PETSc binary file that reads back exactly.
+///
+/// Synchronises all instances first. Throws Error if writing fails, or if `options` cannot hold `A` exactly; a file
+/// already at `path` is then left as it was.
 template <class Matrix, std::enable_if_t<Impl::is_matrix<Matrix>, int> = 0>
 void write_matrix(const std::filesystem::path& path, const Matrix& A, const WriteOptions& options = {}) {
   using namespace Impl;

@@ -4,7 +4,8 @@
 
 namespace Lamina {
 
-/// A Hermitian block tridiagonal matrix with an arrowhead, in dense blocks. It is a handle: copies share the blocks.
+/// A Hermitian block tridiagonal matrix with an arrowhead (BTA), stored in dense blocks. BtaShape describes the
+/// structure. It is a handle: copies share the blocks.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   using Base = Impl::Bases::BtaHandle<Scalar, Device, Ordinal>;
@@ -14,27 +15,34 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   /// A 0 x 0 matrix.
   BtaMatrix() = default;
 
-  /// Zeros, as room for a selected inverse.
+  /// Allocates a matrix of zeros, for example to receive a selected_inverse(). Synchronises. Throws Error for an
+  /// invalid `shape`.
   template <class Exec>
   BtaMatrix(const Exec& exec, const BtaShape& shape) : Base(Base::allocate("BtaMatrix", exec, shape)) {
     zero_values(exec);
     Impl::fence(exec);
   }
 
-  /// From a CsrMatrix or a KokkosSparse::CrsMatrix that holds either triangle, or both. Throws for an entry outside
-  /// the shape, and for triangles that differ by more than rounding errors.
+  /// Converts a CsrMatrix, a KokkosSparse::CrsMatrix or a KokkosSparse::BsrMatrix. `csr` holds both triangles, or each
+  /// off-diagonal entry once, on either side.
+  ///
+  /// Synchronises. Throws Error for an entry outside the blocks of `shape`, a diagonal that is not real, or triangles
+  /// that differ by more than rounding errors.
   template <class Exec, class Csr>
   BtaMatrix(const Exec& exec, const Csr& csr, const BtaShape& shape)
       : BtaMatrix(exec, shape, Impl::source_of<BtaMatrix>("BtaMatrix", exec, csr)) {}
 
-  /// The memory of its dense blocks, and of the pattern that update_values needs.
+  /// The bytes of its dense blocks, and of the sparse pattern that update_values() needs.
   std::size_t bytes() const {
     return Base::bytes() + (pattern_ == nullptr ? 0 : pattern_->arrays.bytes() + pattern_->map_arrays.bytes());
   }
 
-  /// Replaces all values by those of the matrix that this one was made from, or by a View of values in its order. They
-  /// may lie in another memory space. Their symmetry is not checked: where both triangles are given, it takes their
-  /// mean.
+  /// Replaces all values by those of `csr`: the sparse matrix that this one was made from, or a rank-1 View of values
+  /// in that matrix's order. They may lie in another memory space. Symmetry is not checked; where both triangles are
+  /// given, their mean is stored.
+  ///
+  /// Throws Error for a matrix with other indices or a View of the wrong length, or if this matrix was not made from a
+  /// sparse one.
   template <class Exec, class Source>
   void update_values(const Exec& exec, const Source& csr) const {
     using namespace Impl;
@@ -73,7 +81,8 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   Impl::PatternKey source_;
 };
 
-/// d(i) = S(i, i), in a rank-1 View of S's scalar type or its real type.
+/// Sets d(i) = S(i, i); for a selected inverse, these are the marginal variances. `d` is a rank-1 View of the scalar
+/// type of `S`, or of its real type.
 template <class Exec, class Scalar, class Device, class Ordinal, class View>
 void diagonal(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S, const View& d) {
   using namespace Impl;
@@ -84,8 +93,10 @@ void diagonal(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S, con
   BtaSteps<Exec, T>::diagonal(exec, storage_of<Exec>(S), parts.first, parts.second);
 }
 
-/// values(e) = S(i, j) for each entry e = (i, j) of a CsrMatrix or a KokkosSparse::CrsMatrix, whose own values do not
-/// count and may be the output. It waits for a check that all entries lie within the shape.
+/// Sets values(e) = S(i, j) for each entry e = (i, j) of `pattern`, a CsrMatrix or a KokkosSparse::CrsMatrix. The
+/// values of `pattern` are not read, and may be the output.
+///
+/// Synchronises to check the entries, and throws Error if one lies outside the blocks of `S`.
 template <class Exec, class Scalar, class Device, class Ordinal, class Csr, class View>
 void gather_values(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S, const Csr& pattern,
                    const View& values) {

@@ -1,12 +1,16 @@
-// The Cholesky factor of a BtaMatrix, and what follows from it.
+/// \file
+/// The Cholesky factorisation of a block tridiagonal matrix, and the solves, determinants and inverses that use it.
 #pragma once
 
 #include "kernels/bta/Lamina_BtaMatrix.hpp"
 
 namespace Lamina {
 
-/// An F with F F^H = Q. It is triangular in an order of the blocks that is Lamina's own. It is a handle: copies share
-/// the blocks.
+/// The Cholesky factor F of a BtaMatrix Q, with F F^H = Q. Blocks are eliminated from both ends towards the middle, so
+/// F is triangular in that order and not in the natural one.
+///
+/// It is a handle: copies share the blocks. A call that reads a factor throws Error if it has not been computed, or has
+/// been overwritten.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   using Base = Impl::Bases::BtaHandle<Scalar, Device, Ordinal>;
@@ -15,7 +19,7 @@ class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   /// The factor of a 0 x 0 matrix.
   BtaFactor() = default;
 
-  /// Room for a factor, which cholesky(exec, Q, L) computes.
+  /// Allocates memory for a factor, which `cholesky(exec, Q, L)` then computes. Throws Error for an invalid `shape`.
   template <class Exec>
   BtaFactor(const Exec& exec, const BtaShape& shape) : Base(Base::allocate("BtaFactor", exec, shape)) {
     Impl::require_reach<Exec, typename Device::memory_space>();
@@ -26,8 +30,9 @@ class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
       : Base(std::move(storage)) {}
 };
 
-/// Factors Q into L's memory, and waits to see whether that succeeded. If not, it throws NotPositiveDefinite, and L
-/// holds no factor until the next call.
+/// Computes the Cholesky factor of `Q` into `L`, which has the same shape.
+///
+/// Synchronises. Throws NotPositiveDefinite if the factorisation fails; `L` then holds no factor.
 template <class Exec, class Scalar, class Device, class Ordinal>
 void cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
               const BtaFactor<Scalar, Device, Ordinal>& L) {
@@ -35,9 +40,11 @@ void cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
   BtaSteps<Exec, KernelScalar<Scalar>>::cholesky(exec, storage_of<Exec>(Q), storage_of<Exec>(L), nullptr);
 }
 
-/// The same, but reports in `info`, an int or a rank-0 View of one: zero, or one more than
-/// NotPositiveDefinite::block(). After a failure the log-determinant is not finite, and other results are
-/// meaningless. With a View that exec can reach, the call never waits.
+/// Computes the Cholesky factor of `Q` into `L`, and reports failure in `info` rather than by an exception. `info` is
+/// an int or a rank-0 View of one. It becomes zero, or NotPositiveDefinite::block() + 1. After a failure the
+/// log-determinant is not finite, and other results are meaningless.
+///
+/// Does not synchronise if `info` is a View that `exec` can access.
 template <class Exec, class Scalar, class Device, class Ordinal, class Info>
 void cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
               const BtaFactor<Scalar, Device, Ordinal>& L, Info&& info) {
@@ -52,7 +59,8 @@ void cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
   BtaSteps<Exec, KernelScalar<Scalar>>::cholesky(exec, storage_of<Exec>(Q), storage_of<Exec>(L), &place);
 }
 
-/// A new factor of Q. Throws NotPositiveDefinite.
+/// Returns the Cholesky factor of `Q`, in new memory. Synchronises. Throws NotPositiveDefinite if the factorisation
+/// fails.
 template <class Exec, class Scalar, class Device, class Ordinal>
 BtaFactor<Scalar, Device, Ordinal> cholesky(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q) {
   BtaFactor<Scalar, Device, Ordinal> L(exec, Q.shape());
@@ -60,8 +68,8 @@ BtaFactor<Scalar, Device, Ordinal> cholesky(const Exec& exec, const BtaMatrix<Sc
   return L;
 }
 
-/// Factors Q in its own memory, with or without an `info`. Q is unusable until it gets new values, which in turn ends
-/// the factor.
+/// Returns the Cholesky factor of `Q`, in the memory of `Q`. Using `Q` then throws Error until it gets new values,
+/// which overwrite the factor. With or without an `info`, it synchronises and reports failure as cholesky() does.
 template <class Exec, class Scalar, class Device, class Ordinal, class... Info>
 BtaFactor<Scalar, Device, Ordinal> cholesky_in_place(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& Q,
                                                      Info&&... info) {
@@ -70,7 +78,8 @@ BtaFactor<Scalar, Device, Ordinal> cholesky_in_place(const Exec& exec, const Bta
   return L;
 }
 
-/// The logarithm of the determinant of Q, from its factor, into a variable or a rank-0 View of the real type.
+/// Computes log det Q from the factor `L` of Q. `result` is a variable or a rank-0 View of the real type. Does not
+/// synchronise if it is a View that `exec` can access.
 template <class Exec, class Scalar, class Device, class Ordinal, class Result>
 void log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L, Result&& result) {
   using namespace Impl;
@@ -79,7 +88,7 @@ void log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>&
                                      staged_result<Exec, Real<T>>("log_determinant", result));
 }
 
-/// Waits for the logarithm of the determinant of Q, and returns it.
+/// Returns log det Q from the factor `L` of Q, and synchronises to do so.
 template <class Exec, class Scalar, class Device, class Ordinal>
 auto log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L) {
   Impl::Real<Impl::KernelScalar<Scalar>> result = 0;
@@ -87,8 +96,10 @@ auto log_determinant(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>&
   return result;
 }
 
-/// The same from a sparse matrix, as BtaMatrix takes it. It keeps four block columns at a time, however many there
-/// are, and frees them before it returns. Throws NotPositiveDefinite.
+/// Returns the logarithm of the determinant of a sparse matrix that BtaMatrix would take, without storing its factor.
+/// It holds only four block columns at a time, and frees them before it returns.
+///
+/// Synchronises. Throws NotPositiveDefinite, or Error as the constructor of BtaMatrix does.
 template <class Exec, class Csr, std::enable_if_t<Impl::is_csr<Csr> || Impl::is_bsr<Csr>, int> = 0>
 auto log_determinant(const Exec& exec, const Csr& csr, const BtaShape& shape) {
   using namespace Impl;
@@ -96,28 +107,33 @@ auto log_determinant(const Exec& exec, const Csr& csr, const BtaShape& shape) {
       exec, source_of<Csr>("log_determinant", exec, csr), shape);
 }
 
-/// An estimate of 1 / (|Q| |Q^-1|) in the 1-norm, from the factor of Q; the call waits for it. Solutions and variances
-/// have relative errors of up to about epsilon over this number, so near epsilon Q is singular for all purposes, even
-/// if it was factored. It is zero after a failed factorisation.
+/// Returns an estimate of 1 / (|Q| |Q^-1|) in the 1-norm, from the factor `L` of Q. Solutions and variances have
+/// relative errors of up to about the machine epsilon divided by this number. If it is near epsilon, Q is numerically
+/// singular, even if it was factored. It is zero after a failed factorisation.
+///
+/// Synchronises.
 template <class Exec, class Scalar, class Device, class Ordinal>
 auto reciprocal_condition(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L) {
   return Impl::BtaSteps<Exec, Impl::KernelScalar<Scalar>>::reciprocal_condition(exec, Impl::storage_of<Exec>(L));
 }
 
-/// x = Q^-1 b, for Views of rank 1 or 2 or MultiVectors. x may be b.
+/// Solves Q x = b with the factor `L` of Q. `b` and `x` are MultiVectors or Views of rank 1 or 2, and `x` may be `b`. A
+/// real factor also takes complex vectors.
 template <class Exec, class Scalar, class Device, class Ordinal, class Input, class Output>
 void solve(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L, const Input& b, const Output& x) {
   Impl::solve_with("solve", exec, Impl::storage_of<Exec>(L), true, b, x);
 }
 
-/// x = F^-H z, which turns white noise into a sample of N(0, Q^-1). x may be z.
+/// Solves F^H x = z, where F is the factor that `L` holds. For standard normal `z`, as from set_normal(), `x` is a
+/// sample of N(0, Q^-1). The operands are as in solve(), and `x` may be `z`.
 template <class Exec, class Scalar, class Device, class Ordinal, class Input, class Output>
 void solve_factor_adjoint(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L, const Input& z,
                           const Output& x) {
   Impl::solve_with("solve_factor_adjoint", exec, Impl::storage_of<Exec>(L), false, z, x);
 }
 
-/// Sets S, which may be the matrix that was factored, to the blocks of Q^-1 that Q has.
+/// Sets `S` to the selected inverse of Q: those blocks of Q^-1 that lie within the shape of Q. `L` is the factor of Q.
+/// `S` has the same shape, and may be Q itself.
 template <class Exec, class Scalar, class Device, class Ordinal>
 void selected_inverse(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L,
                       const BtaMatrix<Scalar, Device, Ordinal>& S) {
@@ -125,7 +141,7 @@ void selected_inverse(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>
   BtaSteps<Exec, KernelScalar<Scalar>>::invert(exec, storage_of<Exec>(L), storage_of<Exec>(S));
 }
 
-/// The same in a new matrix.
+/// Returns the selected inverse of Q in new memory, from the factor `L` of Q. Synchronises.
 template <class Exec, class Scalar, class Device, class Ordinal>
 BtaMatrix<Scalar, Device, Ordinal> selected_inverse(const Exec& exec, const BtaFactor<Scalar, Device, Ordinal>& L) {
   L.impl_storage()->require("selected_inverse", Impl::Content::factor);
@@ -135,7 +151,7 @@ BtaMatrix<Scalar, Device, Ordinal> selected_inverse(const Exec& exec, const BtaF
   return S;
 }
 
-/// The same in the memory of L, which then holds no factor.
+/// Returns the selected inverse of Q in the memory of its factor `L`, which then holds no factor.
 template <class Exec, class Scalar, class Device, class Ordinal>
 BtaMatrix<Scalar, Device, Ordinal> selected_inverse_in_place(const Exec& exec,
                                                              const BtaFactor<Scalar, Device, Ordinal>& L) {

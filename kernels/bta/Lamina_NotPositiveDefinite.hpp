@@ -12,11 +12,11 @@ template <class T>
 struct BtaStorage;
 }
 
-/// What a Cholesky factorisation throws for a matrix that is not positive definite, or that holds or leads to Inf or
-/// NaN. Nothing else is harmed: the next call may succeed.
+/// The exception of a Cholesky factorisation whose matrix is not positive definite, or holds or leads to Inf or NaN.
+/// The handles stay valid, so the call can be repeated with new values.
 class NotPositiveDefinite : public Error {
  public:
-  /// The block where it showed, counted from zero; num_blocks for the arrow's tip.
+  /// The diagonal block in which the factorisation failed, counted from zero; BtaShape::num_blocks for the arrow's tip.
   std::int64_t block() const { return block_; }
 
  private:

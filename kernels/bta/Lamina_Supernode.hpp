@@ -5,8 +5,12 @@
 
 namespace Lamina {
 
-/// Copies block column j into (2 block_size + arrow_size) x block_size elements: the diagonal block, the block below
-/// it (zeros, for the last), and the arrow block. Nothing is mirrored, so A needs its lower triangle, or both.
+/// Copies block column `j` of a sparse block tridiagonal matrix into the dense `block`. `A` is a CsrMatrix or a
+/// KokkosSparse::CrsMatrix that holds its lower triangle, or both. `block` has 2 block_size + arrow_size rows and
+/// block_size columns. It gets the diagonal block as `A` stores it, the block below (zeros, for the last `j`), and the
+/// arrow's block.
+///
+/// Throws Error if `A` does not have the size of `shape`, or there is no block column `j`.
 template <class Exec, class Csr, class Block>
 void extract_supernode(const Exec& exec, const Csr& A, const BtaShape& shape, std::int64_t j, const Block& block) {
   using namespace Impl;

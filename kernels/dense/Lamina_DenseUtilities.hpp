@@ -4,47 +4,48 @@
 
 namespace Lamina {
 
-/// B = A^T, out of place.
+/// Sets B = A^T, for dense `A` and `B` that share no elements.
 template <class Exec, class Input, class Output, std::enable_if_t<Impl::is_dense<Input>, int> = 0>
 void transpose(const Exec& exec, const Input& A, const Output& B) {
   Impl::transpose_into("transpose", exec, A, B, false);
 }
 
-/// B = A^H, out of place.
+/// Sets B = A^H, the conjugate transpose, for dense `A` and `B` that share no elements.
 template <class Exec, class Input, class Output>
 void adjoint(const Exec& exec, const Input& A, const Output& B) {
   Impl::transpose_into("adjoint", exec, A, B, true);
 }
 
-/// Ones on the diagonal and zeros elsewhere. A need not be square.
+/// Sets the diagonal of the dense matrix `A` to one, and the rest to zero. `A` need not be square.
 template <class Exec, class Dense>
 void set_identity(const Exec& exec, const Dense& A) {
   Impl::assign("Lamina::set_identity", exec, Impl::changed<Exec>("set_identity", A),
                Impl::IdentityValue<Impl::KernelValue<Dense>>{});
 }
 
-/// Zeros all above the diagonal.
+/// Sets the elements above the diagonal of the dense matrix `A` to zero.
 template <class Exec, class Dense>
 void zero_upper(const Exec& exec, const Dense& A) {
   using namespace Impl;
   zero_above_diagonal(exec, changed<Exec>("zero_upper", A));
 }
 
-/// A = (A + A^H) / 2.
+/// Replaces the dense matrix `A` by its Hermitian part, (A + A^H) / 2. Throws Error if `A` is not square.
 template <class Exec, class Dense>
 void make_hermitian(const Exec& exec, const Dense& A) {
   Impl::mirror_elements<Impl::HermitianPart>("Lamina::make_hermitian", exec,
                                              Impl::changed_square<Exec>("make_hermitian", A));
 }
 
-/// Makes A = -A^H from its upper triangle. The diagonal keeps only its imaginary part.
+/// Overwrites the lower triangle of the dense matrix `A` from the upper one, so that A = -A^H. The diagonal keeps only
+/// its imaginary part. Throws Error if `A` is not square.
 template <class Exec, class Dense>
 void make_skew_hermitian(const Exec& exec, const Dense& A) {
   Impl::mirror_elements<Impl::SkewFromUpper>("Lamina::make_skew_hermitian", exec,
                                              Impl::changed_square<Exec>("make_skew_hermitian", A));
 }
 
-/// Drops the imaginary part of the diagonal.
+/// Sets the imaginary part of the diagonal of the dense matrix `A` to zero.
 template <class Exec, class Dense>
 void make_diagonal_real(const Exec& exec, const Dense& A) {
   using namespace Impl;
@@ -54,7 +55,7 @@ void make_diagonal_real(const Exec& exec, const Dense& A) {
   assign("Lamina::make_diagonal_real", exec, diagonal, RealPartValue<T, T>{diagonal.as_const()});
 }
 
-/// Z = A, from real numbers to complex ones of the same precision.
+/// Copies the real numbers of `A` into the complex `Z`, which has the same shape and precision.
 template <class Exec, class Input, class Output>
 void to_complex(const Exec& exec, const Input& A, const Output& Z) {
   using namespace Impl;
@@ -67,29 +68,32 @@ void to_complex(const Exec& exec, const Input& A, const Output& Z) {
   assign("Lamina::to_complex", exec, to, RealPartValue<T, Real<T>>{from});
 }
 
-/// Replaces each element by its complex conjugate.
+/// Replaces each element of `A` by its complex conjugate. A real `A` stays as it is.
 template <class Exec, class Dense>
 void conjugate_in_place(const Exec& exec, const Dense& A) {
   const auto out = Impl::changed<Exec>("conjugate_in_place", A);
   if constexpr (Impl::is_complex<Impl::KernelValue<Dense>>) Impl::copy_elements(exec, out.as_const(), out, true);
 }
 
-/// Replaces each element by the natural logarithm of its real part, as for the diagonal of a Cholesky factor.
+/// Replaces each element of `A` by the natural logarithm of its real part.
 template <class Exec, class Dense>
 void log_in_place(const Exec& exec, const Dense& A) {
   const auto out = Impl::changed<Exec>("log_in_place", A);
   Impl::assign("Lamina::log_in_place", exec, out, Impl::LogValue<Impl::KernelValue<Dense>>{out.as_const()});
 }
 
-/// Options of gather.
+/// Options of gather().
 struct GatherOptions {
-  /// The index of the source's first row.
+  /// The index that names the first row of the source, such as 1 for indices from Fortran.
   std::int64_t offset = 0;
-  /// Whether to wait for a check of the indices, which throws. Without it, an index outside the source gives NaN.
+  /// Whether to check the indices, which synchronises. Without the check, an index outside the source gives NaN.
   bool check = true;
 };
 
-/// destination(i) = source(index(i) - offset); for rank 2, whole rows.
+/// Sets destination(i) = source(index(i) - options.offset). For operands of rank 2, it copies whole rows. `index` is a
+/// rank-1 View of integers.
+///
+/// Unless GatherOptions::check is off, it synchronises, and throws Error for an index outside the source.
 template <class Exec, class Input, class Integers, class Output>
 void gather(const Exec& exec, const Input& source, const Integers& index, const Output& destination,
             const GatherOptions& options = {}) {
@@ -118,8 +122,11 @@ void gather(const Exec& exec, const Input& source, const Integers& index, const 
   assign("Lamina::gather", exec, out, value);
 }
 
-/// Copies into a dense block the window of a CsrMatrix or a KokkosSparse::CrsMatrix that has the block's size and
-/// begins at (first_row, first_col). Repeated entries add up, with atomics.
+/// Copies a rectangle of the sparse matrix `A` into the dense `block`. The rectangle has the size of `block`, and
+/// begins at (`first_row`, `first_col`). `A` is a CsrMatrix or a KokkosSparse::CrsMatrix. Repeated entries are added
+/// with atomics, so the last bits can vary where a position is stored three times or more.
+///
+/// Throws Error if the rectangle does not lie within `A`.
 template <class Exec, class Csr, class Block>
 void extract_block(const Exec& exec, const Csr& A, std::int64_t first_row, std::int64_t first_col, const Block& block) {
   using namespace Impl;

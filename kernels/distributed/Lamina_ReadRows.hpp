@@ -6,10 +6,13 @@
 
 namespace Lamina {
 
-/// This rank's rows of a file that read_matrix reads, with all its columns: what a DistributedMatrix is made from. The
-/// ranks get about equally many entries, unless each names its `own_rows`, as for a second matrix on the same vectors.
-/// Only rank 0 opens the file, and holds all of it in host memory meanwhile. Collective: a bad file throws on all
-/// ranks.
+/// Reads a file that read_matrix() takes, and returns this rank's rows with all their columns, ready for a
+/// DistributedMatrix. By default the ranks get about equally many entries. Each may instead give its number of rows in
+/// `own_rows`, for example to split a second matrix like the first. Only rank 0 opens the file, and holds all of it in
+/// host memory during the call.
+///
+/// The call is collective, and synchronises all instances. Throws Error on all ranks for a bad file, or if `own_rows`
+/// do not add up to its rows.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace>
 CsrMatrix<Scalar, Device, std::int64_t> read_rows(const Communicator& communicator, const std::filesystem::path& path,
                                                   const std::optional<std::int64_t>& own_rows = {},

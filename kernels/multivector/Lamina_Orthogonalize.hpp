@@ -1,6 +1,7 @@
-// Orthogonalisation in the inner product B of the first operand. The columns of a basis V must be orthonormal in it,
-// or zero. Coefficients may lie in host or device memory. With a communicator of several ranks a call is collective,
-// and waits for one reduction in each pass; all ranks get the same coefficients and decisions.
+/// \file
+/// Orthogonalisation of vectors against a basis. The first operand gives the inner product B and the communicator.
+/// Coefficients may lie in host or device memory. With several ranks a call is collective and synchronises, and all
+/// ranks get the same coefficients and decisions.
 #pragma once
 
 #include "kernels/multivector/Lamina_Reductions.hpp"
@@ -8,8 +9,11 @@
 
 namespace Lamina {
 
-/// Takes the span of V out of w, so that w_old = V h + w, and waits for the length of what is left and for whether w
-/// was dependent on V. w is not normalised.
+/// Makes the vector `w` orthogonal to the columns of `V` by Gram-Schmidt, so that w_old = V h + w. The columns must be
+/// orthonormal in the inner product of `V`, or zero. `h` gets one coefficient for each column, and `w` is not
+/// normalised.
+///
+/// Synchronises, and returns a Remainder: the new length of `w`, and whether it was dependent on `V`.
 template <class Exec, class Vectors, class Vector, class Coefficients>
 auto orthogonalize(const Exec& exec, const Vectors& V, const Vector& w, const Coefficients& h,
                    const OrthogonalizeOptions& options = {}) {
@@ -20,9 +24,10 @@ auto orthogonalize(const Exec& exec, const Vectors& V, const Vector& w, const Co
                                                   list_output<Exec, T>(h), options);
 }
 
-/// w_old = V h + length w, with a w of length one that is orthogonal to V. A dependent w gives zeros in w and in
-/// `length`, which is a variable or a rank-0 View of the real type. With h and length where exec can reach them, the
-/// call never waits on one rank.
+/// Does as orthogonalize(), and then scales `w` to length one, so that w_old = V h + length w. `length` is a variable
+/// or a rank-0 View of the real type. If `w` was dependent on `V`, both `w` and `length` become zero.
+///
+/// On one rank, it does not synchronise if `h` and `length` are Views that `exec` can access.
 template <class Exec, class Vectors, class Vector, class Coefficients, class Length>
 void orthogonalize_and_normalize(const Exec& exec, const Vectors& V, const Vector& w, const Coefficients& h,
                                  Length&& length, const OrthogonalizeOptions& options = {}) {
@@ -34,9 +39,12 @@ void orthogonalize_and_normalize(const Exec& exec, const Vectors& V, const Vecto
       staged_result<Exec, Real<T>>("orthogonalize_and_normalize", length), options);
 }
 
-/// Makes W orthonormal and orthogonal to V, so that W_old = V C + W R, and waits for the rank. W then holds `rank`
-/// orthonormal columns, followed by zeros. R is upper triangular: at full rank with a positive diagonal, and otherwise
-/// in echelon form. Throws, with W unchanged, if an operand holds Inf or NaN.
+/// Makes the columns of `W` orthonormal and orthogonal to those of `V`, so that W_old = V C + W R. The columns of `V`
+/// must be orthonormal in its inner product, or zero. `W` ends as `rank` orthonormal columns followed by zeros. `R` is
+/// upper triangular: with a positive diagonal at full rank, and otherwise in echelon form.
+///
+/// Synchronises, and returns `rank`. Throws Error, with `W` unchanged, if an operand holds Inf or NaN, or if `W` has an
+/// inner product and `V` has none. An inner product that proves indefinite throws too, perhaps after `W` has changed.
 template <class Exec, class Vectors, class Block, class Projection, class Triangle>
 int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Projection& C, const Triangle& R,
                    const OrthonormalizeOptions& options = {}) {
@@ -51,7 +59,8 @@ int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Pro
                                              coefficients_output<Exec, T>(C), coefficients_output<Exec, T>(R), options);
 }
 
-/// The same with no earlier basis: W_old = W R.
+/// Makes the columns of `W` orthonormal in its inner product, so that W_old = W R: a QR factorisation. It synchronises,
+/// returns the rank and throws like the overload with a basis `V`.
 template <class Exec, class Block, class Triangle>
 int orthonormalize(const Exec& exec, const Block& W, const Triangle& R, const OrthonormalizeOptions& options = {}) {
   using namespace Impl;

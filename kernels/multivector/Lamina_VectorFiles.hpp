@@ -6,8 +6,10 @@
 
 namespace Lamina {
 
-/// Reads any file that read_matrix takes, such as a Matrix Market array or a PETSc vector. Positions that a sparse
-/// file does not list are zero.
+/// Reads a MultiVector from any file that read_matrix() takes, such as a Matrix Market array or a PETSc vector.
+/// Positions that a sparse file does not list are zero.
+///
+/// Synchronises the default instance of the Device. Throws Error as read_matrix() does.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 MultiVector<Scalar, Device, Ordinal> read_multivector(const std::filesystem::path& path,
                                                       const ReadOptions& options = {}) {
@@ -28,8 +30,10 @@ MultiVector<Scalar, Device, Ordinal> read_multivector(const std::filesystem::pat
   return result;
 }
 
-/// Writes V as write_matrix writes an array. In PETSc's format, one column is a Vec, and any other number a dense Mat.
-/// V must not be shared among several ranks.
+/// Writes `V` as a dense array that reads back exactly. In PETSc's format, one column becomes a Vec, and any other
+/// number of columns a dense Mat.
+///
+/// Synchronises all instances first. Throws Error as write_matrix() does, and if `V` is distributed over several ranks.
 template <class Scalar, class Device, class Ordinal>
 void write_multivector(const std::filesystem::path& path, const MultiVector<Scalar, Device, Ordinal>& V,
                        const WriteOptions& options = {}) {
@@ -51,7 +55,7 @@ void write_multivector(const std::filesystem::path& path, const MultiVector<Scal
              options, workers_for<Exec>());
 }
 
-/// Writes a View of rank 1 as one column, or one of rank 2.
+/// Writes a View of rank 1 or 2 as if it were a MultiVector. Rank 1 gives one column.
 template <class View, std::enable_if_t<Impl::is_view<View>, int> = 0>
 void write_multivector(const std::filesystem::path& path, const View& view, const WriteOptions& options = {}) {
   using Wrapped = MultiVector<typename View::value_type, Impl::DeviceOf<View>, std::int64_t>;

@@ -4,49 +4,50 @@
 
 namespace Lamina {
 
-/// A norm of all columns together.
+/// The norms that norm() computes. Each gives one number for all columns together.
 enum class Norm {
   one,        ///< the largest sum of magnitudes in a column
-  two,        ///< the length of a single column
-  frobenius,  ///< the root of the sum of the columns' squared lengths
+  two,        ///< the length of a vector; there must be only one column
+  frobenius,  ///< the square root of the sum of the columns' squared lengths
   infinity    ///< the largest sum of magnitudes in a row
 };
 
-/// How a vector is projected on a basis.
+/// The variant of Gram-Schmidt that orthogonalises a vector against a basis.
 enum class GramSchmidt {
-  classical,  ///< on all columns at once
-  modified    ///< on one after another, which is slower
+  classical,  ///< projects on all columns at once
+  modified    ///< projects on one column after another, which is slower
 };
 
-/// When Gram-Schmidt is applied a second time.
+/// When Gram-Schmidt is applied a second time, to remove the rounding errors of the first pass.
 enum class Refinement {
-  if_needed,  ///< as OrthogonalizeOptions::eta decides
+  if_needed,  ///< if the first pass shortens the vector much; see OrthogonalizeOptions::eta
   always,     ///< two passes
   never       ///< one pass
 };
 
-/// For orthogonalize and orthogonalize_and_normalize.
+/// Options of orthogonalize() and orthogonalize_and_normalize().
 struct OrthogonalizeOptions {
-  GramSchmidt method = GramSchmidt::classical;    ///< of each pass
+  GramSchmidt method = GramSchmidt::classical;    ///< the variant that each pass uses
   Refinement refinement = Refinement::if_needed;  ///< whether a second pass follows
-  /// Between 0 and 1. A first pass that leaves less than this share of w's length needs refinement; after a second
-  /// such pass, w is dependent.
+  /// The threshold for refinement, between 0 and 1. A second pass is needed if the first leaves less than this fraction
+  /// of the vector's length. If the second does so too, the vector counts as dependent on the basis.
   double eta = 0.7071;
-  /// w is also dependent if at most this share of its length remains. The default, for k columns, is
-  /// 8 sqrt(k + 1) times the machine epsilon: a little above the rounding errors.
+  /// The vector also counts as dependent if at most this fraction of its length remains. The default for a basis of k
+  /// columns is 8 sqrt(k + 1) times the machine epsilon, a little above the rounding errors.
   std::optional<double> tolerance = {};
 };
 
-/// For orthonormalize.
+/// Options of orthonormalize().
 struct OrthonormalizeOptions {
-  /// A column is dependent if at most this share of its length remains; the default is that of OrthogonalizeOptions.
+  /// A column counts as dependent if at most this fraction of its length remains. The default is that of
+  /// OrthogonalizeOptions::tolerance.
   std::optional<double> tolerance = {};
 };
 
-/// What orthogonalize left of a vector.
+/// What orthogonalize() returns about the vector that it has orthogonalised.
 template <class Real>
 struct Remainder {
-  Real length;     ///< in the basis' inner product
+  Real length;     ///< its remaining length, in the inner product of the basis
   bool dependent;  ///< whether the vector lay in the span of the basis, to working accuracy
 };
 
