@@ -82,6 +82,7 @@ add_subdirectory(formats/io)
 add_subdirectory(kernels/distributed)
 add_subdirectory(package)
 add_subdirectory(slepc)
+add_subdirectory(structure)
 
 if(LAMINA_BUILD_PROGRAMS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
