@@ -84,6 +84,16 @@ add_subdirectory(package)
 add_subdirectory(slepc)
 add_subdirectory(structure)
 
+# The place to start reading: small matrices and their results, written out.
+target_sources(lamina_tests PRIVATE
+  formats/SpecificationTest.cpp
+  kernels/bta/SpecificationTest.cpp
+  kernels/dense/SpecificationTest.cpp
+  kernels/distributed/SpecificationTest.cpp
+  kernels/multivector/SpecificationTest.cpp
+  kernels/optimize/SpecificationTest.cpp
+  kernels/spmv/SpecificationTest.cpp)
+
 if(LAMINA_BUILD_PROGRAMS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME programs COMMAND Python3::Interpreter -B -m unittest discover "${CMAKE_CURRENT_SOURCE_DIR}/programs")
