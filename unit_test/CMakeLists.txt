@@ -78,6 +78,7 @@ add_test(NAME unit COMMAND lamina_tests)
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 1200)
 
 add_subdirectory(arithmetic)
+add_subdirectory(compatibility)
 add_subdirectory(formats/io)
 add_subdirectory(kernels/distributed)
 add_subdirectory(package)
