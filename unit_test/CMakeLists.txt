@@ -78,10 +78,22 @@ add_test(NAME unit COMMAND lamina_tests)
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 1200)
 
 add_subdirectory(arithmetic)
+add_subdirectory(compatibility)
 add_subdirectory(formats/io)
 add_subdirectory(kernels/distributed)
 add_subdirectory(package)
 add_subdirectory(slepc)
+add_subdirectory(structure)
+
+# The place to start reading: small matrices and their results, written out.
+target_sources(lamina_tests PRIVATE
+  formats/SpecificationTest.cpp
+  kernels/bta/SpecificationTest.cpp
+  kernels/dense/SpecificationTest.cpp
+  kernels/distributed/SpecificationTest.cpp
+  kernels/multivector/SpecificationTest.cpp
+  kernels/optimize/SpecificationTest.cpp
+  kernels/spmv/SpecificationTest.cpp)
 
 if(LAMINA_BUILD_PROGRAMS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
