@@ -21,7 +21,7 @@ extern double alpha, beta, result;
 
 extern Kokkos::View<std::int64_t*> row_map;
 extern Kokkos::View<int*> entries, row_indices, col_indices;
-extern Kokkos::View<double*> values, v, b, h, w, x, y, z, variances;
+extern Kokkos::View<double*> values, v, b, h, r, w, x, y, z, variances;
 extern Kokkos::View<double**, Kokkos::LayoutLeft> view, C, H, R;
 
 extern Lamina::CsrMatrix<double> csr;
