@@ -18,8 +18,8 @@ struct Message {
 
 // By itself this is one process alone; Lamina_Mpi.cpp overrides it. Every rank makes the same calls in the same order.
 //
-// A call that throws on some ranks only would pair their next call with the others' earlier one. So each rank counts
-// its failed calls, every message and reduction carries that count, and ranks whose counts differ throw.
+// A call that throws on some ranks only would pair their next call with the others' earlier one. So each rank records
+// which of its calls have failed, every message and reduction carries a hash of that, and ranks that differ throw.
 class Ranks {
  public:
   Ranks() = default;
@@ -33,6 +33,7 @@ class Ranks {
   // Whether messages may lie in the memory of the GPU execution space with this name.
   virtual bool takes_memory_of(const std::string& /*space*/) const { return false; }
 
+  // Records the failure of a call that is not collective, but on which the results of other ranks depend.
   virtual void count_failed_call() const {}
 
   // In place, and with the same bits on every rank. The array has room for one more number.
@@ -43,7 +44,7 @@ class Ranks {
   virtual long double maximum(const char* /*operation*/, long double own) const { return own; }
 
   // The numbers of all ranks, one rank after another.
-  virtual std::vector<Index> gather(const char* /*operation*/, const std::vector<Index>& own) const { return own; }
+  virtual std::vector<Index> gather(const char* /*operation*/, std::vector<Index> own) const { return own; }
 
   // Takes a number for each rank, and returns one from each.
   virtual std::vector<Index> all_to_all(const char* /*operation*/, const std::vector<Index>& own) const { return own; }
@@ -57,12 +58,7 @@ class Ranks {
   }
 
   // Over the first `ranks` ranks, which may be another number on each.
-  Index sum_of_first(const char* operation, int ranks, Index own) const {
-    const std::vector<Index> all = gather(operation, {own});
-    Index sum = 0;
-    for (int other = 0; other < ranks; ++other) sum += all[other];
-    return sum;
-  }
+  virtual Index sum_of_first(const char* /*operation*/, int ranks, Index own) const { return ranks > 0 ? own : 0; }
 
   void all_or_none(const char* operation, const std::function<void()>& work) const {
     if (size() == 1) return work();
@@ -81,22 +77,30 @@ class Ranks {
   }
 
  private:
+  friend class CollectiveCall;
+  virtual void begin_call() const {}
+  virtual void end_call(bool /*has_failed*/) const {}
+
   // Returns the lowest rank that has failed, or size(). Whatever happened before, the ranks are then in step.
   virtual int meet(const char* /*operation*/, bool has_failed) const { return has_failed ? 0 : 1; }
 };
 
-// Lasts as long as a public collective call, and tells the ranks if that ends in an exception.
+// Lasts as long as a public collective call, and tells the ranks whether that ends in an exception. Calls may nest.
 class CollectiveCall {
  public:
   explicit CollectiveCall(const Ranks* ranks, const Ranks* more = nullptr)
       : ranks_{ranks, more == ranks ? nullptr : more},
-        exceptions_(ranks != nullptr || more != nullptr ? std::uncaught_exceptions() : 0) {}
+        exceptions_(ranks != nullptr || more != nullptr ? std::uncaught_exceptions() : 0) {
+    for (const Ranks* group : ranks_) {
+      if (group != nullptr) group->begin_call();
+    }
+  }
   CollectiveCall(const CollectiveCall&) = delete;
   CollectiveCall& operator=(const CollectiveCall&) = delete;
 
   ~CollectiveCall() {
-    for (const Ranks* ranks : ranks_) {
-      if (ranks != nullptr && std::uncaught_exceptions() > exceptions_) ranks->count_failed_call();
+    for (const Ranks* group : ranks_) {
+      if (group != nullptr) group->end_call(std::uncaught_exceptions() > exceptions_);
     }
   }
 

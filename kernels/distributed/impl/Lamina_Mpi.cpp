@@ -5,8 +5,10 @@
 #include <mpi-ext.h>
 #endif
 
+#include <algorithm>
 #include <cmath>
 #include <exception>
+#include <numeric>
 
 #include "core/impl/Lamina_Hash.hpp"
 
@@ -16,12 +18,15 @@ namespace {
 // MPI counts with an int, so anything longer goes in pieces.
 constexpr Index max_mpi_count = Index{1} << 30;
 
-void check_mpi(const char* operation, const char* call, int status) {
-  if (status == MPI_SUCCESS) return;
+std::string error_text(int status) {
   char message[MPI_MAX_ERROR_STRING] = {};
   int length = 0;
   MPI_Error_string(status, message, &length);
-  fail(operation, call, " failed: ", std::string(message, length));
+  return message;
+}
+
+void check_mpi(const char* operation, const char* call, int status) {
+  if (status != MPI_SUCCESS) fail(operation, call, " failed: ", error_text(status));
 }
 
 bool mpi_is_finalized() {
@@ -34,10 +39,54 @@ void require_not_finalized(const char* operation) {
   if (mpi_is_finalized()) fail(operation, "MPI_Finalize has been called");
 }
 
-// A rank is out of step after a collective call threw on only some ranks. It then sends empty messages with this tag.
-constexpr int out_of_step_tag = 0;
+// Which calls have failed on this rank, as a hash that is zero if none has. Outermost calls are numbered apart from
+// nested ones, because a user's callback may make more calls on one rank than on another.
+class FailedCalls {
+ public:
+  std::uint64_t hash() const { return hash_; }
 
-// The messages of one exchange. The destructor cancels receives, so none writes to memory that an exception frees.
+  void begin_call() {
+    if (depth_++ > 0) {
+      ++nested_calls_;
+    } else {
+      ++calls_;
+      nested_calls_ = 0;
+      hash_before_call_ = hash_;
+    }
+  }
+
+  // The failure of an outermost call replaces those nested in it, so it does not matter where the exception began.
+  void end_call(bool has_failed) {
+    --depth_;
+    if (has_failed)
+      hash_ = depth_ == 0 ? hash_of(hash_before_call_, calls_) : hash_of(hash_of(hash_, calls_), nested_calls_);
+  }
+
+  // A call that is not collective has no number of its own, and no later failure replaces it.
+  void add_local_failure() {
+    for (std::uint64_t* hash : {&hash_, &hash_before_call_}) *hash = hash_of(~*hash, calls_);
+  }
+
+  void clear() { hash_ = hash_before_call_ = calls_ = nested_calls_ = 0; }
+
+ private:
+  std::uint64_t hash_ = 0;
+  std::uint64_t hash_before_call_ = 0;
+  std::uint64_t calls_ = 0;
+  std::uint64_t nested_calls_ = 0;
+  int depth_ = 0;
+};
+
+// A notice is an empty message with this tag. Its sender promises to receive no more data until the ranks have met.
+constexpr int notice_tag = 0;
+
+void send_notice(const char* operation, MPI_Comm comm, int rank) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(operation, "MPI_Isend", MPI_Isend(nullptr, 0, MPI_BYTE, rank, notice_tag, comm, &request));
+  MPI_Request_free(&request);
+}
+
+// The messages of one exchange. None reads or writes its buffer once this object is gone, even after an exception.
 class Transfers {
  public:
   Transfers(const char* operation, MPI_Comm comm, int tag) : operation_(operation), comm_(comm), tag_(tag) {}
@@ -45,84 +94,137 @@ class Transfers {
   Transfers& operator=(const Transfers&) = delete;
 
   ~Transfers() {
-    for (std::size_t i = 0; i < requests_.size(); ++i) {
-      if (requests_[i] == MPI_REQUEST_NULL) continue;
-      if (i < expected_.size()) {
-        MPI_Cancel(&requests_[i]);
-        MPI_Wait(&requests_[i], MPI_STATUS_IGNORE);
-      } else {
-        MPI_Request_free(&requests_[i]);
-      }
+    for (Piece& send : sends_) finish_send(send);
+    for (Piece& receive : receives_) {
+      if (receive.request == MPI_REQUEST_NULL) continue;
+      MPI_Cancel(&receive.request);
+      MPI_Wait(&receive.request, MPI_STATUS_IGNORE);
     }
   }
 
   void start(const std::vector<Message>& receives, const std::vector<Message>& sends) {
-    for_pieces(receives, [&](void* data, int bytes, int rank, MPI_Request* request) {
-      expected_.push_back(bytes);
-      check_mpi(operation_, "MPI_Irecv", MPI_Irecv(data, bytes, MPI_BYTE, rank, MPI_ANY_TAG, comm_, request));
-    });
-    for_pieces(sends, [&](void* data, int bytes, int rank, MPI_Request* request) {
+    receives_ = pieces_of(receives);
+    sends_ = pieces_of(sends);
+    for (Piece& piece : receives_) {
+      check_mpi(operation_, "MPI_Irecv",
+                MPI_Irecv(piece.data, piece.bytes, MPI_BYTE, piece.rank, MPI_ANY_TAG, comm_, &piece.request));
+    }
+    for (Piece& piece : sends_) {
       check_mpi(operation_, "MPI_Isend",
-                MPI_Isend(data, tag_ == out_of_step_tag ? 0 : bytes, MPI_BYTE, rank, tag_, comm_, request));
-    });
+                MPI_Isend(piece.data, piece.bytes, MPI_BYTE, piece.rank, tag_, comm_, &piece.request));
+    }
   }
 
   // Waits for the messages one by one, because MPI_Waitall in Open MPI 4.1 can hang on a message that has failed.
   // Returns whether all of them had this rank's tag, which means that the ranks are in step.
   bool finish() {
-    std::vector<MPI_Status> statuses(requests_.size());
-    int first_error = MPI_SUCCESS;
     bool is_in_step = true;
-    // If a neighbour is out of step, only the receives are waited for, since it may never receive what was sent.
-    for (std::size_t i = 0; i < (is_in_step ? requests_.size() : expected_.size()); ++i) {
-      statuses[i].MPI_TAG = tag_;
-      const int status = MPI_Wait(&requests_[i], &statuses[i]);
-      if (first_error == MPI_SUCCESS) first_error = status;
-      if (i < expected_.size() && statuses[i].MPI_TAG != tag_) is_in_step = false;
+    for (Piece& receive : receives_) {
+      if (has_notice_from(receive.rank)) continue;
+      receive.status.MPI_TAG = tag_;
+      keep_first_error(MPI_Wait(&receive.request, &receive.status));
+      if (receive.status.MPI_TAG != tag_) is_in_step = false;
+      if (receive.status.MPI_TAG == notice_tag) notices_.push_back(receive.rank);
     }
-    if (!is_in_step) return false;
-    check_mpi(operation_, "a message between ranks", first_error);
-    for (std::size_t i = 0; i < expected_.size(); ++i) {
+    for (Piece& send : sends_) finish_send(send);
+    return is_in_step;
+  }
+
+  void require_complete() const {
+    check_mpi(operation_, "a message between ranks", first_error_);
+    for (const Piece& receive : receives_) {
       int bytes = 0;
-      MPI_Get_count(&statuses[i], MPI_BYTE, &bytes);
-      if (bytes != expected_[i]) {
-        fail(operation_, "rank ", statuses[i].MPI_SOURCE, " sent ", bytes, " bytes where ", expected_[i],
+      MPI_Get_count(&receive.status, MPI_BYTE, &bytes);
+      if (bytes != receive.bytes) {
+        fail(operation_, "rank ", receive.rank, " sent ", bytes, " bytes where ", receive.bytes,
              " were due; all ranks must make the same call, with as many vectors");
       }
     }
-    return true;
   }
 
  private:
-  template <class Start>
-  void for_pieces(const std::vector<Message>& messages, const Start& start_piece) {
+  struct Piece {
+    int rank;
+    void* data;
+    int bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status = {};
+  };
+
+  static std::vector<Piece> pieces_of(const std::vector<Message>& messages) {
+    std::vector<Piece> pieces;
+    pieces.reserve(messages.size());
     for (const Message& message : messages) {
       for (Index done = 0; done < message.bytes; done += max_mpi_count) {
-        start_piece(static_cast<char*>(message.data) + done,
-                    static_cast<int>(smaller(max_mpi_count, message.bytes - done)), message.rank,
-                    &requests_.emplace_back(MPI_REQUEST_NULL));
+        pieces.push_back({message.rank, static_cast<char*>(message.data) + done,
+                          static_cast<int>(smaller(max_mpi_count, message.bytes - done))});
       }
     }
+    return pieces;
+  }
+
+  // A send that is given up would deliver whatever its buffer holds later. So only a notice from the receiver ends the
+  // wait early.
+  void finish_send(Piece& send) {
+    while (send.request != MPI_REQUEST_NULL) {
+      int is_done = 0;
+      int has_notice = 0;
+      int status = MPI_Test(&send.request, &is_done, MPI_STATUS_IGNORE);
+      if (status == MPI_SUCCESS && is_done == 0)
+        status = MPI_Iprobe(send.rank, notice_tag, comm_, &has_notice, MPI_STATUS_IGNORE);
+      keep_first_error(status);
+      if (send.request != MPI_REQUEST_NULL && (status != MPI_SUCCESS || has_notice != 0 || has_notice_from(send.rank)))
+        MPI_Request_free(&send.request);
+    }
+  }
+
+  bool has_notice_from(int rank) const { return std::find(notices_.begin(), notices_.end(), rank) != notices_.end(); }
+
+  void keep_first_error(int status) {
+    if (first_error_ == MPI_SUCCESS) first_error_ = status;
   }
 
   const char* operation_;
   MPI_Comm comm_;
   int tag_;
-  std::vector<MPI_Request> requests_;  // the receives come first
-  std::vector<int> expected_;          // bytes of each receive
+  int first_error_ = MPI_SUCCESS;
+  std::vector<Piece> receives_;
+  std::vector<Piece> sends_;
+  std::vector<int> notices_;  // the ranks from which one has been received
 };
 
-class MpiRanks : public Ranks {
+// Combines pairs of a mark and a number: it adds the marks, and keeps the larger number or a NaN. MPI_MAX will not do,
+// since it may drop a NaN, and cannot show that every rank has given its mark.
+void add_marks_and_keep_larger(void* in, void* in_out, int* pairs, MPI_Datatype* /*type*/) {
+  const auto* from = static_cast<const long double*>(in);
+  auto* to = static_cast<long double*>(in_out);
+  for (int i = 0; i < 2 * *pairs; i += 2) {
+    to[i] += from[i];
+    if (std::isnan(from[i + 1]) || from[i + 1] > to[i + 1]) to[i + 1] = from[i + 1];
+  }
+}
+
+class MpiRanks final : public Ranks {
  public:
   MpiRanks(MPI_Comm original, int size) : size_(size) {
-    check_mpi("Communicator", "MPI_Comm_rank", MPI_Comm_rank(original, &rank_));
-    check_mpi("Communicator", "MPI_Comm_dup", MPI_Comm_dup(original, &comm_));
-    check_mpi("Communicator", "MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
+    const char* const operation = "Communicator";
+    check_mpi(operation, "MPI_Comm_rank", MPI_Comm_rank(original, &rank_));
+    check_mpi(operation, "MPI_Comm_dup", MPI_Comm_dup(original, &meeting_comm_));
+    check_mpi(operation, "MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(meeting_comm_, MPI_ERRORS_RETURN));
+    check_mpi(operation, "MPI_Comm_dup", MPI_Comm_dup(meeting_comm_, &comm_));
+    check_mpi(operation, "MPI_Op_create", MPI_Op_create(add_marks_and_keep_larger, 1, &maximum_op_));
+    int* largest_tag = nullptr;
+    int is_known = 0;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest_tag, &is_known);
+    if (is_known != 0) largest_tag_ = static_cast<std::uint64_t>(*largest_tag);
   }
 
   ~MpiRanks() override {
+    if (mpi_is_finalized()) return;
+    MPI_Op_free(&maximum_op_);
+    MPI_Comm_free(&meeting_comm_);
     // If out of step, leak the communicator: its unreceived messages could reach a later one that reuses its context.
-    if (!mpi_is_finalized() && is_in_step_) MPI_Comm_free(&comm_);
+    if (is_in_step_) MPI_Comm_free(&comm_);
   }
 
   int rank() const override { return rank_; }
@@ -144,68 +246,78 @@ class MpiRanks : public Ranks {
     return supported != 0;
   }
 
-  void count_failed_call() const override { ++failed_calls_; }
+  void count_failed_call() const override { failed_calls_.add_local_failure(); }
 
   void add_up(const char* operation, double* sums, Index count) const override {
-    add_up_in_step(operation, sums, count, MPI_DOUBLE);
+    add_up_in_step(operation, Kind::sum_of_doubles, sums, count, MPI_DOUBLE);
   }
 
   void add_up(const char* operation, long double* sums, Index count) const override {
-    add_up_in_step(operation, sums, count, MPI_LONG_DOUBLE);
+    add_up_in_step(operation, Kind::sum_of_long_doubles, sums, count, MPI_LONG_DOUBLE);
   }
 
   long double maximum(const char* operation, long double local) const override {
-    // MPI_MAX may drop a NaN, so a second number says whether there was one.
-    long double all[] = {std::isnan(local) ? 0 : local, std::isnan(local) ? 1.0L : 0.0L, 1.0L * tag(), -1.0L * tag()};
-    require_in_step(operation);
-    reduce(operation, all, 4, MPI_LONG_DOUBLE, MPI_MAX);
-    require_in_step(operation, all[2] == -all[3]);
-    return all[1] == 0 ? all[0] : std::nanl("");
+    require_ready(operation);
+    const auto mark = static_cast<long double>(mark_of(Kind::maximum, 1));
+    // The pair travels as one complex number, so that MPI cannot split it.
+    long double pair[] = {mark, local};
+    check_collective(operation, "MPI_Allreduce",
+                     MPI_Allreduce(MPI_IN_PLACE, pair, 1, MPI_C_LONG_DOUBLE_COMPLEX, maximum_op_, comm_));
+    require_in_step(operation, pair[0] == mark * size_);
+    return std::isnan(pair[1]) ? std::nanl("") : pair[1];
   }
 
-  std::vector<Index> gather(const char* operation, const std::vector<Index>& local) const override {
-    require_not_finalized(operation);
-    require_in_step(operation);
-    std::vector<Index> sent = local;
-    sent.push_back(tag());
+  std::vector<Index> gather(const char* operation, std::vector<Index> local) const override {
+    require_ready(operation);
+    const Index mark = mark_of(Kind::gather, static_cast<Index>(local.size()));
+    std::vector<Index> sent(local.size() + 1, mark);
+    std::copy(local.begin(), local.end(), sent.begin() + 1);
     const auto count = static_cast<int>(sent.size());
-    std::vector<Index> received(sent.size() * size_);
-    check_mpi(operation, "MPI_Allgather",
-              MPI_Allgather(sent.data(), count, MPI_INT64_T, received.data(), count, MPI_INT64_T, comm_));
-    std::vector<Index> all;
-    for (auto first = received.begin(); first != received.end(); first += count) {
-      require_in_step(operation, first[count - 1] == tag());
-      all.insert(all.end(), first, first + count - 1);
-    }
-    return all;
+    std::vector<Index> received(sent.size() * static_cast<std::size_t>(size_));
+    check_collective(operation, "MPI_Allgather",
+                     MPI_Allgather(sent.data(), count, MPI_INT64_T, received.data(), count, MPI_INT64_T, comm_));
+    return without_marks(operation, received, count, mark);
+  }
+
+  Index sum_of_first(const char* operation, int ranks, Index local) const override {
+    const std::vector<Index> all = gather(operation, {local});
+    return std::accumulate(all.begin(), all.begin() + ranks, Index{0});
   }
 
   std::vector<Index> all_to_all(const char* operation, const std::vector<Index>& local) const override {
-    require_not_finalized(operation);
-    std::vector<Index> received(size_);
-    check_mpi(operation, "MPI_Alltoall",
-              MPI_Alltoall(local.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm_));
-    return received;
+    require_ready(operation);
+    const Index mark = mark_of(Kind::all_to_all, 1);
+    std::vector<Index> sent(2 * local.size(), mark);
+    for (std::size_t rank = 0; rank < local.size(); ++rank) sent[2 * rank + 1] = local[rank];
+    std::vector<Index> received(sent.size());
+    check_collective(operation, "MPI_Alltoall",
+                     MPI_Alltoall(sent.data(), 2, MPI_INT64_T, received.data(), 2, MPI_INT64_T, comm_));
+    return without_marks(operation, received, 2, mark);
   }
 
   std::string broadcast(const char* operation, int root, const std::string& local) const override {
     require_not_finalized(operation);
     auto length = static_cast<int>(smaller(max_mpi_count, static_cast<Index>(local.size())));
-    check_mpi(operation, "MPI_Bcast", MPI_Bcast(&length, 1, MPI_INT, root, comm_));
+    check_mpi(operation, "MPI_Bcast", MPI_Bcast(&length, 1, MPI_INT, root, meeting_comm_));
     std::string message = local;
-    message.resize(length);
-    check_mpi(operation, "MPI_Bcast", MPI_Bcast(message.data(), length, MPI_CHAR, root, comm_));
+    message.resize(static_cast<std::size_t>(length));
+    check_mpi(operation, "MPI_Bcast", MPI_Bcast(message.data(), length, MPI_CHAR, root, meeting_comm_));
     return message;
   }
 
   void exchange(const char* operation, const std::vector<Message>& receives, const std::vector<Message>& sends,
                 const std::function<void()>& meanwhile) const override {
     require_not_finalized(operation);
-    Transfers transfers(operation, comm_, tag());
-    // A rank that is out of step tells those that wait for it, so that they throw too.
-    if (!is_in_step_) transfers.start({}, sends);
+    if (!is_in_step_) {
+      // The neighbours would otherwise wait for this rank to send or to receive.
+      for (const Message& message : sends) send_notice(operation, comm_, message.rank);
+      for (const Message& message : receives) send_notice(operation, comm_, message.rank);
+    }
     require_in_step(operation);
+    Transfers transfers(operation, comm_, tag());
+    is_in_step_ = false;  // stays so if only some of the messages can be started
     transfers.start(receives, sends);
+    is_in_step_ = true;
     std::exception_ptr error;
     try {
       meanwhile();
@@ -213,56 +325,121 @@ class MpiRanks : public Ranks {
       error = std::current_exception();  // the neighbours still get their messages
     }
     require_in_step(operation, transfers.finish());
+    transfers.require_complete();
     if (error != nullptr) std::rethrow_exception(error);
   }
 
  private:
+  enum class Kind { sum_of_doubles, sum_of_long_doubles, maximum, gather, all_to_all };
+
+  static constexpr const char* how_to_recover = "all_or_none, called by all, brings them back in step";
+
+  void begin_call() const override { failed_calls_.begin_call(); }
+  void end_call(bool has_failed) const override { failed_calls_.end_call(has_failed); }
+
   int meet(const char* operation, bool has_failed) const override {
-    int all[] = {has_failed ? size_ - rank_ : 0, tag(), -tag()};
-    reduce(operation, all, 3, MPI_INT, MPI_MAX);
-    if (all[1] != -all[2] || all[1] == out_of_step_tag) {
+    require_not_finalized(operation);
+    // After a failure here, other ranks may be waiting in an exchange. A notice makes them throw, so that they can
+    // come.
+    const bool sends_notices = !is_in_step_ || failed_calls_.hash() != 0;
+    for (int other = 0; sends_notices && other < size_; ++other) {
+      if (other != rank_) send_notice(operation, comm_, other);
+    }
+    const auto hash = static_cast<Index>(failed_calls_.hash() >> 1);
+    Index all[] = {has_failed ? size_ - rank_ : 0, is_in_step_ ? 0 : 1, hash, -hash};
+    check_collective(operation, "MPI_Allreduce",
+                     MPI_Allreduce(MPI_IN_PLACE, all, 4, MPI_INT64_T, MPI_MAX, meeting_comm_));
+    if (all[1] != 0 || all[2] != -all[3] || (sends_notices && !receive_notices(operation))) {
       // Continue on a new communicator, so that messages which were never received stay behind in the old one.
       MPI_Comm fresh = MPI_COMM_NULL;
-      check_mpi(operation, "MPI_Comm_dup", MPI_Comm_dup(comm_, &fresh));
+      check_collective(operation, "MPI_Comm_dup", MPI_Comm_dup(meeting_comm_, &fresh));
       comm_ = fresh;
-      failed_calls_ = 0;
-      is_in_step_ = true;
     }
-    return size_ - all[0];
+    failed_calls_.clear();
+    is_in_step_ = true;
+    return size_ - static_cast<int>(all[0]);
   }
 
-  // Every MPI allows tags up to 32767.
-  int tag() const { return is_in_step_ ? static_cast<int>(1 + failed_calls_ % 32767) : out_of_step_tag; }
+  // Ranks that have failed in the same calls have all sent notices. Returns whether no other message was left over on
+  // any rank, as one is if a call threw before its exchange on one rank and after it on another.
+  bool receive_notices(const char* operation) const {
+    for (int other = 0; other < size_; ++other) {
+      if (other == rank_) continue;
+      check_collective(operation, "MPI_Recv",
+                       MPI_Recv(nullptr, 0, MPI_BYTE, other, notice_tag, comm_, MPI_STATUS_IGNORE));
+    }
+    int is_left_over = 0;
+    check_collective(operation, "MPI_Iprobe",
+                     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &is_left_over, MPI_STATUS_IGNORE));
+    check_collective(operation, "MPI_Allreduce",
+                     MPI_Allreduce(MPI_IN_PLACE, &is_left_over, 1, MPI_INT, MPI_MAX, meeting_comm_));
+    return is_left_over == 0;
+  }
 
-  void require_in_step(const char* operation, bool counts_agree = true) const {
-    is_in_step_ = is_in_step_ && counts_agree;
+  // A rank on which nothing has failed has a tag that no hash can collide with.
+  int tag() const {
+    return failed_calls_.hash() == 0 ? 1 : static_cast<int>(2 + failed_calls_.hash() % (largest_tag_ - 1));
+  }
+
+  // Each rank's part of a collective call begins with this number, so that it is seen even by a rank that expects
+  // another length. It is positive, and its sum over 2^23 ranks is exact in a double.
+  Index mark_of(Kind kind, Index count) const {
+    const std::uint64_t call = hash_of(static_cast<std::uint64_t>(kind), static_cast<std::uint64_t>(count));
+    return static_cast<Index>(1 + (hash_of(failed_calls_.hash(), call) >> 34));
+  }
+
+  void require_in_step(const char* operation, bool marks_agree = true) const {
+    is_in_step_ = is_in_step_ && marks_agree;
     if (is_in_step_) return;
     fail(operation,
-         "the ranks are out of step, because an earlier collective call threw on only some of them; "
-         "all_or_none, called by all, brings them back in step");
+         "the ranks are out of step, because an earlier call threw on only some of them, or their calls differ; ",
+         how_to_recover);
   }
 
-  // Appends a hash of the tag to the sums. Its total shows whether all ranks have the same tag.
-  template <class Number>
-  void add_up_in_step(const char* operation, Number* sums, Index count, MPI_Datatype type) const {
-    require_in_step(operation);
-    const auto mark = static_cast<Number>(hash_of(0, tag()) >> 36);
-    sums[count] = mark;
-    reduce(operation, sums, count + 1, type, MPI_SUM);
-    require_in_step(operation, sums[count] == mark * size_);
-  }
-
-  template <class Number>
-  void reduce(const char* operation, Number* data, Index count, MPI_Datatype type, MPI_Op op) const {
+  void require_ready(const char* operation) const {
     require_not_finalized(operation);
-    for (Index done = 0; done < count; done += max_mpi_count) {
-      const auto now = static_cast<int>(smaller(max_mpi_count, count - done));
-      check_mpi(operation, "MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, data + done, now, type, op, comm_));
-    }
+    require_in_step(operation);
   }
 
+  // A collective call that has failed may have met one of another length, and may have left messages behind.
+  void check_collective(const char* operation, const char* call, int status) const {
+    if (status == MPI_SUCCESS) return;
+    is_in_step_ = false;
+    fail(operation, call, " failed: ", error_text(status), "; the ranks are out of step, and ", how_to_recover);
+  }
+
+  // Each rank has sent `count` numbers, of which the first is its mark.
+  std::vector<Index> without_marks(const char* operation, const std::vector<Index>& received, int count,
+                                   Index mark) const {
+    std::vector<Index> all;
+    for (auto first = received.begin(); first != received.end(); first += count) {
+      require_in_step(operation, *first == mark);
+      all.insert(all.end(), first + 1, first + count);
+    }
+    return all;
+  }
+
+  // The first sum moves to the end to make room for the mark, whose total shows whether all ranks gave the same one.
+  template <class Number>
+  void add_up_in_step(const char* operation, Kind kind, Number* sums, Index count, MPI_Datatype type) const {
+    require_ready(operation);
+    const auto mark = static_cast<Number>(mark_of(kind, count));
+    sums[count] = mark;
+    std::swap(sums[0], sums[count]);
+    for (Index done = 0; done <= count; done += max_mpi_count) {
+      const auto now = static_cast<int>(smaller(max_mpi_count, count + 1 - done));
+      check_collective(operation, "MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, sums + done, now, type, MPI_SUM, comm_));
+      require_in_step(operation, sums[0] == mark * size_);
+    }
+    sums[0] = sums[count];
+  }
+
+  // Only all_or_none uses this communicator, so nothing that went wrong on the other one can disturb a recovery.
+  MPI_Comm meeting_comm_ = MPI_COMM_NULL;
   mutable MPI_Comm comm_ = MPI_COMM_NULL;
-  mutable Index failed_calls_ = 0;
+  MPI_Op maximum_op_ = MPI_OP_NULL;
+  std::uint64_t largest_tag_ = 32767;  // every MPI allows this one
+  mutable FailedCalls failed_calls_;
   mutable bool is_in_step_ = true;
   int rank_ = 0;
   int size_;

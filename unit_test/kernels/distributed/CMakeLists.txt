@@ -11,6 +11,7 @@ add_executable(lamina_mpi_tests
   DistributedProductTest.cpp
   DistributedVectorsTest.cpp
   MpiMain.cpp
+  OutOfStepTest.cpp
   Traffic.cpp
   TrafficTest.cpp)
 target_link_libraries(lamina_mpi_tests PRIVATE lamina_reference Lamina::lamina)

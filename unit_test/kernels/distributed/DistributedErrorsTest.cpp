@@ -168,6 +168,8 @@ TEST_F(Faults, AnErrorOfMpiBecomesALaminaError) {
   reductions_fail = true;
   EXPECT_TRUE(throws([&] { Lamina::all_reduce(Exec(), world(), x); }, "Lamina::all_reduce: MPI_Allreduce failed: "));
   reductions_fail = false;
+  EXPECT_TRUE(throws([&] { Lamina::all_reduce(Exec(), world(), x); }, "out of step"));
+  Lamina::all_or_none(world(), [] {});
 }
 
 TEST_F(Faults, TheLowestRankThatFailsSpeaksForAll) {
