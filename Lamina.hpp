@@ -1,5 +1,5 @@
 /// \file
-/// Sparse matrices and their products, multivectors, block tridiagonal matrices, and files.
+/// Sparse matrices and their products, operators, multivectors, block tridiagonal matrices, and files.
 ///
 /// The namespace `%Lamina::Impl`, the headers in `impl/` folders, members that begin with `impl_` or take a type from
 /// that namespace, and all macros but LAMINA_VERSION and LAMINA_HAS_MPI are internal and may change.
@@ -23,5 +23,6 @@ LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "kernels/multivector/Lamina_Updates.hpp"
 #include "kernels/multivector/Lamina_VectorFiles.hpp"
 #include "kernels/optimize/Lamina_Matrix.hpp"
+#include "kernels/spmv/Lamina_Operator.hpp"
 #include "kernels/spmv/Lamina_Spmv.hpp"
 LAMINA_END_STRICT_ARITHMETIC

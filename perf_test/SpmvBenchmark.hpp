@@ -1,8 +1,8 @@
 // The settings and the results of the sparse product's benchmark.
 #pragma once
 
+#include <Lamina.hpp>
 #include <cstdint>
-#include <formats/Lamina_Options.hpp>
 #include <map>
 #include <optional>
 #include <string>

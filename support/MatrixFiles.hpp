@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "formats/io/Lamina_Files.hpp"
+#include <Lamina.hpp>
 
 namespace Support {
 

@@ -9,7 +9,7 @@
 namespace Lamina::Impl {
 
 template <class T>
-struct OwnSums {
+struct LocalSums {
   Strided<T> first = {};
   Strided<T> second = {};
   Squares<Real<T>>* squares = nullptr;
@@ -24,7 +24,7 @@ struct MoveSums {
   static constexpr int parts = is_complex<T> ? 2 : 1;
   static constexpr int bins = Squares<Real<T>>::bin_count;
 
-  OwnSums<T> sums;
+  LocalSums<T> sums;
   Wide* list = nullptr;
   bool to_list = true;
 
@@ -60,12 +60,12 @@ struct RankSums {
   // With no `ranks` it does nothing. Otherwise it waits, and returns the list of the totals, which the host may read
   // until the next use of pinned scratch.
   static const Wide* add_up(const char* operation, const Exec& exec, const Scratch& scratch, const Ranks* ranks,
-                            const OwnSums<T>& sums);
+                            const LocalSums<T>& sums);
 };
 
 template <class Exec, class T>
 auto RankSums<Exec, T>::add_up(const char* operation, const Exec& exec, const Scratch& scratch, const Ranks* ranks,
-                               const OwnSums<T>& sums) -> const Wide* {
+                               const LocalSums<T>& sums) -> const Wide* {
   MoveSums<T> body{sums};
   if (ranks == nullptr || body.items() == 0) return nullptr;
   Scratch frame = scratch.nested();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <limits>
 #include <type_traits>
@@ -139,15 +140,41 @@ LAMINA_INLINE Real<T> squared_magnitude(const T& a) {
   return real_part(conjugate(a) * a);
 }
 
+// By value: copied straight from a GPU's global memory, the bits would come a byte at a time.
+template <class To, class From>
+LAMINA_INLINE To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
+
+// Returns zero for an infinity, more for a NaN, and less for a finite number. It looks at the bits, because under a
+// user's fast arithmetic a compiler may take every number for finite, in spite of any pragma.
+template <class R>
+LAMINA_INLINE std::int64_t beyond_infinity(const R& a) {
+#if defined(__clang__) && __FINITE_MATH_ONLY__
+  const volatile R number = a;  // from version 17, clang sees through the bits too, but not through memory
+#else
+  const R number = a;
+#endif
+  if constexpr (std::is_same_v<R, float>) {
+    return (same_bits<std::int32_t, R>(number) & INT32_MAX) - 0x7f800000;
+  } else if constexpr (std::is_same_v<R, double>) {
+    return (same_bits<std::int64_t, R>(number) & INT64_MAX) - 0x7ff0000000000000;
+  } else {
+    return number * 0 == 0 ? -1 : beyond_infinity(static_cast<double>(number));
+  }
+}
+
+template <class R>
+LAMINA_INLINE bool is_nan(const R& a) {
+  return beyond_infinity(a) > 0;
+}
+
 template <class T>
 LAMINA_INLINE bool is_finite(const T& a) {
-#if defined(__clang__) && __FINITE_MATH_ONLY__
-  // From version 17, clang takes every argument and result for finite, in spite of any pragma. Memory hides this one.
-  const volatile Real<T> re = real_part(a), im = imag_part(a);
-#else
-  const Real<T> re = real_part(a), im = imag_part(a);
-#endif
-  return re * 0 == 0 && im * 0 == 0;
+  return beyond_infinity(real_part(a)) < 0 && beyond_infinity(imag_part(a)) < 0;
 }
 
 // A constant, because under fast arithmetic a compiler may assume that no function returns NaN.
@@ -183,15 +210,6 @@ LAMINA_INLINE V times(const A& a, const V& x) {
 template <class A, class V>
 LAMINA_INLINE void multiply_add(V& sum, const A& a, const V& x) {
   sum += times(a, is_zero(a) ? V{} : x);
-}
-
-// By value: copied straight from a GPU's global memory, the bits would come a byte at a time.
-template <class To, class From>
-LAMINA_INLINE To same_bits(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof(To));
-  return to;
 }
 
 // The real numbers that a scalar is made of, or a struct of sums that names its Number type. Reductions across threads

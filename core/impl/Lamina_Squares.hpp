@@ -43,8 +43,8 @@ struct Squares {
 
   LAMINA_INLINE void add_real(Wide a, Wide b) {
     const Wide term = a * b;
-    if (sizeof(R) < sizeof(double) || !(std::fabs(term) > largest || std::fabs(term) < smallest)) {
-      bins[ordinary] += term;  // a NaN too
+    if (sizeof(R) < sizeof(double) || !(std::fabs(term) > largest || std::fabs(term) < smallest) || is_nan(term)) {
+      bins[ordinary] += term;
     } else if (std::fabs(term) > largest) {
       bins[huge] += (a * down) * (b * down);
     } else if (a != 0 && b != 0) {

@@ -62,7 +62,8 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   std::size_t bytes() const { return own_.values.extent(0) * (2 * sizeof(Ordinal) + sizeof(Scalar)); }
 
   Impl::StoredArray<Impl::CooLayout, Scalar> impl_stored() const {
-    return {own_.layout, Impl::value_array(Impl::kernel_pointer(own_.values.data())), Impl::ValueMap::identity(own_.layout.nnz)};
+    return {own_.layout, Impl::value_array(Impl::kernel_pointer(own_.values.data())),
+            Impl::ValueMap::identity(own_.layout.nnz)};
   }
 
   template <class Visit>

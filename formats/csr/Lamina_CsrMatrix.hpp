@@ -131,7 +131,8 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     copy_pattern(exec, source.pattern.csr);
     own_.map = source.pattern.map;
     own_.map_arrays = source.pattern.map_arrays;
-    Impl::ValueKernels<Exec, Impl::StoredArray<Impl::CsrLayout, Scalar>, Value>::store(exec, impl_stored(), source.values);
+    Impl::ValueKernels<Exec, Impl::StoredArray<Impl::CsrLayout, Scalar>, Value>::store(exec, impl_stored(),
+                                                                                       source.values);
     own_.origin = source.origin;
     remember_pattern(exec);
   }

@@ -15,8 +15,8 @@ struct DiaOptions {
 
 /// Diagonal storage: a list of offsets, and a padded column of values for each. A product reads no indices.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class DiaMatrix : public Impl::Bases::Converted<Impl::StoredArray<Impl::DiaLayout, Scalar>,
-                                                DiaOptions, Scalar, Device, Ordinal> {
+class DiaMatrix
+    : public Impl::Bases::Converted<Impl::StoredArray<Impl::DiaLayout, Scalar>, DiaOptions, Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
   using Base = Impl::Bases::Converted<Impl::StoredArray<Impl::DiaLayout, Scalar>, DiaOptions, Scalar, Device, Ordinal>;
 
@@ -44,8 +44,8 @@ class DiaMatrix : public Impl::Bases::Converted<Impl::StoredArray<Impl::DiaLayou
   template <class Exec>
   DiaMatrix(const Exec& exec, const Impl::Source<Value>& source, const DiaOptions& options)
       : Base(Impl::add_values<Impl::ValueArray<Value>>(
-                 exec, Impl::build_dia_within("DiaMatrix", exec, source.pattern, options.max_fill),
-                 source, options.portable),
+                 exec, Impl::build_dia_within("DiaMatrix", exec, source.pattern, options.max_fill), source,
+                 options.portable),
              options) {}
 };
 

@@ -31,21 +31,21 @@ struct FormatTraits {
   static constexpr bool is_listed = false, has_float_storage = false, has_simd = false, has_cuda = false, fuses = false;
 };
 
-#define LAMINA_TRAITS(X, name, Layout, Values, floats, simd, cuda, fused)                                   \
-  template <class T>                                                                                        \
-  struct FormatTraits<Layout, Values<T>> {                                                                  \
-    static constexpr Format format = Format::name;                                                          \
-    static constexpr bool is_listed = true, has_float_storage = floats, has_simd = simd, has_cuda = cuda,   \
-                          fuses = fused;                                                                    \
+#define LAMINA_TRAITS(X, name, Layout, Values, floats, simd, cuda, fused)                                 \
+  template <class T>                                                                                      \
+  struct FormatTraits<Layout, Values<T>> {                                                                \
+    static constexpr Format format = Format::name;                                                        \
+    static constexpr bool is_listed = true, has_float_storage = floats, has_simd = simd, has_cuda = cuda, \
+                          fuses = fused;                                                                  \
   };
 LAMINA_FORMATS(LAMINA_TRAITS, )
 #undef LAMINA_TRAITS
 
 // Whether the library has the product of this format with vectors of the scalar type V.
 template <class Layout, class Values, class V, class Value = typename Values::Value>
-inline constexpr bool is_compiled_product =
-    is_compiled_scalar<Value> && is_compiled_scalar<V> &&
-    (std::is_same_v<Real<Value>, Real<V>> || FormatTraits<Layout, Values>::has_float_storage);
+inline constexpr bool is_compiled_product = is_compiled_scalar<Value>&& is_compiled_scalar<V> &&
+                                            (std::is_same_v<Real<Value>, Real<V>> ||
+                                             FormatTraits<Layout, Values>::has_float_storage);
 
 }  // namespace Lamina::Impl
 

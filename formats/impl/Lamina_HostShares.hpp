@@ -24,7 +24,9 @@ struct Span {
 Index share_count(Index threads, Index rows, Index slots, Index repeats = 1);
 
 // Whether the values stay in the caches from one product to the next.
-inline bool stays_in_cache(Index value_bytes, Index threads) { return value_bytes <= threads * CpuTuning::cache_bytes_per_thread; }
+inline bool stays_in_cache(Index value_bytes, Index threads) {
+  return value_bytes <= threads * CpuTuning::cache_bytes_per_thread;
+}
 
 // Spans of about equal work: of rows for CSR, of 32 rows for DIA, else of slices. The parts of long rows, which come
 // first in a packed layout, read x in a way of their own, and so are shared out apart from the other slices.

@@ -1,6 +1,6 @@
 // What all layouts share. A layout gives each entry of a pattern a place, its slot, in the storage of values
-// (Lamina_Values.hpp). Slots that no entry has are padding. A layout holds plain pointers and includes no Kokkos header,
-// so that portable and tuned kernels read it alike. It derives from Shape, and has these members:
+// (Lamina_Values.hpp). Slots that no entry has are padding. A layout holds plain pointers and includes no Kokkos
+// header, so that portable and tuned kernels read it alike. It derives from Shape, and has these members:
 //
 //   slots()                      the number of slots
 //   pieces(), for_each_entry()   visit every entry once, in pieces of even size; for conversions and transposes

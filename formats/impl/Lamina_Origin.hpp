@@ -59,8 +59,8 @@ extern template PatternKey key_of_indices(const DefaultExec&, Index, const Shape
 // Of compressed rows, whose entries may be square blocks.
 template <class Exec>
 PatternKey key_of_rows(const Exec& exec, const CsrLayout& csr, Index block_size = 1, bool whole_rows = false) {
-  return key_of_indices(exec, whole_rows ? -block_size : block_size, in_points(csr, block_size), csr.row_map, csr.rows == 0 ? 0 : csr.rows + 1,
-                        csr.columns, csr.nnz);
+  return key_of_indices(exec, whole_rows ? -block_size : block_size, in_points(csr, block_size), csr.row_map,
+                        csr.rows == 0 ? 0 : csr.rows + 1, csr.columns, csr.nnz);
 }
 
 // Of a matrix with an array of values. Lamina's own know theirs. Those of Kokkos Kernels are hashed each time, which

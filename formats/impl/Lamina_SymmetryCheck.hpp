@@ -39,7 +39,7 @@ LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec
        ") has no equal mirror image at (", found, ", ", row, "), counting from 0");
 }
 
-#define LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)                                            \
+#define LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)                                           \
   template void check_symmetry(const char*, const DefaultExec&, const Layout&, const ValueMap&, \
                                const Strided<const Scalar>&, Symmetry);
 #define LAMINA_DECLARE(Layout, Values, Scalar) extern LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)

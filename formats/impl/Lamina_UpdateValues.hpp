@@ -43,7 +43,8 @@ Strided<const Scalar> checked_values(const ValueMap& map, const View& values) {
 
 template <class Exec, class Stored, class Scalar>
 void store_values(const Exec& exec, const Stored& A, const Strided<const Scalar>& source) {
-  if constexpr (Stored::Values::is_half) check_symmetry("update_values", exec, A.layout, A.map, source, A.values.symmetry);
+  if constexpr (Stored::Values::is_half)
+    check_symmetry("update_values", exec, A.layout, A.map, source, A.values.symmetry);
   ValueKernels<Exec, Stored, Scalar>::store(exec, A, source);
 }
 

@@ -79,8 +79,7 @@ struct ValueKernels {
 };
 
 template <class Exec, class Stored, class Scalar>
-void ValueKernels<Exec, Stored, Scalar>::store(const Exec& exec, const Stored& A,
-                                                      const Strided<const Scalar>& source) {
+void ValueKernels<Exec, Stored, Scalar>::store(const Exec& exec, const Stored& A, const Strided<const Scalar>& source) {
   const StoreValue<Values, Scalar> body{A.values, A.map, source};
   if constexpr (slots_are_entries<Layout>) {
     for_each_index("Lamina::update_values", exec, A.layout.nnz, body);
@@ -96,7 +95,7 @@ void ValueKernels<Exec, Stored, Scalar>::zero(const Exec& exec, const Stored& A)
 
 template <class Exec, class Stored, class Scalar>
 LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Stored, Scalar>::write_out(const Exec& exec, const Stored& A,
-                                                                               const Export<Scalar>& out) {
+                                                                        const Export<Scalar>& out) {
   const Values values = A.values;
   const ValueMap map = out.by_source ? A.map : ValueMap{};
   for_each_entry(
@@ -114,7 +113,7 @@ LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Stored, Scalar>::write_out(const Ex
 
 template <class Exec, class Stored, class Scalar>
 LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Stored, Scalar>::diagonal(const Exec& exec, const Stored& A,
-                                                                              const Strided<Scalar>& d) {
+                                                                       const Strided<Scalar>& d) {
   const Values values = A.values;
   const Layout layout = A.layout;
   // Repeats in a row of CSR are added in their order; only COO's can race.

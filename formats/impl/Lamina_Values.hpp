@@ -55,7 +55,9 @@ struct HalfValues {
   LAMINA_INLINE T mirror_of(Index slot) const { return conjugate_if(conjugates(), load(slot)); }
 
   LAMINA_INLINE bool keeps(const Entry& entry) const { return entry.slot >= first_kept; }
-  LAMINA_INLINE T of(const Entry& entry) const { return keeps(entry) ? load(entry.slot) : mirror_of(entry.mirror_slot); }
+  LAMINA_INLINE T of(const Entry& entry) const {
+    return keeps(entry) ? load(entry.slot) : mirror_of(entry.mirror_slot);
+  }
   LAMINA_INLINE void store(const Entry& entry, const T& value) const { data[entry.slot - first_kept] = value; }
 };
 

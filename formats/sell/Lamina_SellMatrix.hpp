@@ -7,8 +7,8 @@ namespace Lamina {
 
 /// Sliced ELLPACK: rows in slices, each padded to its longest row and stored column by column.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class SellMatrix : public Impl::Bases::Converted<Impl::StoredArray<Impl::SellLayout, Scalar>,
-                                                 SellOptions, Scalar, Device, Ordinal> {
+class SellMatrix
+    : public Impl::Bases::Converted<Impl::StoredArray<Impl::SellLayout, Scalar>, SellOptions, Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
   using Base =
       Impl::Bases::Converted<Impl::StoredArray<Impl::SellLayout, Scalar>, SellOptions, Scalar, Device, Ordinal>;
@@ -40,7 +40,8 @@ class SellMatrix : public Impl::Bases::Converted<Impl::StoredArray<Impl::SellLay
   /// Internal: the end of a conversion.
   template <class Exec>
   SellMatrix(const Exec& exec, const Impl::Source<Value>& source, const SellOptions& options)
-      : Base(Impl::add_values<Impl::ValueArray<Value>>(exec, Impl::build_sell(exec, source.pattern, options), source, options.portable),
+      : Base(Impl::add_values<Impl::ValueArray<Value>>(exec, Impl::build_sell(exec, source.pattern, options), source,
+                                                       options.portable),
              options) {}
 
  private:

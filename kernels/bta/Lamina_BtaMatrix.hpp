@@ -89,7 +89,7 @@ void diagonal(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S, con
   using T = KernelScalar<Scalar>;
   static_assert(rank_of<View> == 1, "Lamina: diagonal writes to a rank-1 View.");
   constexpr bool is_real = std::is_same_v<KernelValue<View>, Real<T>>;
-  const auto parts = parts_of(tall_output<Exec, std::conditional_t<is_real, Real<T>, T>>(d));
+  const auto parts = parts_of(vectors_output<Exec, std::conditional_t<is_real, Real<T>, T>>(d));
   BtaSteps<Exec, T>::diagonal(exec, storage_of<Exec>(S), parts.first, parts.second);
 }
 
@@ -104,7 +104,7 @@ void gather_values(const Exec& exec, const BtaMatrix<Scalar, Device, Ordinal>& S
   static_assert(rank_of<View> == 1, "Lamina: gather_values writes to a rank-1 View.");
   require_reach<Exec, MemoryOf<Csr>>();
   BtaSteps<Exec, KernelScalar<Scalar>>::gather(exec, storage_of<Exec>(S), stored_csr(pattern).layout,
-                                               tall_output<Exec, KernelScalar<Scalar>>(values));
+                                               vectors_output<Exec, KernelScalar<Scalar>>(values));
 }
 
 }  // namespace Lamina

@@ -10,7 +10,7 @@ namespace Lamina {
 /// F is triangular in that order and not in the natural one.
 ///
 /// It is a handle: copies share the blocks. A call that reads a factor throws Error if it has not been computed, or has
-/// been overwritten.
+/// been overwritten. It converts to the Operator Q^-1.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
 class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   using Base = Impl::Bases::BtaHandle<Scalar, Device, Ordinal>;
@@ -28,6 +28,14 @@ class BtaFactor : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   /// Internal: a handle on these blocks.
   explicit BtaFactor(std::shared_ptr<Impl::BtaStorage<Impl::KernelScalar<Scalar>>> storage)
       : Base(std::move(storage)) {}
+
+  using impl_is_operator = void;
+
+  template <class Exec, class V>
+  Impl::AnyOperator<V> impl_operator() const {
+    Impl::require_reach<Exec, typename Device::memory_space>();
+    return Impl::solving_operator<Exec, V>(this->impl_storage());
+  }
 };
 
 /// Computes the Cholesky factor of `Q` into `L`, which has the same shape.
@@ -109,7 +117,7 @@ auto log_determinant(const Exec& exec, const Csr& csr, const BtaShape& shape) {
 
 /// Returns an estimate of 1 / (|Q| |Q^-1|) in the 1-norm, from the factor `L` of Q. Solutions and variances have
 /// relative errors of up to about the machine epsilon divided by this number. If it is near epsilon, Q is numerically
-/// singular, even if it was factored. It is zero after a failed factorisation.
+/// singular, even if it was factored. It is zero after a factorisation that reported failure in `info`.
 ///
 /// Synchronises.
 template <class Exec, class Scalar, class Device, class Ordinal>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/bta/impl/Lamina_BtaShapeChecks.hpp"
+#include "kernels/bta/impl/Lamina_BtaLayout.hpp"
 #include "kernels/dense/impl/Lamina_DenseArguments.hpp"
 
 namespace Lamina {

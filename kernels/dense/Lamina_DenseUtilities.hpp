@@ -19,7 +19,7 @@ void adjoint(const Exec& exec, const Input& A, const Output& B) {
 /// Sets the diagonal of the dense matrix `A` to one, and the rest to zero. `A` need not be square.
 template <class Exec, class Dense>
 void set_identity(const Exec& exec, const Dense& A) {
-  Impl::assign("Lamina::set_identity", exec, Impl::changed<Exec>("set_identity", A),
+  Impl::assign("Lamina::set_identity", exec, Impl::in_place_operand<Exec>("set_identity", A),
                Impl::IdentityValue<Impl::KernelValue<Dense>>{});
 }
 
@@ -27,14 +27,14 @@ void set_identity(const Exec& exec, const Dense& A) {
 template <class Exec, class Dense>
 void zero_upper(const Exec& exec, const Dense& A) {
   using namespace Impl;
-  zero_above_diagonal(exec, changed<Exec>("zero_upper", A));
+  zero_above_diagonal(exec, in_place_operand<Exec>("zero_upper", A));
 }
 
 /// Replaces the dense matrix `A` by its Hermitian part, (A + A^H) / 2. Throws Error if `A` is not square.
 template <class Exec, class Dense>
 void make_hermitian(const Exec& exec, const Dense& A) {
   Impl::mirror_elements<Impl::HermitianPart>("Lamina::make_hermitian", exec,
-                                             Impl::changed_square<Exec>("make_hermitian", A));
+                                             Impl::square_in_place_operand<Exec>("make_hermitian", A));
 }
 
 /// Overwrites the lower triangle of the dense matrix `A` from the upper one, so that A = -A^H. The diagonal keeps only
@@ -42,7 +42,7 @@ void make_hermitian(const Exec& exec, const Dense& A) {
 template <class Exec, class Dense>
 void make_skew_hermitian(const Exec& exec, const Dense& A) {
   Impl::mirror_elements<Impl::SkewFromUpper>("Lamina::make_skew_hermitian", exec,
-                                             Impl::changed_square<Exec>("make_skew_hermitian", A));
+                                             Impl::square_in_place_operand<Exec>("make_skew_hermitian", A));
 }
 
 /// Sets the imaginary part of the diagonal of the dense matrix `A` to zero.
@@ -50,7 +50,7 @@ template <class Exec, class Dense>
 void make_diagonal_real(const Exec& exec, const Dense& A) {
   using namespace Impl;
   using T = KernelValue<Dense>;
-  const auto all = changed<Exec>("make_diagonal_real", A);
+  const auto all = in_place_operand<Exec>("make_diagonal_real", A);
   const Strided<T> diagonal{all.data, smaller(all.rows, all.cols), 1, all.row_stride + all.col_stride, 0};
   assign("Lamina::make_diagonal_real", exec, diagonal, RealPartValue<T, T>{diagonal.as_const()});
 }
@@ -62,8 +62,8 @@ void to_complex(const Exec& exec, const Input& A, const Output& Z) {
   using T = KernelValue<Output>;
   static_assert(is_complex<T> && std::is_same_v<KernelValue<Input>, Real<T>>,
                 "Lamina: to_complex takes a real input, and a complex output of the same precision.");
-  const auto from = tall_input<Exec, Real<T>>(A);
-  const auto to = tall_output<Exec, T>(Z);
+  const auto from = vectors_input<Exec, Real<T>>(A);
+  const auto to = vectors_output<Exec, T>(Z);
   Checks("to_complex").input("A", from).output("Z", to).shape(from.rows, from.cols, "like A");
   assign("Lamina::to_complex", exec, to, RealPartValue<T, Real<T>>{from});
 }
@@ -71,14 +71,14 @@ void to_complex(const Exec& exec, const Input& A, const Output& Z) {
 /// Replaces each element of `A` by its complex conjugate. A real `A` stays as it is.
 template <class Exec, class Dense>
 void conjugate_in_place(const Exec& exec, const Dense& A) {
-  const auto out = Impl::changed<Exec>("conjugate_in_place", A);
+  const auto out = Impl::in_place_operand<Exec>("conjugate_in_place", A);
   if constexpr (Impl::is_complex<Impl::KernelValue<Dense>>) Impl::copy_elements(exec, out.as_const(), out, true);
 }
 
 /// Replaces each element of `A` by the natural logarithm of its real part.
 template <class Exec, class Dense>
 void log_in_place(const Exec& exec, const Dense& A) {
-  const auto out = Impl::changed<Exec>("log_in_place", A);
+  const auto out = Impl::in_place_operand<Exec>("log_in_place", A);
   Impl::assign("Lamina::log_in_place", exec, out, Impl::LogValue<Impl::KernelValue<Dense>>{out.as_const()});
 }
 
@@ -104,9 +104,9 @@ void gather(const Exec& exec, const Input& source, const Integers& index, const 
                 "Lamina: gather takes its indices in a rank-1 View of integers.");
   require_reach<Exec, typename Integers::memory_space>();
   constexpr auto not_a_number = quiet_nan<Real<T>>;
-  const GatheredValue<T, Integer> value{tall_input<Exec, T>(source), strided(index).as_const(), options.offset,
+  const GatheredValue<T, Integer> value{vectors_input<Exec, T>(source), strided(index).as_const(), options.offset,
                                         from_parts<T>(not_a_number, not_a_number)};
-  const auto out = tall_output<Exec, T>(destination);
+  const auto out = vectors_output<Exec, T>(destination);
   Checks checks("gather");
   checks.input("source", value.source).input("index", value.index);
   checks.output("destination", out).shape(value.index.rows, value.source.cols, "a row of the source for each index");

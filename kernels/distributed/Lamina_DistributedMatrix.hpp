@@ -1,6 +1,9 @@
+/// \file
+/// Sparse matrices whose rows are distributed over MPI ranks.
 #pragma once
 
-#include "kernels/distributed/impl/Lamina_DistributedForm.hpp"
+#include "formats/Lamina_Conversions.hpp"
+#include "kernels/distributed/impl/Lamina_HaloProduct.hpp"
 #include "kernels/distributed/impl/Lamina_SplitRows.hpp"
 #include "kernels/optimize/Lamina_Matrix.hpp"
 
@@ -17,12 +20,10 @@ struct DistributedOptions {
   std::optional<bool> device_buffers = {};
 };
 
-/// A sparse matrix whose rows are shared among ranks, in their order. rows(), cols() and nnz() are this rank's: the
-/// lengths of its y and its x, and its entries. It goes into spmv, spmv_dot and with_inner_product, which makes
-/// products collective, and into diagonal. With several ranks, a product waits for exec.
+/// A sparse matrix whose rows are distributed over ranks, in the order of the ranks. It goes into spmv, spmv_dot and
+/// diagonal, and converts to an Operator. Its products are collective, and synchronise if there are several ranks.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class DistributedMatrix
-    : public Impl::Bases::MatrixBase<DistributedMatrix<Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
+class DistributedMatrix : public Impl::Bases::MatrixTypes<Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
   using Part = Matrix<Scalar, Device, Ordinal>;
 
@@ -43,7 +44,7 @@ class DistributedMatrix
     require_reach<Exec, typename Device::memory_space>();
     const char* const operation = "DistributedMatrix";
     const Ranks& ranks = communicator.impl_ranks();
-    StoredMatrix<CsrLayout, const Value> csr;
+    StoredArray<CsrLayout, Scalar> csr;
     ranks.all_or_none(operation, [&] { csr = stored_csr(my_rows); });
     const Partition partition = partition_of(ranks, csr.layout.rows, csr.layout.cols, sharing.own_cols);
     SplitPattern split =
@@ -62,8 +63,15 @@ class DistributedMatrix
       split.halo.device_buffers = sharing.device_buffers;
       members_.halo = std::make_shared<Halo>(std::move(split.halo));
     });
-    members_.global_nnz = ranks.sum_of_first(operation, ranks.size(), this->nnz());
+    members_.global_nnz = ranks.sum_of_first(operation, ranks.size(), nnz());
   }
+
+  /// The number of rows on this rank, which is the length of its y in y = A x.
+  Ordinal rows() const { return own_.rows(); }
+  /// The length of this rank's x.
+  Ordinal cols() const { return own_.cols(); }
+  /// The number of entries in this rank's rows.
+  std::int64_t nnz() const { return own_.nnz() + off_rank_.nnz(); }
 
   /// The ranks that share the matrix.
   const Communicator& communicator() const { return members_.halo->communicator; }
@@ -83,9 +91,10 @@ class DistributedMatrix
   /// The memory that this rank keeps, with the maps that update_values needs.
   std::size_t bytes() const { return own_.bytes() + off_rank_.bytes() + members_.halo->arrays.bytes(); }
 
-  /// Replaces this rank's values by those of `my_rows`, or by a View of values in its order. It is not collective.
+  /// Replaces this rank's values by those of `my_rows`, or by a View of values in its order. It is not collective. But
+  /// if it throws on some ranks only, the ranks are out of step; see all_or_none().
   template <class Exec, class Source>
-  void update_values(const Exec& exec, const Source& my_rows) const {
+  void update_values(const Exec& exec, const Source& my_rows) const try {
     using namespace Impl;
     const auto values = new_values(exec, members_.source, my_rows);
     require_reach<Exec, typename Device::memory_space>();
@@ -96,28 +105,42 @@ class DistributedMatrix
     const auto store = [&](const auto& A) { store_values(exec, A, source); };
     check_block_at(first_row(), [&] { own_.impl_visit(store); });
     if (members_.halo->ghosts > 0) off_rank_.impl_visit(store);
+  } catch (...) {
+    // Otherwise the next product would mix this rank's old values with the others' new ones.
+    communicator().impl_ranks().count_failed_call();
+    throw;
+  }
+
+  /// Sets this rank's values to zero, and keeps the pattern. It is not collective.
+  template <class Exec>
+  void zero_values(const Exec& exec) const {
+    own_.zero_values(exec);
+    off_rank_.zero_values(exec);
   }
 
   /// This rank's layout and messages: lines for people to read, whose wording may change.
   std::string describe() const {
     if (communicator().size() == 1) return own_.describe();
     const bool stages = members_.halo->stages<typename Device::execution_space>();
-    return Impl::text("rank ", communicator().rank(), " of ", communicator().size(), " has ", this->rows(),
-                      " rows of a ", global_rows(), " x ", global_cols(), " matrix with ", members_.global_nnz,
-                      " entries\n", "halo: ", off_rank_.nnz(), " entries need ", members_.halo->ghosts,
-                      " elements from ", members_.halo->owners.size(), " ranks; ", members_.halo->demanded.count,
-                      " go to ", members_.halo->users.size(), stages ? ", through pinned host memory" : "", "\n",
+    return Impl::text("rank ", communicator().rank(), " of ", communicator().size(), " has ", rows(), " rows of a ",
+                      global_rows(), " x ", global_cols(), " matrix with ", members_.global_nnz, " entries\n",
+                      "halo: ", off_rank_.nnz(), " entries need ", members_.halo->ghosts, " elements from ",
+                      members_.halo->owners.size(), " ranks; ", members_.halo->sent.count, " go to ",
+                      members_.halo->users.size(), stages ? ", through pinned host memory" : "", "\n",
                       "own columns: ", own_.describe());
   }
 
-  const Impl::Origin& impl_origin() const { return own_.impl_origin(); }
+  const Part& impl_own_block(const char* operation, const char* needed_by) const {
+    Impl::require_columns_like_rows(operation, members_.halo->own, needed_by);
+    return own_;
+  }
 
-  template <class Visit>
-  void impl_visit(const Visit& visit) const {
-    visit(Impl::DistributedForm<Value>{{{own_.rows(), own_.cols(), own_.nnz() + off_rank_.nnz()}},
-                                       own_.impl_owned().stored,
-                                       off_rank_.impl_owned().stored,
-                                       *members_.halo});
+  template <class Exec, class V, class Epilogue>
+  void impl_multiply(const Exec& exec, Op op, const Impl::Product<V, Epilogue>& product,
+                     const Impl::Scratch& scratch) const {
+    const bool has_dot = Impl::is_axpby<Epilogue> && product.total != nullptr;
+    Impl::halo_product(exec, op, has_dot ? impl_own_block("spmv_dot", "x^H A x") : own_, off_rank_, *members_.halo,
+                       product, scratch);
   }
 
  private:
@@ -125,5 +148,12 @@ class DistributedMatrix
   Part off_rank_;
   Impl::EmptiedByMove<Impl::DistributedMembers> members_;
 };
+
+/// d(i) = A(i, i) for this rank's rows, or zero where that is not stored. Throws Error unless every rank has the
+/// elements of x for its own rows. It is not collective.
+template <class Exec, class Scalar, class Device, class Ordinal, class View>
+void diagonal(const Exec& exec, const DistributedMatrix<Scalar, Device, Ordinal>& A, const View& d) {
+  Lamina::diagonal(exec, A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), d);
+}
 
 }  // namespace Lamina

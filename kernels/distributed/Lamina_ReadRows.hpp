@@ -2,7 +2,7 @@
 
 #include "core/Lamina_Communicator.hpp"
 #include "formats/io/Lamina_Files.hpp"
-#include "kernels/distributed/impl/Lamina_DealRows.hpp"
+#include "kernels/distributed/impl/Lamina_DistributeRows.hpp"
 
 namespace Lamina {
 
@@ -25,10 +25,10 @@ CsrMatrix<Scalar, Device, std::int64_t> read_rows(const Communicator& communicat
   ranks.all_or_none("read_rows", [&] {
     if (ranks.rank() == 0) whole = read_matrix<Scalar, Host, Index>(path, options);
   });
-  const DealtRows dealt =
-      deal_rows(ranks, path.string(),
-                {whole.rows(), whole.cols(), whole.row_map().data(), whole.entries().data(), whole.values().data()},
-                sizeof(Scalar), own_rows);
+  const ReceivedRows received = distribute_rows(
+      ranks, path.string(),
+      {whole.rows(), whole.cols(), whole.row_map().data(), whole.entries().data(), whole.values().data()},
+      sizeof(Scalar), own_rows);
   whole = {};
   Result result;
   ranks.all_or_none("read_rows", [&] {
@@ -40,8 +40,8 @@ CsrMatrix<Scalar, Device, std::int64_t> read_rows(const Communicator& communicat
       copy_bytes<typename Device::memory_space, Kokkos::HostSpace>(exec, copy.data(), array.data(), bytes);
       return copy;
     };
-    result = Result(static_cast<Index>(dealt.row_map.size()) - 1, dealt.cols, bring(Index{}, dealt.row_map),
-                    bring(Index{}, dealt.columns), bring(Scalar{}, dealt.values));
+    result = Result(static_cast<Index>(received.row_map.size()) - 1, received.cols, bring(Index{}, received.row_map),
+                    bring(Index{}, received.columns), bring(Scalar{}, received.values));
   });
   return result;
 }

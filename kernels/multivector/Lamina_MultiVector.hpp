@@ -2,7 +2,7 @@
 
 #include "core/Lamina_Communicator.hpp"
 #include "kernels/multivector/impl/Lamina_Basis.hpp"
-#include "kernels/spmv/Lamina_Spmv.hpp"
+#include "kernels/spmv/Lamina_Operator.hpp"
 
 namespace Lamina {
 
@@ -111,34 +111,20 @@ class MultiVector {
     return window(range("MultiVector::row_range", first, last, rows()), range("", 0, cols(), cols()));
   }
 
-  /// The same elements, with the inner product v^H B w. B is any sparse matrix or a KokkosSparse::CrsMatrix, and
-  /// must be Hermitian and positive definite. The result shares B, and sees updates of its values. A
-  /// DistributedMatrix on several ranks brings its communicator; any other B acts on this rank's rows.
-  template <class Matrix>
-  MultiVector with_inner_product(const Matrix& B) const {
+  /// The same elements, with the inner product v^H B w. B is an Operator or anything that converts to one, such as a
+  /// sparse matrix, and must be Hermitian and positive definite. The result shares B, and sees updates of its values.
+  /// A B that spans several ranks brings its communicator; any other acts on this rank's rows.
+  template <class Linear>
+  MultiVector with_inner_product(const Linear& B) const {
     using namespace Impl;
-    using Vectors = Kokkos::View<non_const_value_type**, Device>;
-    require_product_types<execution_space, Matrix, Vectors, Vectors, Vectors>();
-    Footprint values;
-    visit_matrix("MultiVector::with_inner_product", B, [&](const auto& form) {
-      if (form.layout.rows != rows() || form.layout.cols != rows()) {
-        fail("MultiVector::with_inner_product", "the matrix is ", form.layout.rows, " x ", form.layout.cols,
-             ", but the vectors have ", rows(), " rows");
-      }
-      values = footprint(form.all_values());
-    });
-    const auto apply = [B](const void* exec, const Scratch& scratch, const Strided<const T>& x, const Strided<T>& y) {
-      const Product<T> product{{convert<T>(1)}, {}, x, y.as_const(), y};
-      visit_matrix("spmv", B, [&](const auto& form) {
-        multiply(*static_cast<const execution_space*>(exec), Op::none, form, product, scratch);
-      });
-    };
+    const char* const operation = "MultiVector::with_inner_product";
+    require_operator_for<execution_space, Linear, T>();
+    const AnyOperator<T> any = operator_of<execution_space, T>(operation, B);
+    if (const Shape& shape = any.info.shape; shape.rows != rows() || shape.cols != rows())
+      fail(operation, "the matrix is ", shape.rows, " x ", shape.cols, ", but the vectors have ", rows(), " rows");
     MultiVector result = *this;
-    result.own_.inner_product =
-        std::make_shared<InnerProduct<T>>(InnerProduct<T>{typeid(execution_space), apply, values, ranks_of_matrix(B)});
-    if constexpr (is_distributed<Matrix>) {
-      if (B.communicator().size() > 1) result.own_.communicator = B.communicator();
-    }
+    result.own_.inner_product = any.products == nullptr ? nullptr : std::make_shared<AnyOperator<T>>(any);
+    if (any.info.ranks() != nullptr) result.own_.communicator = any.info.communicator;
     return result;
   }
 
@@ -190,7 +176,7 @@ class MultiVector {
     view_type view;  // the same, if is_left
     bool is_left = true;
     std::shared_ptr<const void> owner;  // a wrapped View of rank 1, whose reference count no View of rank 2 can share
-    std::shared_ptr<const Impl::InnerProduct<T>> inner_product;
+    std::shared_ptr<const Impl::AnyOperator<T>> inner_product;
     Communicator communicator;
   };
 

@@ -55,8 +55,9 @@ int orthonormalize(const Exec& exec, const Vectors& V, const Block& W, const Pro
     if (W.impl_basis().B != nullptr && basis_of<Exec>(V).B == nullptr)
       fail("orthonormalize", "W has an inner product but V, whose inner product counts, has none");
   }
-  return BlockSteps<Exec, T>::orthonormalize(exec, basis_against<Exec>("orthonormalize", V, W), tall_output<Exec, T>(W),
-                                             coefficients_output<Exec, T>(C), coefficients_output<Exec, T>(R), options);
+  return BlockSteps<Exec, T>::orthonormalize(exec, basis_against<Exec>("orthonormalize", V, W),
+                                             vectors_output<Exec, T>(W), coefficients_output<Exec, T>(C),
+                                             coefficients_output<Exec, T>(R), options);
 }
 
 /// Makes the columns of `W` orthonormal in its inner product, so that W_old = W R: a QR factorisation. It synchronises,
@@ -69,7 +70,7 @@ int orthonormalize(const Exec& exec, const Block& W, const Triangle& R, const Or
   Basis<T> none = basis_of<Exec>(W);
   const StagedOperand<T> no_projection{{nullptr, 0, none.V.cols}};
   none.V.cols = 0;
-  return BlockSteps<Exec, T>::orthonormalize(exec, none, tall_output<Exec, T>(W), no_projection,
+  return BlockSteps<Exec, T>::orthonormalize(exec, none, vectors_output<Exec, T>(W), no_projection,
                                              coefficients_output<Exec, T>(R), options);
 }
 

@@ -18,7 +18,7 @@ void dot(const Exec& exec, const Vectors& V, const Input& w, const Output& h) {
   using T = KernelValue<Vectors>;
   static_assert(ranks_agree<Input, Output>, "Lamina: dot takes w and h both of rank 1 or both of rank 2.");
   const auto call = collective_call(V);
-  ReductionSteps<Exec, T>::dot(exec, basis_against<Exec>("dot", V, w), tall_input<Exec, T>(w),
+  ReductionSteps<Exec, T>::dot(exec, basis_against<Exec>("dot", V, w), vectors_input<Exec, T>(w),
                                coefficients_output<Exec, T>(h));
 }
 
@@ -37,7 +37,7 @@ void column_dots(const Exec& exec, const Vectors& V, const Input& W, const Outpu
   using namespace Impl;
   using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
-  ReductionSteps<Exec, T>::column_dots(exec, basis_against<Exec>("column_dots", V, W), tall_input<Exec, T>(W),
+  ReductionSteps<Exec, T>::column_dots(exec, basis_against<Exec>("column_dots", V, W), vectors_input<Exec, T>(W),
                                        list_output<Exec, T>(d));
 }
 
@@ -91,7 +91,7 @@ void normalize(const Exec& exec, const Vectors& V) {
   using namespace Impl;
   using T = KernelValue<Vectors>;
   const auto call = collective_call(V);
-  ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), nullptr, false);
+  ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), vectors_output<Exec, T>(V), nullptr, false);
 }
 
 /// Normalises the eigenvectors of a real problem, whose eigenvalues have the imaginary parts `imag`. Going from the
@@ -107,7 +107,7 @@ void normalize(const Exec& exec, const Vectors& V, const Parts& imag) {
   static_assert(rank_of<Parts> == 1, "Lamina: the imaginary parts of the eigenvalues are a View of rank 1.");
   const auto call = collective_call(V);
   const auto parts = coefficients_input<Exec, Real<T>>(imag);
-  ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), tall_output<Exec, T>(V), &parts,
+  ReductionSteps<Exec, T>::normalize(exec, basis_of<Exec>(V), vectors_output<Exec, T>(V), &parts,
                                      std::is_same_v<typename Parts::memory_space, Kokkos::HostSpace>);
 }
 

@@ -16,8 +16,8 @@ void mult(const Exec& exec, const Alpha& alpha, const Vectors& V, const Coeffici
   using namespace Impl;
   using T = KernelValue<Output>;
   static_assert(ranks_agree<Coefficients, Output>, "Lamina: mult takes q and w both of rank 1 or both of rank 2.");
-  const auto out = tall_output<Exec, T>(w);
-  UpdateSteps<Exec, T>::mult(exec, coefficient<Exec>("mult", "alpha", alpha, out), tall_input<Exec, T>(V),
+  const auto out = vectors_output<Exec, T>(w);
+  UpdateSteps<Exec, T>::mult(exec, coefficient<Exec>("mult", "alpha", alpha, out), vectors_input<Exec, T>(V),
                              coefficients_input<Exec, T>(q), coefficient<Exec>("mult", "beta", beta, out), out);
 }
 
@@ -27,7 +27,7 @@ template <class Exec, class Vectors, class Coefficients>
 void mult_in_place(const Exec& exec, Op op, const Vectors& V, const Coefficients& Q) {
   using namespace Impl;
   using T = KernelValue<Vectors>;
-  UpdateSteps<Exec, T>::mult_in_place(exec, op, tall_output<Exec, T>(V), coefficients_input<Exec, T>(Q));
+  UpdateSteps<Exec, T>::mult_in_place(exec, op, vectors_output<Exec, T>(V), coefficients_input<Exec, T>(Q));
 }
 
 /// Overwrites the first m of the k columns of `V` with V Q, where `Q` is k x m and m <= k.
@@ -42,8 +42,8 @@ template <class Exec, class Alpha, class Input, class Beta, class Output>
 void axpby(const Exec& exec, const Alpha& alpha, const Input& V, const Beta& beta, const Output& W) {
   using namespace Impl;
   using T = KernelValue<Output>;
-  const auto out = tall_output<Exec, T>(W);
-  const auto in = tall_input<Exec, T>(V);
+  const auto out = vectors_output<Exec, T>(W);
+  const auto in = vectors_input<Exec, T>(V);
   Checks("axpby").input("V", in).output("W", out).shape(in.rows, in.cols, "like V");
   UpdateSteps<Exec, T>::axpby(exec, column_factors<Exec>("axpby", "alpha", alpha, out), in,
                               column_factors<Exec>("axpby", "beta", beta, out), out);
@@ -55,7 +55,7 @@ template <class Exec, class Alpha, class Vectors>
 void scale(const Exec& exec, const Alpha& alpha, const Vectors& V) {
   using namespace Impl;
   using T = KernelValue<Vectors>;
-  const auto out = tall_output<Exec, T>(V);
+  const auto out = vectors_output<Exec, T>(V);
   Checks("scale").output("V", out);
   UpdateSteps<Exec, T>::axpby(exec, {}, {}, column_factors<Exec>("scale", "alpha", alpha, out), out);
 }
@@ -65,7 +65,7 @@ template <class Exec, class Input, class Output, std::enable_if_t<Kokkos::is_exe
 void copy(const Exec& exec, const Input& V, const Output& W) {
   using namespace Impl;
   using T = KernelValue<Output>;
-  UpdateSteps<Exec, T>::copy(exec, tall_input<Exec, T>(V), tall_output<Exec, T>(W));
+  UpdateSteps<Exec, T>::copy(exec, vectors_input<Exec, T>(V), vectors_output<Exec, T>(W));
 }
 
 /// Fills `V` with random numbers whose real and imaginary parts are uniform in [-1, 1). An element depends only on

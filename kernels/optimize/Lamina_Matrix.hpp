@@ -27,7 +27,8 @@ class Matrix
   /// The layout; never Format::automatic.
   Format format() const {
     Format result{};
-    this->impl_visit([&](const auto& A) { result = Impl::FormatTraits<decltype(A.layout), decltype(A.values)>::format; });
+    this->impl_visit(
+        [&](const auto& A) { result = Impl::FormatTraits<decltype(A.layout), decltype(A.values)>::format; });
     return result;
   }
 
@@ -37,8 +38,7 @@ class Matrix
     bool tuned = false;
     this->impl_visit([&](const auto& A) {
       using Task = Impl::ProductTask<std::decay_t<decltype(A)>, Impl::Product<Value>>;
-      tuned = Impl::has_tuned_kernel<typename Device::execution_space, Task> &&
-              !A.portable && A.layout.fits_int32();
+      tuned = Impl::has_tuned_kernel<typename Device::execution_space, Task> && !A.portable && A.layout.fits_int32();
     });
     if (!tuned) return "portable";
     const char* name =

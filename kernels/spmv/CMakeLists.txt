@@ -1,4 +1,5 @@
-target_sources(lamina PRIVATE impl/Lamina_Multiply.cpp impl/Lamina_PortableProduct.cpp impl/Lamina_ScatterProduct.cpp)
+target_sources(lamina PRIVATE
+  impl/Lamina_Multiply.cpp impl/Lamina_Operators.cpp impl/Lamina_PortableProduct.cpp impl/Lamina_ScatterProduct.cpp)
 lamina_add_cuda_sources(
   impl/cuda/Lamina_CudaDia.cu
   impl/cuda/Lamina_CudaPacked.cu

@@ -1,7 +1,9 @@
+/// \file
+/// Products of sparse matrices with vectors.
 #pragma once
 
-#include "kernels/spmv/impl/Lamina_Multiply.hpp"
 #include "kernels/spmv/impl/Lamina_ProductChecks.hpp"
+#include "kernels/spmv/impl/Lamina_ProductTotals.hpp"
 
 namespace Lamina {
 
@@ -15,19 +17,19 @@ template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y, c
 void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y,
           const Z& z) {
   using namespace Impl;
-  require_product_types<Exec, Matrix, X, Y, Z>();
-  const CollectiveCall call(ranks_of_matrix(A));
+  using V = KernelValue<Z>;
+  require_vector_types<Exec, X, Y, Z>();
+  require_matrix_for<Exec, Matrix, V>();
+  const OperatorInfo info = info_of("spmv", A);
+  const CollectiveCall call(info.ranks());
   check_op("spmv", op);
   const auto out = strided(z);
-  const Product<KernelValue<Z>> product{coefficient<Exec>("spmv", "alpha", alpha, out),
-                                        coefficient<Exec>("spmv", "beta", beta, out), strided(x).as_const(),
-                                        strided(y).as_const(), out};
-  visit_matrix("spmv", A, [&](const auto& form) {
-    check_product("spmv", op, form.layout, values_operand(form), product,
-                  static_cast<const void*>(&y) == &z ? "y" : "z");
-    Scratch scratch = scratch_of(exec);
-    multiply(exec, op, form, product, scratch);
-  });
+  const Product<V> product{strided(x).as_const(),
+                           {coefficient<Exec>("spmv", "alpha", alpha, out),
+                            coefficient<Exec>("spmv", "beta", beta, out), strided(y).as_const(), out}};
+  check_product("spmv", op, info, product.x, "y", product.epilogue.y, static_cast<const void*>(&y) == &z ? "y" : "z",
+                out);
+  apply_operator(exec, op, A, product, scratch_of(exec));
 }
 
 /// y = beta y + alpha op(A) x.
@@ -50,33 +52,30 @@ void spmv(const Exec& exec, const Alpha& alpha, const Matrix& A, const X& x, con
 }
 
 /// y = A x and result = x^H y, in one pass, for a square A and rank-1 Views. The result is a variable of the
-/// vectors' scalar type, or a rank-0 View of it. The call waits only if exec cannot reach the result.
+/// vectors' scalar type, or a rank-0 View of it. Does not synchronise if it is a View that `exec` can access.
 template <class Exec, class Matrix, class X, class Y, class Result>
 void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&& result) {
   using namespace Impl;
-  using Given = std::remove_reference_t<Result>;
   using V = KernelValue<Y>;
-  require_product_types<Exec, Matrix, X, Y, Y>();
-  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "Lamina: spmv_dot takes rank-1 Views.");
-  const CollectiveCall call(ranks_of_matrix(A));
-  const auto target = result_place<V>("spmv_dot", result);
-  Product<V> product{{convert<V>(1)}, {}, strided(x).as_const(), strided(y).as_const(), strided(y), target.data};
-  visit_matrix("spmv_dot", A, [&](const auto& form) {
-    if (form.layout.rows != form.layout.cols) {
-      fail("spmv_dot", "the matrix must be square, but is ", form.layout.rows, " x ", form.layout.cols);
-    }
-    check_product("spmv_dot", Op::none, form.layout, values_operand(form), product, "y");
-    check_disjoint("spmv_dot", "result", target, "x", product.x);
-    check_disjoint("spmv_dot", "result", target, "y", product.y);
-    check_disjoint("spmv_dot", "result", target, "the matrix's values", form.all_values());
-    Scratch scratch = scratch_of(exec);
-    using Memory = ResultMemory<std::remove_const_t<Given>>;
-    if constexpr (!reaches<Exec, Memory>) product.dot = scratch.get<V>(1);
-    multiply(exec, Op::none, form, product, scratch);
-    if constexpr (!reaches<Exec, Memory>)
-      copy_bytes<Memory, typename Exec::memory_space>(exec, target.data, product.dot, sizeof(V));
-    if (!reaches<Exec, Memory> || !is_view<std::remove_const_t<Given>>) Impl::fence(exec);
-  });
+  require_vector_types<Exec, X, Y, Y>();
+  require_matrix_for<Exec, Matrix, V>();
+  static_assert(rank_of<X> == 1 && rank_of<Y> == 1,
+                "Lamina: spmv_dot takes rank-1 Views; V.column(j) gives one of a MultiVector.");
+  const OperatorInfo info = info_of("spmv_dot", A);
+  const CollectiveCall call(info.ranks());
+  if (info.shape.rows != info.shape.cols)
+    fail("spmv_dot", "the matrix must be square, but is ", info.shape.rows, " x ", info.shape.cols);
+  const auto target = staged_result<Exec, V>("spmv_dot", result);
+  const NamedOperand named = named_operand("result", target);
+  auto product = plain_product(strided(x).as_const(), strided(y));
+  check_product("spmv_dot", Op::none, info, product.x, "y", product.epilogue.y, "y", product.epilogue.z, &named);
+  Scratch scratch = scratch_of(exec);
+  const Strided<V> place = device_buffer_for(scratch, target);
+  product.epilogue.w = product.x;
+  product.total = place.data;
+  apply_operator(exec, Op::none, A, product, scratch);
+  add_total_over_ranks("spmv_dot", exec, scratch, info.ranks(), product.total);
+  stage_out(exec, scratch, place, target);
 }
 
 }  // namespace Lamina

@@ -34,7 +34,8 @@ LAMINA_HOLDS_LAMBDAS DiagonalSet find_diagonals(const Exec& exec, const Pattern&
 }
 
 template <class Exec>
-LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern, const DiagonalSet& set) {
+LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern,
+                                                      const DiagonalSet& set) {
   const CsrLayout csr = pattern.csr;
   Arena arrays = pattern.arrays.sibling();
   DiaLayout dia;

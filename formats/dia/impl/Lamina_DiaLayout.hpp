@@ -29,7 +29,8 @@ struct DiaLayout : Shape {
   template <class Loads = PlainLoads, class Values>
   LAMINA_INLINE auto value(const Values& values, Index row, [[maybe_unused]] Index column, Index d) const {
     if constexpr (Values::is_half) {
-      if (d < lower_diagonals()) return column < 0 ? typename Values::Value{} : values.mirror_of(mirror_slot(column, d));
+      if (d < lower_diagonals())
+        return column < 0 ? typename Values::Value{} : values.mirror_of(mirror_slot(column, d));
     }
     return values.template load<Loads>(slot(row, d));
   }

@@ -10,7 +10,7 @@ namespace {
 
 using Tuning = GpuTuning::SellLayout;
 
-constexpr int max_team_shift = 10;         // CUDA's largest block
+constexpr int max_team_shift = 10;  // CUDA's largest block
 
 void check_power_of_two(const char* operation, const char* name, int value, int lowest, int highest) {
   if (value != 0 && (!is_power_of_two(value) || value < lowest || value > highest)) {
@@ -23,8 +23,9 @@ void check_power_of_two(const char* operation, const char* name, int value, int 
 int natural_team_shift(const SellLayout& layout) {
   const Index mean_slots = layout.slot_count / larger<Index>(layout.slices, 1);
   int shift = layout.height_shift;
-  while (shift < max_team_shift - 2 && (mean_slots >> (shift + 1)) >= Tuning::least_steps &&
-         (shift < 5 || (layout.slices << shift) < Tuning::busy_threads || (mean_slots >> shift) > Tuning::uneven_steps)) {
+  while (
+      shift < max_team_shift - 2 && (mean_slots >> (shift + 1)) >= Tuning::least_steps &&
+      (shift < 5 || (layout.slices << shift) < Tuning::busy_threads || (mean_slots >> shift) > Tuning::uneven_steps)) {
     ++shift;
   }
   return shift;
@@ -33,7 +34,8 @@ int natural_team_shift(const SellLayout& layout) {
 SellKernel natural_kernel(const SellLayout& layout, Index largest_slice, int team_shift) {
   const Index longest_steps = largest_slice >> team_shift;
   const Index mean_steps = (layout.slot_count / larger<Index>(layout.slices, 1)) >> team_shift;
-  if (longest_steps > Tuning::uneven_steps && longest_steps > Tuning::uneven_ratio * mean_steps) return SellKernel::chunks;
+  if (longest_steps > Tuning::uneven_steps && longest_steps > Tuning::uneven_ratio * mean_steps)
+    return SellKernel::chunks;
   if (team_shift == layout.height_shift) return SellKernel::thread_per_row;
   if (team_shift == 5) return SellKernel::warp_per_slice;
   return team_shift - layout.height_shift <= 5 ? SellKernel::threads_per_row : SellKernel::block_per_slice;
@@ -116,7 +118,8 @@ void choose_sell_kernel(const SellOptions& options, Index largest_slice, SellLay
   layout.kernel = requested_kernel(options);
   if (layout.kernel == SellKernel::automatic) layout.kernel = natural_kernel(layout, largest_slice, natural);
   layout.team_shift = team_shift_for(options, layout, natural);
-  layout.chunk_size = layout.slot_count / Tuning::chunk * lanes_per_slice < Tuning::busy_threads ? Tuning::small_chunk : Tuning::chunk;
+  layout.chunk_size =
+      layout.slot_count / Tuning::chunk * lanes_per_slice < Tuning::busy_threads ? Tuning::small_chunk : Tuning::chunk;
   if (options.chunk_size != 0) layout.chunk_size = options.chunk_size;
   layout.chunks_per_block = options.chunks_per_block != 0 ? options.chunks_per_block : Tuning::chunks_per_block;
 }

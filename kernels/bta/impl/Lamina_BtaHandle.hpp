@@ -12,7 +12,7 @@ namespace Bases {
 template <class Scalar, class Device, class Ordinal>
 class BtaHandle {
   static_assert(std::is_floating_point_v<Real<KernelScalar<Scalar>>> && !std::is_const_v<Scalar>,
-                "Lamina: a block matrix holds real or complex floating-point numbers, not const.");
+                "Lamina: a block tridiagonal matrix holds real or complex floating-point numbers, not const.");
   using Storage = BtaStorage<KernelScalar<Scalar>>;
 
  public:
@@ -72,26 +72,48 @@ auto& storage_of(const Handle& handle) {
   return *handle.impl_storage();
 }
 
+// A real factor also takes complex vectors.
+template <class T, class V>
+using SolveValue = std::conditional_t<!is_complex<T> && is_complex<V>, Complex<T>, T>;
+
+template <class Exec, class T, class V>
+void solve_vectors(const Exec& exec, const BtaStorage<T>& L, bool with_factor, const Strided<const V>& in,
+                   const Strided<V>& out) {
+  if constexpr (std::is_same_v<T, V>) {
+    BtaSteps<Exec, T>::solve(exec, L, with_factor, in, out);
+  } else {
+    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).first, parts_of(out).first);
+    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).second, parts_of(out).second);
+  }
+}
+
 template <class Exec, class T, class Input, class Output>
 void solve_with(const char* operation, const Exec& exec, const BtaStorage<T>& L, bool with_factor, const Input& b,
                 const Output& x) {
-  // A real factor takes the two parts of complex vectors in turn.
-  constexpr bool in_parts = !is_complex<T> && is_complex<KernelValue<Output>>;
-  using V = std::conditional_t<in_parts, Complex<T>, T>;
-  const auto in = tall_input<Exec, V>(b);
-  const auto out = tall_output<Exec, V>(x);
+  using V = SolveValue<T, KernelValue<Output>>;
+  const auto in = vectors_input<Exec, V>(b);
+  const auto out = vectors_output<Exec, V>(x);
   const char* name = with_factor ? "b" : "z";
   L.require(operation, Content::factor);
   Checks(operation).input(name, in).shape(L.blocks.rows(), in.cols, "a row for each of the matrix");
   Checks checks(operation);
   if (!same_elements(in, out)) checks.input(name, in);
   checks.output("x", out).shape(in.rows, in.cols, "like the input");
-  if constexpr (in_parts) {
-    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).first, parts_of(out).first);
-    BtaSteps<Exec, T>::solve(exec, L, with_factor, parts_of(in).second, parts_of(out).second);
-  } else {
-    BtaSteps<Exec, T>::solve(exec, L, with_factor, in, out);
-  }
+  solve_vectors(exec, L, with_factor, in, out);
+}
+
+// x = Q^-1 b, with whatever factor L holds at the time.
+template <class Exec, class V, class T>
+AnyOperator<V> solving_operator(const std::shared_ptr<BtaStorage<T>>& L) {
+  static_assert(std::is_same_v<V, SolveValue<T, V>>,
+                "Lamina: a factor solves for vectors of its Scalar type, and a real one also for its complex type.");
+  const Index rows = L->blocks.rows();
+  return operator_of_function<Exec, V>(
+      {{rows, rows}, {}, Symmetry::hermitian},
+      [L](const Exec& exec, const Scratch& /*scratch*/, const Strided<const V>& b, const Strided<V>& x) {
+        L->require("Operator", Content::factor);
+        solve_vectors(exec, *L, true, b, x);
+      });
 }
 
 }  // namespace Lamina::Impl

@@ -10,7 +10,7 @@ namespace Lamina::Impl {
 
 template <class Exec, class Dense>
 Strided<KernelValue<Dense>> in_place_operand(const char* operation, const Dense& A) {
-  const auto elements = tall_output<Exec, KernelValue<Dense>>(A);
+  const auto elements = vectors_output<Exec, KernelValue<Dense>>(A);
   check_distinct_elements(operation, "A", elements);
   return elements;
 }
@@ -24,8 +24,8 @@ Strided<KernelValue<Dense>> square_in_place_operand(const char* operation, const
 
 template <class Exec, class Input, class Output>
 void transpose_into(const char* operation, const Exec& exec, const Input& A, const Output& B, bool conjugates) {
-  const auto from = tall_input<Exec, KernelValue<Output>>(A);
-  const auto to = tall_output<Exec, KernelValue<Output>>(B);
+  const auto from = vectors_input<Exec, KernelValue<Output>>(A);
+  const auto to = vectors_output<Exec, KernelValue<Output>>(B);
   Checks(operation).input("A", from).output("B", to).shape(from.cols, from.rows, "the transpose of A");
   transpose_elements(exec, from, to, conjugates);
 }
@@ -36,7 +36,7 @@ auto window_source(const char* operation, const Csr& A, const Block& block) {
   const auto source = stored_csr(A);
   Checks(operation)
       .input("the matrix's values", source.all_values())
-      .output("block", tall_output<Exec, KernelScalar<ScalarOf<Csr>>>(block));
+      .output("block", vectors_output<Exec, KernelScalar<ScalarOf<Csr>>>(block));
   return source;
 }
 

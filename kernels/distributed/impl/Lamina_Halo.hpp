@@ -4,6 +4,7 @@
 #include "core/Lamina_Communicator.hpp"
 #include "formats/impl/Lamina_Origin.hpp"
 #include "kernels/distributed/impl/Lamina_Ownership.hpp"
+#include "kernels/spmv/impl/Lamina_Product.hpp"
 
 namespace Lamina::Impl {
 
@@ -18,10 +19,11 @@ struct Halo {
   Ownership own;
   std::optional<bool> device_buffers;
   std::vector<Neighbour> owners;  // send this rank its ghosts
-  std::vector<Neighbour> users;   // get the elements in `demanded`
+  std::vector<Neighbour> users;   // get the elements in `sent`
   Index ghosts = 0;
-  RowList demanded;
-  RowList boundary;
+  RowList sent;
+  RowList boundary;                       // the rows that have entries in other ranks' columns
+  const HeldWord* is_boundary = nullptr;  // the same rows as a bitmap; null if there are none
   Arena arrays;
 
   bool has_neighbours() const { return !owners.empty() || !users.empty(); }

@@ -1,13 +1,10 @@
 // A product across ranks: the rank's own columns are multiplied while the elements for the others are under way.
 #pragma once
 
-#include "core/impl/Lamina_RowSums.hpp"
 #include "kernels/distributed/impl/Lamina_Halo.hpp"
 #include "kernels/spmv/impl/Lamina_Multiply.hpp"
 
 namespace Lamina::Impl {
-
-enum class Part { own, off_rank };
 
 // Between listed rows of the vectors and a buffer, which is row-major so that a neighbour's share is one message.
 template <class V>
@@ -17,110 +14,150 @@ struct MoveListedRows {
   Kind kind;
   Indices rows;
   V* buffer;
-  Product<V> product;
+  Strided<const V> x;
+  Strided<V> sums;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const Index place = product.vectors() == 1 ? item : item / product.vectors();
-    const Index vector = item - place * product.vectors();
+    const Index place = x.cols == 1 ? item : item / x.cols;
+    const Index vector = item - place * x.cols;
     if (kind == gather) {
-      buffer[item] = product.x(rows[place], vector);
+      buffer[item] = x(rows[place], vector);
     } else if (kind == add) {
-      product.z(rows[place], vector) += buffer[item];
+      sums(rows[place], vector) += buffer[item];
     } else {
-      add_atomically(product.z(rows[place], vector), buffer[item]);
+      add_atomically(sums(rows[place], vector), buffer[item]);
     }
   }
 };
 
-// Adds to x^H z what the off-rank part has added to z.
-template <class V>
-struct BoundaryDotTerms : TermsOf<Real<V>, 2> {
-  Indices rows;
-  const V* added;
-  Strided<const V> x;
-  V* dot;
-
-  KOKKOS_FUNCTION V load(Index /*group*/, Index place) const { return conjugate(x(rows[place])) * added[place]; }
-
-  KOKKOS_FUNCTION void add(const V& term, Real<V>* sums) const {
-    sums[0] += real_part(term);
-    sums[1] += imag_part(term);
-  }
-
-  KOKKOS_FUNCTION void store(Index /*group*/, const Real<V>* sums) const { *dot += from_parts<V>(sums[0], sums[1]); }
-};
-
+// The messages and buffers of one product with the vectors x. The caller multiplies by the rank's own block.
 template <class Exec, class V>
-class HaloProduct {
+class HaloExchange {
  public:
-  using MultiplyPart = std::function<void(Part, const Product<V>&)>;
+  using MultiplyOffRank = std::function<void(const Product<V>&)>;
 
-  static void run(const Exec& exec, const Scratch& scratch, const Halo& halo, Op op, const Product<V>& product,
-                  const MultiplyPart& multiply_part);
+  HaloExchange(const Exec& exec, Scratch& frame, const Halo& halo, const Strided<const V>& x,
+               MultiplyOffRank multiply_off_rank);
+
+  // Sets sums = op(A) x. multiply_own must set them to the own block's product.
+  void write_sums(Op op, const Strided<V>& sums, const std::function<void()>& multiply_own);
+
+  // Completes the sums of the boundary rows, which multiply_own must leave in held_rows().
+  void complete_held_rows(const std::function<void()>& multiply_own);
+
+  HeldRows<V> held_rows() const { return {halo_.is_boundary, boundary_}; }
 
  private:
+  using Move = MoveListedRows<V>;
+
   // What goes to, or comes from, some neighbours.
   struct Parcel {
     const std::vector<Neighbour>& neighbours;
     Strided<V> rows;
   };
 
-  static void exchange(const Exec& exec, Scratch& frame, const Halo& halo, const Parcel& out, const Parcel& in,
-                       const std::function<void()>& meanwhile);
+  Strided<V> buffer(Index rows) { return {frame_.get<V>(rows * x_.cols), rows, x_.cols, x_.cols, 1}; }
+  void move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows, const Strided<V>& sums = {}) const;
+  void multiply_off_rank(const Strided<V>& from, const Strided<V>& to, bool adds) const;
+  void exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile);
+
+  const Exec& exec_;
+  Scratch& frame_;
+  const Halo& halo_;
+  Strided<const V> x_;
+  MultiplyOffRank multiply_off_rank_;
+  Parcel ghosts_;
+  Parcel sent_;
+  Strided<V> boundary_;
 };
 
 template <class Exec, class V>
-void HaloProduct<Exec, V>::exchange(const Exec& exec, Scratch& frame, const Halo& halo, const Parcel& out,
-                                    const Parcel& in, const std::function<void()>& meanwhile) {
-  using Memory = typename Exec::memory_space;
-  const bool stages = halo.stages<Exec>();
-  V* const leaving = stages ? frame.get<V>(out.rows.size(), Place::pinned) : out.rows.data;
-  V* const arriving = stages ? frame.get<V>(in.rows.size(), Place::pinned) : in.rows.data;
-  if (stages) copy_bytes<PinnedFor<Exec>, Memory>(exec, leaving, out.rows.data, out.rows.size() * sizeof(V));
-  fence(exec);  // also for earlier kernels, which may still be using the memory where messages will arrive
-  const Index row_bytes = out.rows.cols * static_cast<Index>(sizeof(V));
-  halo.communicator.impl_ranks().exchange("spmv", messages_of(in.neighbours, arriving, row_bytes),
-                                          messages_of(out.neighbours, leaving, row_bytes), meanwhile);
-  if (stages) copy_bytes<Memory, PinnedFor<Exec>>(exec, in.rows.data, arriving, in.rows.size() * sizeof(V));
+HaloExchange<Exec, V>::HaloExchange(const Exec& exec, Scratch& frame, const Halo& halo, const Strided<const V>& x,
+                                    MultiplyOffRank multiply_off_rank)
+    : exec_(exec),
+      frame_(frame),
+      halo_(halo),
+      x_(x),
+      multiply_off_rank_(std::move(multiply_off_rank)),
+      ghosts_{halo.owners, buffer(halo.ghosts)},
+      sent_{halo.users, buffer(halo.sent.count)},
+      boundary_(buffer(halo.boundary.count)) {}
+
+template <class Exec, class V>
+void HaloExchange<Exec, V>::move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows,
+                                 const Strided<V>& sums) const {
+  for_each_index("Lamina::spmv::halo", exec_, rows.size(), Move{kind, list.rows, rows.data, x_, sums});
 }
 
 template <class Exec, class V>
-void HaloProduct<Exec, V>::run(const Exec& exec, const Scratch& scratch, const Halo& halo, Op op,
-                               const Product<V>& product, const MultiplyPart& multiply_part) {
-  using Move = MoveListedRows<V>;
-  const Index k = product.vectors();
-  Scratch frame = scratch.nested();
-  const auto rows_in = [&](Index rows) { return Strided<V>{frame.get<V>(rows * k), rows, k, k, 1}; };
-  const Parcel ghosts{halo.owners, rows_in(halo.ghosts)};
-  const Parcel demanded{halo.users, rows_in(halo.demanded.count)};
-  const Strided<V> boundary = rows_in(halo.boundary.count);
-  const auto move = [&](typename Move::Kind kind, const RowList& list, const Strided<V>& buffer) {
-    for_each_index("Lamina::spmv::halo", exec, buffer.size(), Move{kind, list.rows, buffer.data, product});
-  };
-  const auto multiply_off_rank = [&](const Strided<V>& from, const Strided<V>& to) {
-    if (to.rows > 0) multiply_part(Part::off_rank, {product.alpha, {}, from.as_const(), to.as_const(), to});
-  };
-  const auto multiply_own = [&] { multiply_part(Part::own, product); };
+void HaloExchange<Exec, V>::multiply_off_rank(const Strided<V>& from, const Strided<V>& to, bool adds) const {
+  Product<V> product = plain_product(from.as_const(), to);
+  if (adds) product.epilogue.beta = product.epilogue.alpha;
+  if (to.rows > 0) multiply_off_rank_(product);
+}
 
+template <class Exec, class V>
+void HaloExchange<Exec, V>::exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile) {
+  using Memory = typename Exec::memory_space;
+  const bool stages = halo_.stages<Exec>();
+  V* const leaving = stages ? frame_.get<V>(out.rows.size(), Place::pinned) : out.rows.data;
+  V* const arriving = stages ? frame_.get<V>(in.rows.size(), Place::pinned) : in.rows.data;
+  if (stages) copy_bytes<PinnedFor<Exec>, Memory>(exec_, leaving, out.rows.data, out.rows.size() * sizeof(V));
+  fence(exec_);  // also for earlier kernels, which may still be using the memory where messages will arrive
+  const Index row_bytes = x_.cols * static_cast<Index>(sizeof(V));
+  halo_.communicator.impl_ranks().exchange("spmv", messages_of(in.neighbours, arriving, row_bytes),
+                                           messages_of(out.neighbours, leaving, row_bytes), meanwhile);
+  if (stages) copy_bytes<Memory, PinnedFor<Exec>>(exec_, in.rows.data, arriving, in.rows.size() * sizeof(V));
+}
+
+template <class Exec, class V>
+void HaloExchange<Exec, V>::write_sums(Op op, const Strided<V>& sums, const std::function<void()>& multiply_own) {
   if (op == Op::none) {
-    move(Move::gather, halo.demanded, demanded.rows);
-    exchange(exec, frame, halo, demanded, ghosts, multiply_own);
-    multiply_off_rank(ghosts.rows, boundary);
-    move(Move::add, halo.boundary, boundary);
+    move(Move::gather, halo_.sent, sent_.rows);
+    exchange(sent_, ghosts_, multiply_own);
+    multiply_off_rank(ghosts_.rows, boundary_, false);
+    move(Move::add, halo_.boundary, boundary_, sums);
   } else {
-    move(Move::gather, halo.boundary, boundary);
-    multiply_off_rank(boundary, ghosts.rows);
-    exchange(exec, frame, halo, ghosts, demanded, multiply_own);
-    move(Move::add_with_repeats, halo.demanded, demanded.rows);
-  }
-  if (product.dot != nullptr && boundary.rows > 0) {
-    sum_rows("Lamina::spmv::halo_dot", exec, scratch, boundary.rows, 1,
-             BoundaryDotTerms<V>{{}, halo.boundary.rows, boundary.data, product.x, product.dot});
+    move(Move::gather, halo_.boundary, boundary_);
+    multiply_off_rank(boundary_, ghosts_.rows, false);
+    exchange(ghosts_, sent_, multiply_own);
+    move(Move::add_with_repeats, halo_.sent, sent_.rows, sums);
   }
 }
 
-#define LAMINA_DECLARE(V) extern template class HaloProduct<DefaultExec, V>;
+template <class Exec, class V>
+void HaloExchange<Exec, V>::complete_held_rows(const std::function<void()>& multiply_own) {
+  move(Move::gather, halo_.sent, sent_.rows);
+  exchange(sent_, ghosts_, multiply_own);
+  multiply_off_rank(ghosts_.rows, boundary_, true);
+}
+
+#define LAMINA_DECLARE(V) extern template class HaloExchange<DefaultExec, V>;
 LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
+
+// `own` and `off_rank` are the rank's two matrices. The epilogue sees each row once, with its whole sum: the kernel
+// for the own block finishes the interior rows, and holds back those on the boundary.
+template <class Exec, class Part, class V, class Epilogue>
+void halo_product(const Exec& exec, Op op, const Part& own, const Part& off_rank, const Halo& halo,
+                  const Product<V, Epilogue>& product, const Scratch& scratch) {
+  const auto multiply_by = [&](const Part& part, const auto& operands) {
+    part.impl_visit([&](const auto& stored) { multiply(exec, op, stored, operands, scratch); });
+  };
+  if (!halo.has_neighbours() || product.vectors() == 0) return multiply_by(own, product);
+  Scratch frame = scratch.nested();
+  HaloExchange<Exec, V> exchange(exec, frame, halo, product.x,
+                                 [&](const Product<V>& operands) { multiply_by(off_rank, operands); });
+  // A transposed product finishes no row before the messages arrive, and a plain one needs no epilogue.
+  if (op != Op::none || product.only_stores()) {
+    return in_two_passes(exec, scratch, product, [&](const Strided<V>& sums) {
+      exchange.write_sums(op, sums, [&] { multiply_by(own, plain_product(product.x, sums)); });
+    });
+  }
+  Product<V, Epilogue> interior = product;
+  interior.held = exchange.held_rows();
+  exchange.complete_held_rows([&] { multiply_by(own, interior); });
+  if (halo.boundary.count > 0) finish_rows(exec, scratch, interior.held.sums.as_const(), halo.boundary.rows, product);
+}
 
 }  // namespace Lamina::Impl

@@ -110,7 +110,21 @@ RowList upload_indices(const Exec& exec, Arena& arrays, const std::vector<Index>
   return {indices, count};
 }
 
-// This rank's share of the work: everything but what the others demand of it.
+// The rows must be in ascending order.
+template <class Exec>
+const HeldWord* upload_bitmap(const Exec& exec, Arena& arrays, const std::vector<Index>& rows, Index row_count) {
+  if (rows.empty()) return nullptr;
+  std::vector<HeldWord> words(divide_up(row_count, 32));
+  for (const Index row : rows) words[row / 32].bits |= 1U << (row % 32);
+  for (std::size_t i = 1; i < words.size(); ++i)
+    words[i].held_before = words[i - 1].held_before + count_bits(words[i - 1].bits);
+  auto* copy = arrays.allocate<HeldWord>("Lamina::halo::bitmap", static_cast<Index>(words.size()));
+  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, copy, words.data(), words.size() * sizeof(HeldWord));
+  fence(exec);
+  return copy;
+}
+
+// The part of the work that needs no messages: everything but the list of elements to send.
 template <class Exec>
 OffRankPart split_own_rows(const Exec& exec, const CsrLayout& csr, const Partition& partition, SplitPattern& split) {
   const Ownership& own = partition.own;
@@ -131,6 +145,7 @@ OffRankPart split_own_rows(const Exec& exec, const CsrLayout& csr, const Partiti
   split.halo.owners = part.owners;
   split.halo.ghosts = static_cast<Index>(part.ghosts.size());
   split.halo.boundary = upload_indices(exec, split.halo.arrays, part.boundary, csr.rows);
+  split.halo.is_boundary = upload_bitmap(exec, split.halo.arrays, part.boundary, csr.rows);
   Selection off_rank{{}, entries.off_sources, memory.sibling()};
   off_rank.csr = CsrLayout::of(split.halo.boundary.count, split.halo.ghosts, off_count,
                                upload_indices(exec, off_rank.arrays, part.row_map, off_count).rows,
@@ -151,10 +166,10 @@ SplitPattern split_rows(const Exec& exec, const Arena& memory, const Communicato
   halo.arrays = memory.sibling();
   OffRankPart part;
   ranks.all_or_none("DistributedMatrix", [&] { part = split_own_rows(exec, csr, partition, split); });
-  const Demand demand = demand_on(ranks, halo.own, part);
+  const SendList send_list = send_list_of(ranks, halo.own, part);
   ranks.all_or_none("DistributedMatrix", [&] {
-    halo.users = demand.users;
-    halo.demanded = upload_indices(exec, halo.arrays, demand.elements, halo.own.own_cols);
+    halo.users = send_list.users;
+    halo.sent = upload_indices(exec, halo.arrays, send_list.elements, halo.own.own_cols);
   });
   return split;
 }

@@ -1,29 +1,16 @@
 // A MultiVector as compiled code sees it.
 #pragma once
 
-#include <functional>
-#include <typeindex>
-
 #include "core/impl/Lamina_Checks.hpp"
-#include "core/impl/Lamina_RankSums.hpp"
-#include "core/impl/Lamina_Staging.hpp"
+#include "kernels/spmv/impl/Lamina_AnyOperator.hpp"
 
 namespace Lamina::Impl {
-
-// A matrix of any format, bound to one type of execution space.
-template <class T>
-struct InnerProduct {
-  std::type_index space;
-  std::function<void(const void* exec, const Scratch&, const Strided<const T>& x, const Strided<T>& y)> multiply;
-  Footprint values;
-  const Ranks* ranks;  // those of a DistributedMatrix, or null
-};
 
 template <class T>
 struct Basis {
   Strided<const T> V;
-  const InnerProduct<T>* B = nullptr;
-  const Ranks* ranks = nullptr;  // null if this process has all the rows
+  const AnyOperator<T>* B = nullptr;  // the inner product, if there is one
+  const Ranks* ranks = nullptr;       // null if this process has all the rows
 
   // The checks of an operation that reads B, to which it adds its operands.
   template <class Exec>
@@ -34,7 +21,7 @@ struct Basis {
       fail(operation, "a MultiVector with an inner product needs an instance of its Device's execution space, but got ",
            Exec::name());
     }
-    return result.input("the inner product's values", B->values);
+    return result.input("the inner product's values", B->info.values);
   }
 
   // B W in scratch, or W itself.
@@ -42,7 +29,7 @@ struct Basis {
   Strided<const T> image(const Exec& exec, Scratch& scratch, const Strided<const T>& W) const {
     if (B == nullptr) return W;
     const auto result = scratch_matrix<T>(scratch, W.rows, W.cols);
-    B->multiply(&exec, scratch, W, result);
+    B->products->run(&exec, plain_product(W, result), scratch);
     return result.as_const();
   }
 

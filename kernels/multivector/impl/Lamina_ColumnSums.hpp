@@ -117,7 +117,7 @@ struct LargestRowTerms : TermsOf<Real<T>, 2, true> {
 
   KOKKOS_FUNCTION void add(R sum, R* maxima) const {
     maxima[0] = larger(maxima[0], sum);
-    if (!(sum >= 0)) maxima[1] = 1;
+    if (is_nan(sum)) maxima[1] = 1;
   }
 
   KOKKOS_FUNCTION void store(Index /*group*/, const R* maxima) const {

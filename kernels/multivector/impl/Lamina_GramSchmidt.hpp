@@ -98,7 +98,7 @@ class GramSchmidtPasses {
     apply_rule(exec_, rule, coefficients, &sums_->squares);
   }
 
-  const Wide* add_over_ranks(const OwnSums<T>& local) {
+  const Wide* add_over_ranks(const LocalSums<T>& local) {
     return RankSums<Exec, T>::add_up("orthogonalize", exec_, scratch_, basis_.ranks, local);
   }
 
@@ -153,7 +153,7 @@ class GramSchmidtPasses {
       const auto image = j == 0 ? first_image : basis_.image(exec_, column_frame, w.as_const());
       const auto coefficient = Strided<T>::contiguous(coefficients + j, 1);
       Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), image, coefficient, second_pass_flag(rule)});
-      add_over_ranks(OwnSums<T>{coefficient});
+      add_over_ranks(LocalSums<T>{coefficient});
       Kernels::combine(exec_, scratch_, {weight, basis_.V.columns(j, 1), coefficient.as_const(), {convert<T>(1)}, w});
     }
     apply_rule(exec_, rule, coefficients, &sums_->squares);

@@ -28,7 +28,7 @@ struct ColumnLength {
   KOKKOS_FUNCTION R operator()(Index j, Index shrinks) const {
     Squares<R> sum = squares[j];
     const Index partner = partner_of(imag, j);
-    if (partner != j && partner < cols) sum.add(squares[partner]);
+    if (partner != j && partner < cols) sum += squares[partner];
     return sum.root(shrinks == 0 ? 1 : length_shrink);
   }
 };
@@ -102,7 +102,7 @@ void ReductionSteps<Exec, T>::dot(const Exec& exec, const Basis<T>& basis, const
   basis.for_images(exec, scratch, w, [&](Index first, const Strided<const T>& image) {
     TallSkinnyKernels<Exec, T>::gram(exec, scratch, {basis.V, image, place.columns(first, image.cols)});
   });
-  RankSums<Exec, T>::add_up("dot", exec, scratch, basis.ranks, OwnSums<T>{place});
+  RankSums<Exec, T>::add_up("dot", exec, scratch, basis.ranks, LocalSums<T>{place});
   stage_out(exec, scratch, place, h);
 }
 
@@ -118,7 +118,7 @@ void ReductionSteps<Exec, T>::column_dots(const Exec& exec, const Basis<T>& basi
     sum_rows("Lamina::column_dots", exec, scratch, W.rows, image.cols,
              ColumnDotTerms<T>{{{}, basis.V.columns(first, image.cols), image}, place.block(first, 0, image.cols, 1)});
   });
-  RankSums<Exec, T>::add_up("column_dots", exec, scratch, basis.ranks, OwnSums<T>{place});
+  RankSums<Exec, T>::add_up("column_dots", exec, scratch, basis.ranks, LocalSums<T>{place});
   stage_out(exec, scratch, place, d);
 }
 
@@ -149,7 +149,7 @@ void ReductionSteps<Exec, T>::find_norm(const Exec& exec, const Scratch& scratch
   } else if (kind == Norm::one) {
     const auto sums = scratch_matrix<R>(frame, V.cols, 1);
     sum_rows("Lamina::norm::one", exec, scratch, V.rows, V.cols, MagnitudeTerms<T>{{}, V, sums.data});
-    RankSums<Exec, R>::add_up("norm", exec, scratch, basis.ranks, OwnSums<R>{sums});
+    RankSums<Exec, R>::add_up("norm", exec, scratch, basis.ranks, LocalSums<R>{sums});
     sum_rows("Lamina::norm::one", exec, scratch, V.cols, 1,
              LargestRowTerms<R>{{}, sums.as_const(), result, not_a_number});
   } else {

@@ -88,7 +88,7 @@ Squares<Real<T>> project_rows(const ProjectionPass<T>& p, Index first, Index las
       Simd::combine<T>({{convert<T>(-1)}, V, Strided<const T>::contiguous(p.subtract, k), {convert<T>(1)}, w}, buffer);
     }
     if (p.is_wanted()) Simd::add_gram(V, image, dots);
-    squares.add(Simd::squares(w.as_const(), image));
+    squares += Simd::squares(w.as_const(), image);
   }
   return squares;
 }
@@ -108,7 +108,7 @@ IfCompiled<T> run_tuned(const HostBackend<Exec>& host, const ProjectionPass<T>& 
   });
   for_each_index("Lamina::orthogonalize::sum", host.exec, 1, [=](Index) {
     add_up_parts(dots, parts.count(), p.H, 0);
-    for (Index part = 1; part < parts.count(); ++part) squares[0].add(squares[part]);
+    for (Index part = 1; part < parts.count(); ++part) squares[0] += squares[part];
     if (p.local_squares != nullptr) *p.local_squares = squares[0];
   });
   if (p.local_squares == nullptr) apply_rule(host.exec, p.rule, p.H.data, squares);

@@ -89,7 +89,7 @@ void fill_randomly(const Exec& exec, const Vectors& V, std::uint64_t seed) {
   using T = KernelValue<Vectors>;
   const Ranks* ranks = nullptr;
   if constexpr (is_multivector<Vectors>) ranks = V.impl_basis().ranks;
-  UpdateSteps<Exec, T>::set_random(exec, Kind, tall_output<Exec, T>(V), seed, ranks);
+  UpdateSteps<Exec, T>::set_random(exec, Kind, vectors_output<Exec, T>(V), seed, ranks);
 }
 
 }  // namespace Lamina::Impl

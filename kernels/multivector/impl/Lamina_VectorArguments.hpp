@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/multivector/Lamina_MultiVector.hpp"
-#include "kernels/multivector/impl/Lamina_Tall.hpp"
+#include "kernels/multivector/impl/Lamina_TallSkinnyKernels.hpp"
 
 namespace Lamina::Impl {
 
@@ -17,16 +17,16 @@ constexpr void require_dense_of() {
 }
 
 template <class Exec, class T, class Given>
-Strided<const T> tall_input(const Given& given) {
+Strided<const T> vectors_input(const Given& given) {
   require_dense_of<T, Given>();
   require_reach<Exec, typename Given::memory_space>();
   return strided(given).as_const();
 }
 
 template <class Exec, class T, class Given>
-Strided<T> tall_output(const Given& given) {
+Strided<T> vectors_output(const Given& given) {
   static_assert(!std::is_const_v<typename Given::value_type>, "Lamina: an output must not be const.");
-  tall_input<Exec, T>(given);
+  vectors_input<Exec, T>(given);
   return strided(given);
 }
 
@@ -54,7 +54,7 @@ Basis<KernelValue<Given>> basis_of(const Given& given) {
   static_assert(is_multivector<Given> || (is_view<Given> && rank_of<Given> == 1),
                 "Lamina: the first operand of a reduction must be a MultiVector, which holds the inner product, or a "
                 "single vector; `Lamina::MultiVector V(view)` wraps a View.");
-  const auto V = tall_input<Exec, KernelValue<Given>>(given);
+  const auto V = vectors_input<Exec, KernelValue<Given>>(given);
   if constexpr (is_multivector<Given>) {
     return given.impl_basis();
   } else {
@@ -76,7 +76,7 @@ template <class Given>
 CollectiveCall collective_call([[maybe_unused]] const Given& V) {
   if constexpr (is_multivector<Given>) {
     const auto basis = V.impl_basis();
-    return CollectiveCall(basis.ranks, basis.B != nullptr ? basis.B->ranks : nullptr);
+    return CollectiveCall(basis.ranks, basis.B != nullptr ? basis.B->info.ranks() : nullptr);
   } else {
     return CollectiveCall(nullptr);
   }
@@ -116,7 +116,7 @@ ColumnFactors<T> column_factors(const char* operation, const char* name, const G
 template <class Exec, class T, class Given>
 Strided<T> single_vector(const Given& w) {
   static_assert(rank_of<Given> == 1, "Lamina: orthogonalize takes a vector w of rank 1; orthonormalize takes a block.");
-  return tall_output<Exec, T>(w);
+  return vectors_output<Exec, T>(w);
 }
 
 // A communicator on the second operand alone would go unnoticed, and leave each rank with its own share.

@@ -125,7 +125,9 @@ class Chooser {
   // There is one of these for each layout.
   auto build(const CsrLayout& /*kind*/) const { return build_csr(exec_, pattern_); }
   auto build(const SellLayout& /*kind*/) const { return build_sell(exec_, pattern_, options_.sell); }
-  auto build(const DiaLayout& /*kind*/) const { return build_dia_within("optimize", exec_, pattern_, options_.max_fill); }
+  auto build(const DiaLayout& /*kind*/) const {
+    return build_dia_within("optimize", exec_, pattern_, options_.max_fill);
+  }
   auto build(const PackedLayout& /*kind*/) const {
     const Shape& shape = facts_.shape;
     if (!fits_packed(shape)) {

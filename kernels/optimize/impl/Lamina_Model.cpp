@@ -25,7 +25,8 @@ bool in_cpu_cache(const CostInputs& facts) {
 std::vector<PackedTuning> cpu_tunings(const CostInputs& facts) {
   const bool alone = share_count(facts.threads, facts.shape.rows, facts.shape.nnz) == 1;
   Index window = alone ? Cpu::most_window : Cpu::least_window;
-  while (window < Cpu::most_window && 2 * window * Cpu::windows_per_thread * facts.threads <= facts.shape.rows) window *= 2;
+  while (window < Cpu::most_window && 2 * window * Cpu::windows_per_thread * facts.threads <= facts.shape.rows)
+    window *= 2;
   // Even rows pad little in any window, and the least keeps x in the L1 cache while the values pass through it.
   const bool has_even_rows = facts.longest_row <= 3 * facts.shape.nnz / larger<Index>(2 * facts.shape.rows, 1);
   if (has_even_rows && facts.has_simd_kernel && !in_cpu_cache(facts)) window = Cpu::least_window;
@@ -62,10 +63,12 @@ void check_options(const Options& options) {
 std::vector<PackedTuning> packed_tunings(const CostInputs& facts) {
   if (!facts.on_gpu) return cpu_tunings(facts);
   // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
-  const auto width = static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, Gpu::least_width), Gpu::most_width));
+  const auto width =
+      static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, Gpu::least_width), Gpu::most_width));
   const int part_width = larger(width, Gpu::least_part_width);
   // Complex doubles need the registers of a large block, and the cache of a large window, twice over.
-  const bool large = facts.shape.rows >= Gpu::rows_per_thread_for_large_window * facts.threads && facts.value_bytes <= 8;
+  const bool large =
+      facts.shape.rows >= Gpu::rows_per_thread_for_large_window * facts.threads && facts.value_bytes <= 8;
   const Index window = large ? Gpu::large_window : Gpu::window;
   return {{window, width, part_width},
           {large ? Gpu::window : Gpu::large_window, width, part_width},

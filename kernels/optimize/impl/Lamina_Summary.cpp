@@ -16,15 +16,14 @@ Summary summarize(const SellLayout& layout, const std::string& fill) {
 }
 
 Summary summarize(const DiaLayout& layout, const std::string& fill) {
-  return {"thread_per_row",
-          text(layout.diagonals, " diagonals, ", fill)};
+  return {"thread_per_row", text(layout.diagonals, " diagonals, ", fill)};
 }
 
 Summary summarize(const PackedLayout& layout, const std::string& fill) {
   return {"warp_per_slice",
           text(layout.slice_count, " slices, rows sorted in windows of ", layout.window, ", ", layout.splits.count,
-               " long rows split, ", fill, ", ",
-               per_entry(static_cast<double>(layout.index_bytes_read()), layout), " index bytes per entry")};
+               " long rows split, ", fill, ", ", per_entry(static_cast<double>(layout.index_bytes_read()), layout),
+               " index bytes per entry")};
 }
 
 }  // namespace Lamina::Impl

@@ -44,8 +44,8 @@ LAMINA_INLINE void sum_lanes(const DiaLayout& layout, Values values, const Gathe
 }
 
 template <class Distance, class Values, class Gather, class Sums>
-LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice, Values values,
-                             const Gather& gather, Sums* sums) {
+LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice, Values values, const Gather& gather,
+                             Sums* sums) {
   const Distance* distances = layout.indices_of<Distance>(slice);
   std::uint32_t columns[lanes_per_slice];
   int groups[lanes_per_slice];
@@ -64,8 +64,8 @@ LAMINA_INLINE void sum_slice(const PackedLayout& layout, const PackedSlice slice
 }
 
 template <class Values, class Gather, class Sums>
-LAMINA_INLINE void sum_lanes(const PackedLayout& layout, Values values, const Gather& gather, Index first,
-                             int count, Sums* sums) {
+LAMINA_INLINE void sum_lanes(const PackedLayout& layout, Values values, const Gather& gather, Index first, int count,
+                             Sums* sums) {
   for (Index lane = first; lane < smaller(first + count, layout.lanes());
        lane += lanes_per_slice, sums += lanes_per_slice) {
     const PackedSlice& slice = layout.slices[lane / lanes_per_slice];

@@ -22,7 +22,8 @@ template <class Exec, class Layout, class Values, class V, class Epilogue>
 auto run_tuned(const HostBackend<Exec>& backend,
                const ProductTask<StoredMatrix<Layout, Values>, Product<V, Epilogue>>& task)
     -> std::enable_if_t<has_host_threads<Exec> && FormatTraits<Layout, Values>::has_simd &&
-                            is_compiled_product<Layout, Values, V>, bool> {
+                            is_compiled_product<Layout, Values, V>,
+                        bool> {
   return !gpu_schedule<Exec>() && Simd::multiply(threads_of(backend.exec), backend.scratch, task.A, task.product);
 }
 

@@ -113,8 +113,9 @@ void portable_product(const Exec& exec, const Layout& unscheduled, const Values&
   for_each_team("Lamina::spmv::split_rows", exec, splits.count * product.vectors(), 0,
                 FinishSplitRow<V, Epilogue>{splits, product});
   if (product.total == nullptr) return;
-  for_each_team("Lamina::spmv::total", exec, 1, 0,
-                AddSubtotals<typename Epilogue::Total>{product.subtotals, product.blocks + splits.count, product.total});
+  for_each_team(
+      "Lamina::spmv::total", exec, 1, 0,
+      AddSubtotals<typename Epilogue::Total>{product.subtotals, product.blocks + splits.count, product.total});
 }
 
 #define LAMINA_PORTABLE_PRODUCT(Layout, Values, V) \

@@ -117,7 +117,7 @@ Product<V> plain_product(const Strided<const V>& x, const Strided<V>& z) {
 
 // Whether this format's kernels take the epilogue themselves.
 template <class Layout, class Values, class V, class Epilogue, class Traits = FormatTraits<Layout, Values>>
-inline constexpr bool is_fused =
-    Traits::is_listed && (is_axpby<Epilogue> || (Traits::fuses && std::is_same_v<typename Values::Value, V>));
+inline constexpr bool is_fused = Traits::is_listed &&
+                                 (is_axpby<Epilogue> || (Traits::fuses && std::is_same_v<typename Values::Value, V>));
 
 }  // namespace Lamina::Impl

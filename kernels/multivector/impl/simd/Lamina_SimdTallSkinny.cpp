@@ -282,7 +282,7 @@ Squares<Real<T>> squares(const Strided<const T>& v, const Strided<const T>& w) {
       for (Index start = first; start < first + rows; start += 128) {
         Squares<Real<T>> partial{};
         for (Index row = start; row < smaller(first + rows, start + 128); ++row) partial.add(v(row), w(row));
-        result.add(partial);
+        result += partial;
       }
     }
   }

@@ -52,11 +52,14 @@ void run_product(const Queue& queue, Kernel kernel, Index blocks, int threads, s
 
 // Each layout has a kernel of its own for one vector, and all share the kernel for several.
 template <class Values, class V, class Epilogue>
-void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& values, const Product<V, Epilogue>& product);
+void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& values,
+                     const Product<V, Epilogue>& product);
 template <class Values, class V, class Epilogue>
-void multiply_vector(const Queue& queue, const SellLayout& layout, const Values& values, const Product<V, Epilogue>& product);
+void multiply_vector(const Queue& queue, const SellLayout& layout, const Values& values,
+                     const Product<V, Epilogue>& product);
 template <class Values, class V, class Epilogue>
-void multiply_vector(const Queue& queue, const PackedLayout& layout, const Values& values, const Product<V, Epilogue>& product);
+void multiply_vector(const Queue& queue, const PackedLayout& layout, const Values& values,
+                     const Product<V, Epilogue>& product);
 template <class Layout, class Values, class V>
 void multiply_vectors(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product);
 
@@ -65,7 +68,7 @@ void multiply_vectors(const Queue& queue, const Layout& layout, const Values& va
   template void multiply_vector(const Queue&, const Layout&, const Values&, const Product<V, Epilogue<V>>&);
 #define LAMINA_WITH_AXPBY(...) LAMINA_ONE_VECTOR(Axpby, __VA_ARGS__)
 #define LAMINA_WITH_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_ONE_VECTOR, __VA_ARGS__)
-#define LAMINA_COMPILE_FORMAT(Layout, Values, floats, fused)           \
+#define LAMINA_COMPILE_FORMAT(Layout, Values, floats, fused)          \
   LAMINA_PRODUCT_TYPES(LAMINA_WITH_AXPBY, , Layout, Values, floats, ) \
   LAMINA_IF_##fused(LAMINA_EQUAL_TYPES(LAMINA_WITH_FUSED, Layout, Values))
 

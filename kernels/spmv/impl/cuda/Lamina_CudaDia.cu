@@ -34,7 +34,8 @@ class StagedOffsets {
 template <class Value, class V, class Epilogue>
 __global__ void __launch_bounds__(threads)
     dia_product(const DiaLayout layout, const ValueArray<Value> values, const Product<V, Epilogue> product) {
-  constexpr unsigned batch = Tuning::batch_bytes / larger<unsigned>(sizeof(V), Tuning::batch_bytes / Tuning::most_batch);
+  constexpr unsigned batch =
+      Tuning::batch_bytes / larger<unsigned>(sizeof(V), Tuning::batch_bytes / Tuning::most_batch);
   await_predecessor();
   const unsigned row = blockIdx.x * threads + threadIdx.x;
   const bool has_row = row < layout.rows;
@@ -96,7 +97,8 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof
       const unsigned offset = offsets[first + b];
       const bool exists = b == 0 || first + b < offsets.count();
       const bool has_mirror = exists && offset - 1 < row;  // 0 < offset <= row
-      if (has_mirror) a[2 * b + 1] = WholeLoads::matrix(values.data + (row - offset) + std::uint64_t{first + b} * stride);
+      if (has_mirror)
+        a[2 * b + 1] = WholeLoads::matrix(values.data + (row - offset) + std::uint64_t{first + b} * stride);
       if (has_mirror) x[2 * b + 1] = gather(row - offset).of[0];
       if (exists) x[2 * b] = gather(min(row + offset, last)).of[0];
     }
@@ -111,7 +113,8 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, sizeof
 }  // namespace
 
 template <class Values, class V, class Epilogue>
-void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& values, const Product<V, Epilogue>& product) {
+void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& values,
+                     const Product<V, Epilogue>& product) {
   const auto run = [&](auto kernel) {
     run_product(queue, kernel, divide_up(layout.rows, threads), threads, 0, {}, layout, values, product);
   };

@@ -33,8 +33,8 @@ bool is_scattered(const PackedLayout& layout) {
 // Called by a whole warp, whose first lane has just stored a part of a long row. The warp that stores the last one
 // adds them all up, in their order, so the result does not depend on which warp that is.
 template <class V, class Epilogue>
-__device__ __forceinline__ void finish_if_last(const PackedLayout& layout, const Product<V, Epilogue>& product, int part,
-                                               unsigned* arrivals) {
+__device__ __forceinline__ void finish_if_last(const PackedLayout& layout, const Product<V, Epilogue>& product,
+                                               int part, unsigned* arrivals) {
   const int within = threadIdx.x % warp_size;
   const int number = layout.split_of_part[part];
   const SplitRow& split = layout.splits.rows[number];
@@ -68,7 +68,8 @@ __device__ __forceinline__ void assume_plain(Product<V>& product) {
 
 // A block takes several slices for each of its warps. They are neighbours, so they share x in the L1 cache.
 template <class Value, class V, class Epilogue, Kind K>
-__global__ void __launch_bounds__(Tuning::large_block, blocks_with_registers(Tuning::large_block, registers<Epilogue>(K)))
+__global__ void __launch_bounds__(Tuning::large_block,
+                                  blocks_with_registers(Tuning::large_block, registers<Epilogue>(K)))
     packed_product(const PackedLayout layout, const Value* values, Product<V, Epilogue> product, unsigned per_block,
                    unsigned* arrivals) {
   extern __shared__ ulonglong2 shared_memory[];
@@ -110,7 +111,8 @@ __global__ void __launch_bounds__(Tuning::large_block, blocks_with_registers(Tun
 }  // namespace
 
 template <class Values, class V, class Epilogue>
-void multiply_vector(const Queue& queue, const PackedLayout& layout, const Values& values, const Product<V, Epilogue>& operands) {
+void multiply_vector(const Queue& queue, const PackedLayout& layout, const Values& values,
+                     const Product<V, Epilogue>& operands) {
   using Value = typename Values::Value;
   Kind kind = Kind::general;
   auto kernel = packed_product<Value, V, Epilogue, Kind::general>;

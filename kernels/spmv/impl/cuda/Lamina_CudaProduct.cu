@@ -37,7 +37,8 @@ __global__ void sum_row_parts(const Splits splits, const Product<V, Epilogue> pr
 }
 
 template <class Total>
-__global__ void __launch_bounds__(Tuning::total_threads) add_subtotals(const Total* subtotals, Index count, Total* total) {
+__global__ void __launch_bounds__(Tuning::total_threads)
+    add_subtotals(const Total* subtotals, Index count, Total* total) {
   await_predecessor();
   const Total sum = block_sum(strided_sum(subtotals, threadIdx.x, blockDim.x, count));
   if (threadIdx.x == 0) *total = sum;
@@ -51,7 +52,8 @@ bool needs_single_vectors(const Shape&) { return false; }
 
 template <class V, class Epilogue>
 void finish_split_rows(const Queue& queue, const Splits& splits, const Product<V, Epilogue>& product) {
-  launch(queue, sum_row_parts<V, Epilogue>, divide_up(splits.count * product.vectors(), Tuning::split_row_threads / warp_size), Tuning::split_row_threads,
+  launch(queue, sum_row_parts<V, Epilogue>,
+         divide_up(splits.count * product.vectors(), Tuning::split_row_threads / warp_size), Tuning::split_row_threads,
          0, splits, product);
 }
 
@@ -60,8 +62,9 @@ void finish_total(const Queue& queue, const Splits& splits, const Product<V, Epi
   if (product.total == nullptr) return;
   const Index count = product.blocks + splits.count;
   const Index wanted_threads = round_up(divide_up(count, Tuning::batch), warp_size);
-  launch(queue, add_subtotals<typename Epilogue::Total>, 1, static_cast<int>(smaller<Index>(wanted_threads, Tuning::total_threads)), 0,
-         product.subtotals, count, product.total);
+  launch(queue, add_subtotals<typename Epilogue::Total>, 1,
+         static_cast<int>(smaller<Index>(wanted_threads, Tuning::total_threads)), 0, product.subtotals, count,
+         product.total);
 }
 
 template <class Layout, class Values, class V, class Epilogue>

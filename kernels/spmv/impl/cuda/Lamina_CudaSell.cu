@@ -112,7 +112,8 @@ __global__ void __launch_bounds__(max_threads)
 }  // namespace
 
 template <class Values, class V, class Epilogue>
-void multiply_vector(const Queue& queue, const SellLayout& layout, const Values& values, const Product<V, Epilogue>& product) {
+void multiply_vector(const Queue& queue, const SellLayout& layout, const Values& values,
+                     const Product<V, Epilogue>& product) {
   using Value = typename Values::Value;
   if (layout.kernel == SellKernel::chunks) {
     return run_product(queue, sell_chunks<Value, V, Epilogue>, divide_up(layout.chunks, layout.chunks_per_block),
@@ -121,8 +122,8 @@ void multiply_vector(const Queue& queue, const SellLayout& layout, const Values&
   const int team = 1 << layout.team_shift;
   const int threads = larger(team, GpuTuning::SellProduct::least_threads);
   const std::size_t shared_bytes = team > larger(layout.height(), warp_size) ? threads * sizeof(V) : 0;
-  run_product(queue, sell_slices<Value, V, Epilogue>, divide_up(layout.slices * team, threads), threads, shared_bytes, {}, layout,
-              values.data, product);
+  run_product(queue, sell_slices<Value, V, Epilogue>, divide_up(layout.slices * team, threads), threads, shared_bytes,
+              {}, layout, values.data, product);
 }
 
 LAMINA_COMPILE_FORMAT(SellLayout, ValueArray, 0, 0)

@@ -34,7 +34,7 @@ struct ByColumns {
       : gather(decltype(gather)::from(product.x, Index{group} * count)), first(Index{group} * count) {}
 
   __device__ void finish(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
-                            bool) const {
+                         bool) const {
     V no_total{};
 #pragma unroll
     for (int j = 0; j < count; ++j) {
@@ -80,7 +80,7 @@ struct ByRows {
   }
 
   __device__ void finish(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
-                            bool stores_packs) const {
+                         bool stores_packs) const {
     V no_total{};
 #pragma unroll
     for (int p = 0; p < Packs; ++p) {
@@ -156,7 +156,8 @@ void run(const Queue& queue, Layout layout, const Values& values, const Product<
   const Index groups = divide_up(product.vectors(), Share::count << Share::thread_shift);
   run_product(queue, vectors_product<Share, Batch, Layout, Values, V>,
               divide_up(layout.lanes() << Share::thread_shift, threads) * groups, threads, 0, layout.lane_splits(),
-              layout, values, product, static_cast<unsigned>(groups), has_aligned_rows(product.epilogue.z) && product.held.words == nullptr);
+              layout, values, product, static_cast<unsigned>(groups),
+              has_aligned_rows(product.epilogue.z) && product.held.words == nullptr);
 }
 
 template <class Layout, class Values, class V>

@@ -86,7 +86,8 @@ LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Values, V>& A, Span s
   constexpr Index most_groups = Passes::block_sum_bytes / (lanes_per_slice * sizeof(V));
   const DiaLayout& layout = A.layout;
   const bool in_passes = A.streams() && A.x.cols == 1;
-  const Index per_pass = divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, Passes::diagonals_per_pass) : 1);
+  const Index per_pass =
+      divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, Passes::diagonals_per_pass) : 1);
   const Index block_groups = A.x.cols == 1 ? most_groups : 1;
   alignas(64) V block_sums[most_groups][lanes_per_slice];
   Crossing crossing{{layout.diagonals, layout.diagonals}, {layout.diagonals, layout.diagonals}};

@@ -42,8 +42,9 @@ void finish_split_rows(const HostThreads& threads, const Splits& splits, const P
 Prefetch prefetch_for(Index value_bytes, Index threads) {
   if (test_switches.prefetch != Prefetch::none) return test_switches.prefetch;
   if (stays_in_cache(value_bytes, threads)) return Prefetch::none;
-  return __builtin_cpu_is("amd") && !stays_in_cache(value_bytes / Ahead::caches_to_bypass, threads) ? Prefetch::past_caches
-                                                                               : Prefetch::into_caches;
+  return __builtin_cpu_is("amd") && !stays_in_cache(value_bytes / Ahead::caches_to_bypass, threads)
+             ? Prefetch::past_caches
+             : Prefetch::into_caches;
 }
 
 template <class Layout>
@@ -69,7 +70,7 @@ bool multiply(const HostThreads& threads, const Scratch& scratch, const StoredMa
   const Index count =
       share_count(threads.count(), layout.rows, layout.slots(), given.vectors() * (is_complex<V> ? 2 : 1));
   Operands<Layout, Values, V> A{layout, matrix.values, given.x,
- prefetch_for(matrix.value_count() * sizeof(typename Values::Value), count)};
+                                prefetch_for(matrix.value_count() * sizeof(typename Values::Value), count)};
   A.layout.coalesce = false;
   const Splits splits = layout.lane_splits();
   Product<V, Epilogue> product = given;
@@ -105,8 +106,9 @@ bool multiply(const HostThreads&, const Scratch&, const StoredMatrix<Layout, Val
 
 #endif
 
-#define LAMINA_COMPILE_ONE(Epilogue, Layout, Values, V) \
-  template bool multiply(const HostThreads&, const Scratch&, const StoredMatrix<Layout, Values>&, const Product<V, Epilogue<V>>&);
+#define LAMINA_COMPILE_ONE(Epilogue, Layout, Values, V)                                           \
+  template bool multiply(const HostThreads&, const Scratch&, const StoredMatrix<Layout, Values>&, \
+                         const Product<V, Epilogue<V>>&);
 #define LAMINA_COMPILE(...) LAMINA_COMPILE_ONE(Axpby, __VA_ARGS__)
 #define LAMINA_COMPILE_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_COMPILE_ONE, __VA_ARGS__)
 LAMINA_FOR_SIMD_PRODUCTS(LAMINA_COMPILE)

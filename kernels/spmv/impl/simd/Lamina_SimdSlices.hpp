@@ -15,8 +15,8 @@ LAMINA_INLINE bool sum_low_slice(const Operands<Layout, Values, V>& A, Span slot
   const Index steps = (slots.last - slots.first) >> __builtin_ctz(lanes);
   bool suspect = false;
   for (Index lane = 0, slot = slots.first; lane < lanes; lane += few_lanes, slot += few_lanes)
-    suspect |=
-        sum_gathered<Bytes, few_lanes>(A.values.data + slot, columns + slot, steps, lanes, x, Prefetch::none, sums + lane);
+    suspect |= sum_gathered<Bytes, few_lanes>(A.values.data + slot, columns + slot, steps, lanes, x, Prefetch::none,
+                                              sums + lane);
   fold_lanes<few_lanes>(sums, height);
   for (Index slot = slots.first + steps * lanes; slot < slots.last; ++slot)
     multiply_add(sums[slot & (height - 1)], A.values.data[slot], x[columns[slot]]);
@@ -38,8 +38,8 @@ LAMINA_INLINE void multiply_span(const Operands<SellLayout, Values, V>& A, Span 
       if (height >= lanes_per_slice) {
         const Index slot = starts[0] + (first & (height - 1));
         const Index steps = (starts[1] - starts[0]) >> layout.height_shift;
-        suspect = sum_gathered<Bytes, lanes_per_slice>(A.values.data + slot, columns + slot, steps, height, A.vector(vector),
-                                                       A.prefetch, sums);
+        suspect = sum_gathered<Bytes, lanes_per_slice>(A.values.data + slot, columns + slot, steps, height,
+                                                       A.vector(vector), A.prefetch, sums);
       } else {
         for (int r = 0; r < count; r += height, ++starts)
           suspect |= sum_low_slice<Bytes>(A, {starts[0], starts[1]}, height, A.vector(vector), sums + r);
