@@ -29,7 +29,8 @@ def main(source: Path, picture: Path) -> None:
     figure = Figure(figsize=(12, 5.5), layout="constrained")
     for number, (group, title) in enumerate(PANELS.items(), start=1):
         draw(figure.add_subplot(1, len(PANELS), number), title, [r for r in results if r["group"] == group])
-    figure.supxlabel(f"Speed-up over the fastest peer, {results[0]['device']} (orange: DIA; blue: packed)", fontsize=10)
+    figure.supxlabel(f"Speed-up over the fastest other library, {results[0]['device']} (orange: DIA; blue: packed)",
+                     fontsize=10)
     figure.savefig(picture, dpi=100)
 
 

@@ -92,7 +92,8 @@ class DistributedMatrix : public Impl::Bases::MatrixTypes<Scalar, Device, Ordina
   std::size_t bytes() const { return own_.bytes() + off_rank_.bytes() + members_.halo->arrays.bytes(); }
 
   /// Replaces this rank's values by those of `my_rows`, or by a View of values in its order. It is not collective. But
-  /// if it throws on some ranks only, the ranks are out of step; see all_or_none().
+  /// if it throws on some ranks only, the ranks are out of step; see all_or_none(). It synchronises if `my_rows` is a
+  /// KokkosSparse::CrsMatrix, or if the matrix is in half storage.
   template <class Exec, class Source>
   void update_values(const Exec& exec, const Source& my_rows) const try {
     using namespace Impl;

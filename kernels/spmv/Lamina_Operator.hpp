@@ -71,7 +71,8 @@ class Operator {
   const Communicator& communicator() const { return any_.info.communicator; }
 
   /// The symmetry that is known without a test: that of a matrix in half storage, of a factor, or of a function's
-  /// options. It is Symmetry::general for anything else.
+  /// options. It is Symmetry::general for anything else. That includes a DistributedMatrix, whose claim is checked
+  /// only on each rank's own block.
   Symmetry symmetry() const { return any_.info.symmetry; }
 
   template <class Exec, class Value>
@@ -88,6 +89,8 @@ class Operator {
 
 /// y = op x, where `op` is an Operator or anything that converts to one. x and y are Views of rank 1, or MultiVectors
 /// or Views of rank 2 with a vector in each column. Throws Error if their shapes do not fit, or if they overlap.
+///
+/// It only queues work, unless `op` is a matrix on several ranks or a function that synchronises.
 template <class Exec, class Linear, class X, class Y>
 void apply(const Exec& exec, const Linear& op, const X& x, const Y& y) {
   using namespace Impl;
@@ -103,8 +106,11 @@ void apply(const Exec& exec, const Linear& op, const X& x, const Y& y) {
 }
 
 /// r = b - A x and norm = |r|, in one pass where the format of A allows. A is an Operator or anything that converts to
-/// one. The vectors are Views of rank 1, and r may be b. The 2-norm is safe from overflow and underflow. It goes to a
-/// variable or a rank-0 View of the vectors' real type. Does not synchronise if that is a View that `exec` can access.
+/// one. The vectors are Views of rank 1, such as `V.column(j)`, and r may be b. The 2-norm spans the ranks of A, and is
+/// safe from overflow and underflow. It goes to a variable or a rank-0 View of the vectors' real type.
+///
+/// On one rank, it does not synchronise if `norm` is a View that `exec` can access. Throws Error if the shapes do not
+/// fit, or if an output overlaps another operand.
 template <class Exec, class Linear, class X, class B, class R, class Result>
 void residual(const Exec& exec, const Linear& A, const X& x, const B& b, const R& r, Result&& norm) {
   using namespace Impl;

@@ -11,8 +11,10 @@ namespace Lamina {
 ///
 /// A is any sparse matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or MultiVectors or Views of
 /// rank 2 with a vector in each column; z may be y. alpha and beta are numbers or rank-0 Views. With beta == 0, y is
-/// not read; with alpha == 0, neither A nor x is. Op::transpose and Op::adjoint add with atomics, so their last bits
-/// can vary from run to run; see transpose().
+/// not read; with alpha == 0, neither A nor x is. Op::transpose, Op::adjoint and a CooMatrix add with atomics, so the
+/// last bits can vary from run to run; see transpose().
+///
+/// Synchronises only over several ranks. Throws Error if the shapes do not fit, or if z overlaps another operand.
 template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y, class Z>
 void spmv(const Exec& exec, Op op, const Alpha& alpha, const Matrix& A, const X& x, const Beta& beta, const Y& y,
           const Z& z) {
@@ -51,8 +53,11 @@ void spmv(const Exec& exec, const Alpha& alpha, const Matrix& A, const X& x, con
   Lamina::spmv(exec, Op::none, alpha, A, x, beta, y, y);
 }
 
-/// y = A x and result = x^H y, in one pass, for a square A and rank-1 Views. The result is a variable of the
-/// vectors' scalar type, or a rank-0 View of it. Does not synchronise if it is a View that `exec` can access.
+/// y = A x and result = x^H y, in one pass. x and y are Views of rank 1, such as `V.column(j)`. The result is a
+/// variable of the vectors' scalar type, or a rank-0 View of it.
+///
+/// On one rank, it does not synchronise if `result` is a View that `exec` can access. Throws Error as spmv() does, and
+/// if A is not square.
 template <class Exec, class Matrix, class X, class Y, class Result>
 void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&& result) {
   using namespace Impl;
