@@ -57,7 +57,8 @@ auto to_crs(const CsrMatrix<Scalar, Device, Ordinal, Offset>& csr) {
 
 /// A^T, or A^H with Op::adjoint, as a new matrix of the same type and options (a CsrMatrix for COO and CrsMatrix). Its
 /// products are fast and reproducible, which spmv with an Op is not. Its update_values takes the values of A: those
-/// of A.values() for CSR and COO, and otherwise what A.update_values takes. Op::none gives a copy.
+/// of A.values() for CSR and COO, and otherwise what A.update_values takes. Op::none gives a copy. Convert a
+/// BsrMatrix first.
 template <class Exec, class Matrix, std::enable_if_t<Impl::is_matrix<Matrix> || Impl::is_bsr<Matrix>, int> = 0>
 auto transpose(const Exec& exec, const Matrix& A, Op op = Op::transpose) {
   static_assert(!Impl::is_bsr<Matrix>, "Lamina: to transpose a BsrMatrix, convert it with to_csr or optimize first.");

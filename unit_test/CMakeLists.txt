@@ -50,6 +50,7 @@ add_executable(lamina_tests
   kernels/multivector/VectorPromisesTest.cpp
   kernels/optimize/ChoiceTest.cpp
   kernels/spmv/ArgumentsTest.cpp
+  kernels/spmv/OperatorTest.cpp
   kernels/spmv/OtherTypesTest.cpp
   kernels/spmv/PromisesTest.cpp)
 if(LAMINA_HAS_CUDA)

@@ -41,7 +41,8 @@ class MatrixBase : public MatrixTypes<Scalar, Device, Ordinal> {
 
   /// Replaces all values by those of the matrix that this one was made from, or of a CSR, COO or BSR matrix with the
   /// same indices in the same order; it throws for any other. A rank-1 View gives the values alone, in the order of
-  /// that matrix's array. They may lie in another memory space. Every copy of this handle sees the change.
+  /// that matrix's array. They may lie in another memory space. Every copy of this handle sees the change. It
+  /// synchronises to compare the indices of a Kokkos Kernels matrix.
   template <class Exec, class Source>
   void update_values(const Exec& exec, const Source& source) const {
     require_reach<Exec, typename Device::memory_space>();

@@ -42,7 +42,7 @@ class BtaMatrix : public Impl::Bases::BtaHandle<Scalar, Device, Ordinal> {
   /// given, their mean is stored.
   ///
   /// Throws Error for a matrix with other indices or a View of the wrong length, or if this matrix was not made from a
-  /// sparse one.
+  /// sparse one. It synchronises to compare the indices of a Kokkos Kernels matrix.
   template <class Exec, class Source>
   void update_values(const Exec& exec, const Source& csr) const {
     using namespace Impl;

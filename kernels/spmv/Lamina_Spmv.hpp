@@ -56,17 +56,18 @@ void spmv(const Exec& exec, const Alpha& alpha, const Matrix& A, const X& x, con
 /// y = A x and result = x^H y, in one pass. x and y are Views of rank 1, such as `V.column(j)`. The result is a
 /// variable of the vectors' scalar type, or a rank-0 View of it.
 ///
-/// On one rank, it does not synchronise if `result` is a View that `exec` can access. Throws Error as spmv() does, and
-/// if A is not square.
+/// A may also be an Operator. On one rank, it does not synchronise if `result` is a View that `exec` can access. Throws
+/// Error as spmv() does, and if A is not square.
 template <class Exec, class Matrix, class X, class Y, class Result>
 void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&& result) {
   using namespace Impl;
   using V = KernelValue<Y>;
   require_vector_types<Exec, X, Y, Y>();
-  require_matrix_for<Exec, Matrix, V>();
+  require_operator_for<Exec, Matrix, V>();
   static_assert(rank_of<X> == 1 && rank_of<Y> == 1,
                 "Lamina: spmv_dot takes rank-1 Views; V.column(j) gives one of a MultiVector.");
-  const OperatorInfo info = info_of("spmv_dot", A);
+  const auto& linear = as_applicable<Exec, V>(A);
+  const OperatorInfo& info = info_of("spmv_dot", linear);
   const CollectiveCall call(info.ranks());
   if (info.shape.rows != info.shape.cols)
     fail("spmv_dot", "the matrix must be square, but is ", info.shape.rows, " x ", info.shape.cols);
@@ -78,7 +79,7 @@ void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&
   const Strided<V> place = device_buffer_for(scratch, target);
   product.epilogue.w = product.x;
   product.total = place.data;
-  apply_operator(exec, Op::none, A, product, scratch);
+  apply_operator(exec, Op::none, linear, product, scratch);
   add_total_over_ranks("spmv_dot", exec, scratch, info.ranks(), product.total);
   stage_out(exec, scratch, place, target);
 }

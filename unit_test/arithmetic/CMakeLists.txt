@@ -14,12 +14,16 @@ lamina_use_strict_arithmetic(lamina_overridden_flags)
 lamina_compile_for_host(lamina_overridden_flags)
 target_link_libraries(lamina_overridden_flags PRIVATE lamina_reference)
 
-# A program of its own, because linking with these flags makes the processor flush subnormal numbers to zero.
-add_executable(lamina_fast_math_tests FastMathTest.cpp)
-target_compile_options(lamina_fast_math_tests PRIVATE ${fast_math})
-target_link_options(lamina_fast_math_tests PRIVATE ${fast_math})
-target_link_libraries(lamina_fast_math_tests PRIVATE lamina_overridden_flags lamina_reference Lamina::lamina)
 lamina_add_warnings(lamina_overridden_flags)
-lamina_add_warnings(lamina_fast_math_tests)
 
-add_test(NAME fast_math COMMAND lamina_fast_math_tests)
+# Programs of their own, because linking with these flags makes the processor flush subnormal numbers to zero. What a
+# compiler assumes differs between its levels of optimisation.
+foreach(level O0 O2)
+  set(target lamina_fast_math_${level}_tests)
+  add_executable(${target} FastMathTest.cpp)
+  target_compile_options(${target} PRIVATE ${fast_math} -${level})
+  target_link_options(${target} PRIVATE ${fast_math})
+  target_link_libraries(${target} PRIVATE lamina_overridden_flags lamina_reference Lamina::lamina)
+  lamina_add_warnings(${target})
+  add_test(NAME fast_math.${level} COMMAND ${target})
+endforeach()

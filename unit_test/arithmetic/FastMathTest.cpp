@@ -46,6 +46,9 @@ Lamina::CsrMatrix<Real, Space> diagonal_matrix(const Vector& values) {
 
 // The control of all these tests: strict arithmetic would give 0.
 TEST(FastMath, IsStillOnInTheUsersOwnCode) {
+#ifndef __OPTIMIZE__
+  GTEST_SKIP() << "only an optimiser reorders sums";
+#endif
   const Vector given = numbers({"1", "1e30"});
   EXPECT_EQ(printed(there_and_back(given(0), given(1))), "1");
 }
@@ -87,6 +90,17 @@ TEST(FastMath, OrthonormalizeFindsTheRankAndRefusesNaN) {
   EXPECT_EQ(rank(numbers({"1e-200", "1e-200", "2e-200", "3e-200"})), 2);
   EXPECT_EQ(rank(numbers({"1", "1", "2", "2"})), 1);
   EXPECT_TRUE(throws([&] { rank(numbers({"1", "nan", "2", "3"})); }, "Inf or NaN"));
+}
+
+TEST(FastMath, SeesNaNInComplexFloatsToo) {
+  using Complex = Kokkos::complex<float>;
+  const Vector given = numbers({"1", "nan", "2", "3"});
+  const Kokkos::View<Complex**, Kokkos::LayoutRight, Space> W("W", 2, 2), R("R", 2, 2);
+  for (int i = 0; i < 4; ++i) W.data()[i] = static_cast<float>(given(i));
+  const Lamina::MultiVector V(W);
+  for (const auto kind : {Lamina::Norm::one, Lamina::Norm::frobenius, Lamina::Norm::infinity})
+    EXPECT_EQ(printed(Lamina::norm(Space(), V, kind)), "nan");
+  EXPECT_TRUE(throws([&] { Lamina::orthonormalize(Space(), V, R); }, "Inf or NaN"));
 }
 
 TEST(FastMath, AStoredZeroAndAZeroCoefficientHideInfinity) {

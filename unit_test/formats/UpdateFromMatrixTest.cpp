@@ -115,18 +115,34 @@ TEST_F(UpdateFromMatrix, AnyOtherMatrixIsRefusedAndChangesNothing) {
   refuses(Lamina::Matrix<double>(exec, A), Lamina::optimize(exec, csr), "another conversion");
 }
 
+// Kokkos Kernels sorts rows in place, so the same arrays can come back with another pattern.
+TEST_F(UpdateFromMatrix, ACrsMatrixWhoseIndicesHaveChangedIsRefused) {
+  Sparse unsorted = expected;
+  std::swap(unsorted.columns[0], unsorted.columns[1]);
+  const auto crs = Lamina::to_crs(csr_of(unsorted));
+  const auto A = Lamina::optimize(exec, crs);
+  A.update_values(exec, crs);
+  Kokkos::deep_copy(crs.graph.entries, view_of<int>(expected.columns));
+  EXPECT_TRUE(throws([&] { A.update_values(exec, crs); }, "in another order"));
+}
+
+TEST_F(UpdateFromMatrix, ACopyOfATransposeRefusesAMatrixThatCouldBeEither) {
+  const auto csr_t = Lamina::transpose(exec, csr);
+  const Lamina::CsrMatrix<double> copy_t(exec, csr_t);
+  EXPECT_TRUE(throws([&] { copy_t.update_values(exec, csr_of(expected)); }, "which of the two is meant"));
+}
+
 TEST_F(UpdateFromMatrix, ItsOwnSourceNeedsNoWait) {
   const auto crs = Lamina::to_crs(csr);
   const auto A = Lamina::optimize(exec, crs), At = Lamina::transpose(exec, A);
   const auto update = [&] {
     csr.update_values(exec, coo);
     A.update_values(exec, csr);
-    A.update_values(exec, crs);
     At.update_values(exec, A);
   };
   update();
   const Events seen = record(update);
-  EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::update_values"), 4);
+  EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::update_values"), 3);
   EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::fingerprint"), 0);
   expect_no_fence(seen);
 }

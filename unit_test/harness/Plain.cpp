@@ -1,5 +1,7 @@
 #include "Plain.hpp"
 
+#include "core/Lamina_Error.hpp"
+
 #include <algorithm>
 #include <map>
 

@@ -27,6 +27,12 @@ struct Call {
   bool separate_z = false;
 };
 
+struct ResidualCall {
+  Placement placement = Placement::left;
+  bool overwrites_b = false;
+  bool through_operator = false;  // and with the norm in a View
+};
+
 class Subject {
  public:
   virtual ~Subject() = default;
@@ -38,6 +44,7 @@ class Subject {
   // A x by a CPU's tuned kernel, on a copy in host memory; nothing where there is no such kernel.
   virtual std::optional<Dense> multiply_on_host(const Dense& x) const = 0;
   virtual std::pair<Dense, Number> multiply_dot(const Dense& x, bool result_in_view) const = 0;
+  virtual std::pair<Dense, double> residual(const ResidualCall& call, const Dense& x, const Dense& b) const = 0;
   virtual Numbers diagonal() const = 0;
   virtual Sparse to_csr() const = 0;
 

@@ -70,17 +70,15 @@ class SubjectOf : public Subject {
     const auto A = handle();
     const PlacedVectors<V, Kokkos::HostSpace> in(x, Placement::padded_left);
     const PlacedVectors<V, Kokkos::HostSpace> out(Dense(A.rows(), x.cols, NAN), Placement::padded_left);
-    const auto z = Impl::strided(out.rank_2());
-    const Impl::Product<Impl::KernelScalar<V>> product{
-        {Impl::convert<Impl::KernelScalar<V>>(1)}, {}, Impl::strided(in.rank_2()).as_const(), z.as_const(), z};
+    const auto product = Impl::plain_product(Impl::strided(in.rank_2()).as_const(), Impl::strided(out.rank_2()));
     bool done = false;
-    Impl::visit_matrix(
-        "test", typename OnHost<std::remove_const_t<decltype(A)>>::type(exec_, A), [&](const auto& stored) {
-          if constexpr (!std::is_same_v<decltype(stored.layout), Impl::CooLayout>) {
-            Impl::Scratch scratch = Impl::scratch_of(host);
-            done = Impl::Simd::multiply(Impl::threads_of(host), scratch, stored.layout, stored.values, product);
-          }
-        });
+    Impl::visit_matrix("test", typename OnHost<std::remove_const_t<decltype(A)>>::type(exec_, A),
+                       [&](const auto& stored) {
+                         if constexpr (!std::is_same_v<decltype(stored.layout), Impl::CooLayout>) {
+                           Impl::Scratch scratch = Impl::scratch_of(host);
+                           done = Impl::Simd::multiply(Impl::threads_of(host), scratch, stored, product);
+                         }
+                       });
     return done ? std::optional(out.read()) : std::nullopt;
   }
 
@@ -97,6 +95,21 @@ class SubjectOf : public Subject {
     }
     const auto dot = converted<Number>(result);
     return {out.read(), dot};
+  }
+
+  std::pair<Dense, double> residual(const ResidualCall& call, const Dense& x, const Dense& b) const override {
+    using Real = typename T::Real;
+    const PlacedVectors<V> in(x, call.placement), given(b, call.placement);
+    const auto out = call.overwrites_b ? given : PlacedVectors<V>(Dense(b.rows, 1, NAN), call.placement);
+    Real norm = -1;
+    if (call.through_operator) {
+      const auto view = in_view<Real>(-1);
+      Lamina::residual(exec_, Lamina::Operator<V>(A_), in.rank_1(), given.rank_1(), out.rank_1(), view);
+      Kokkos::deep_copy(norm, view);
+    } else {
+      Lamina::residual(exec_, A_, in.rank_1(), given.rank_1(), out.rank_1(), norm);
+    }
+    return {out.read(), norm};
   }
 
   Numbers diagonal() const override {

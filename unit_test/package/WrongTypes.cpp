@@ -14,6 +14,7 @@ void wrong_calls(const Lamina::CsrMatrix<double>& A, const Lamina::CsrMatrix<Kok
   Lamina::spmv(exec, 1, 2.0, x, 0, x);                            // expect: the matrix must be one of Lamina
   A.update_values(exec, single);                                  // expect: update_values takes a View of the matrix
   Lamina::CsrMatrix<double>(0, 0, A.entries(), A.entries(), x);   // expect: must hold its Scalar, Ordinal and Offset
+  Lamina::apply(exec, Lamina::Operator<float>(), x, x);  // expect: an Operator takes vectors of its own Scalar type
 
   const Lamina::MultiVector<double> V;
   const Kokkos::View<double**, Kokkos::LayoutRight> right;

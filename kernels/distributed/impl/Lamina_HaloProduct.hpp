@@ -15,7 +15,7 @@ struct MoveListedRows {
   Indices rows;
   V* buffer;
   Strided<const V> x;
-  Strided<V> sums;
+  Strided<V> z;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     const Index place = x.cols == 1 ? item : item / x.cols;
@@ -23,9 +23,9 @@ struct MoveListedRows {
     if (kind == gather) {
       buffer[item] = x(rows[place], vector);
     } else if (kind == add) {
-      sums(rows[place], vector) += buffer[item];
+      z(rows[place], vector) += buffer[item];
     } else {
-      add_atomically(sums(rows[place], vector), buffer[item]);
+      add_atomically(z(rows[place], vector), buffer[item]);
     }
   }
 };
@@ -39,8 +39,9 @@ class HaloExchange {
   HaloExchange(const Exec& exec, Scratch& frame, const Halo& halo, const Strided<const V>& x,
                MultiplyOffRank multiply_off_rank);
 
-  // Sets sums = op(A) x. multiply_own must set them to the own block's product.
-  void write_sums(Op op, const Strided<V>& sums, const std::function<void()>& multiply_own);
+  // Adds alpha op(A) x for the other ranks' part to z, after multiply_own has written it.
+  void add_to_result(Op op, const Coefficient<V>& alpha, const Strided<V>& z,
+                     const std::function<void()>& multiply_own);
 
   // Completes the sums of the boundary rows, which multiply_own must leave in held_rows().
   void complete_held_rows(const std::function<void()>& multiply_own);
@@ -57,8 +58,9 @@ class HaloExchange {
   };
 
   Strided<V> buffer(Index rows) { return {frame_.get<V>(rows * x_.cols), rows, x_.cols, x_.cols, 1}; }
-  void move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows, const Strided<V>& sums = {}) const;
-  void multiply_off_rank(const Strided<V>& from, const Strided<V>& to, bool adds) const;
+  void move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows, const Strided<V>& z = {}) const;
+  void multiply_off_rank(const Coefficient<V>& alpha, const Strided<V>& from, const V& beta,
+                         const Strided<V>& to) const;
   void exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile);
 
   const Exec& exec_;
@@ -85,15 +87,14 @@ HaloExchange<Exec, V>::HaloExchange(const Exec& exec, Scratch& frame, const Halo
 
 template <class Exec, class V>
 void HaloExchange<Exec, V>::move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows,
-                                 const Strided<V>& sums) const {
-  for_each_index("Lamina::spmv::halo", exec_, rows.size(), Move{kind, list.rows, rows.data, x_, sums});
+                                 const Strided<V>& z) const {
+  for_each_index("Lamina::spmv::halo", exec_, rows.size(), Move{kind, list.rows, rows.data, x_, z});
 }
 
 template <class Exec, class V>
-void HaloExchange<Exec, V>::multiply_off_rank(const Strided<V>& from, const Strided<V>& to, bool adds) const {
-  Product<V> product = plain_product(from.as_const(), to);
-  if (adds) product.epilogue.beta = product.epilogue.alpha;
-  if (to.rows > 0) multiply_off_rank_(product);
+void HaloExchange<Exec, V>::multiply_off_rank(const Coefficient<V>& alpha, const Strided<V>& from, const V& beta,
+                                              const Strided<V>& to) const {
+  if (to.rows > 0) multiply_off_rank_({from.as_const(), {alpha, {beta}, to.as_const(), to}});
 }
 
 template <class Exec, class V>
@@ -111,17 +112,18 @@ void HaloExchange<Exec, V>::exchange(const Parcel& out, const Parcel& in, const 
 }
 
 template <class Exec, class V>
-void HaloExchange<Exec, V>::write_sums(Op op, const Strided<V>& sums, const std::function<void()>& multiply_own) {
+void HaloExchange<Exec, V>::add_to_result(Op op, const Coefficient<V>& alpha, const Strided<V>& z,
+                                          const std::function<void()>& multiply_own) {
   if (op == Op::none) {
     move(Move::gather, halo_.sent, sent_.rows);
     exchange(sent_, ghosts_, multiply_own);
-    multiply_off_rank(ghosts_.rows, boundary_, false);
-    move(Move::add, halo_.boundary, boundary_, sums);
+    multiply_off_rank(alpha, ghosts_.rows, {}, boundary_);
+    move(Move::add, halo_.boundary, boundary_, z);
   } else {
     move(Move::gather, halo_.boundary, boundary_);
-    multiply_off_rank(boundary_, ghosts_.rows, false);
+    multiply_off_rank(alpha, boundary_, {}, ghosts_.rows);
     exchange(ghosts_, sent_, multiply_own);
-    move(Move::add_with_repeats, halo_.sent, sent_.rows, sums);
+    move(Move::add_with_repeats, halo_.sent, sent_.rows, z);
   }
 }
 
@@ -129,7 +131,7 @@ template <class Exec, class V>
 void HaloExchange<Exec, V>::complete_held_rows(const std::function<void()>& multiply_own) {
   move(Move::gather, halo_.sent, sent_.rows);
   exchange(sent_, ghosts_, multiply_own);
-  multiply_off_rank(ghosts_.rows, boundary_, true);
+  multiply_off_rank({convert<V>(1)}, ghosts_.rows, convert<V>(1), boundary_);
 }
 
 #define LAMINA_DECLARE(V) extern template class HaloExchange<DefaultExec, V>;
@@ -148,11 +150,10 @@ void halo_product(const Exec& exec, Op op, const Part& own, const Part& off_rank
   Scratch frame = scratch.nested();
   HaloExchange<Exec, V> exchange(exec, frame, halo, product.x,
                                  [&](const Product<V>& operands) { multiply_by(off_rank, operands); });
-  // A transposed product finishes no row before the messages arrive, and a plain one needs no epilogue.
-  if (op != Op::none || product.only_stores()) {
-    return in_two_passes(exec, scratch, product, [&](const Strided<V>& sums) {
-      exchange.write_sums(op, sums, [&] { multiply_by(own, plain_product(product.x, sums)); });
-    });
+  if constexpr (is_axpby<Epilogue>) {
+    // A transposed product only ever adds to its result, and a plain one has no epilogue to wait for.
+    if (op != Op::none || product.only_stores())
+      return exchange.add_to_result(op, product.epilogue.alpha, product.epilogue.z, [&] { multiply_by(own, product); });
   }
   Product<V, Epilogue> interior = product;
   interior.held = exchange.held_rows();

@@ -39,8 +39,14 @@ struct FinishRows {
     const Product<V, Epilogue> own = product;  // no store can alias the members of a copy
     const bool has_sums = own.needs_sums();
     typename Epilogue::Total subtotal{};
-    for (Index i = block * block_rows + team.team_rank(); i < end; i += team.team_size())
-      own.finish_row(rows ? rows[i] : i, vector, has_sums ? sums(i, vector) : V{}, subtotal);
+    // A CPU's one thread adds up in two levels, because a long chain of additions would lose a float's digits.
+    const Index step = team.team_size();
+    for (Index start = block * block_rows + team.team_rank(); start < end; start += 32 * step) {
+      typename Epilogue::Total recent{};
+      for (Index i = start; i < smaller(end, start + 32 * step); i += step)
+        own.finish_row(rows ? rows[i] : i, vector, has_sums ? sums(i, vector) : V{}, recent);
+      subtotal += recent;
+    }
     if (own.total == nullptr) return;
     subtotal = add_over_team(team, subtotal);
     if (team.team_rank() == 0) own.subtotals[block] = subtotal;

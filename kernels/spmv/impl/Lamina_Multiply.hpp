@@ -61,11 +61,10 @@ void multiply(const Exec& exec, Op op, const StoredMatrix<Layout, Values>& A, co
     }
   }
   if constexpr (is_axpby<Epilogue>) {
-    scatter_product(exec, op, A.layout, A.values, product, scratch);
-  } else {
-    in_two_passes(exec, scratch, product,
-                  [&](const Strided<V>& sums) { multiply(exec, op, A, plain_product(product.x, sums), scratch); });
+    if (product.total == nullptr) return scatter_product(exec, op, A.layout, A.values, product);
   }
+  in_two_passes(exec, scratch, product,
+                [&](const Strided<V>& sums) { multiply(exec, op, A, plain_product(product.x, sums), scratch); });
 }
 
 #define LAMINA_MULTIPLY(Epilogue, Layout, Values, V)                                                                  \

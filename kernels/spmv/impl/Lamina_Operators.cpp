@@ -4,6 +4,8 @@
 
 namespace Lamina::Impl {
 
+#define LAMINA_COMPILE(V) LAMINA_FOR_EPILOGUES(LAMINA_FINISH_ROWS, V)
+LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 LAMINA_FOR_SCALAR_TYPES(LAMINA_CHECK_PRODUCT)
 LAMINA_FOR_SCALAR_TYPES(LAMINA_CONTIGUOUS_COLUMNS)
 template void store_norm(const DefaultExec&, Scratch&, const Squares<float>*, const StagedOperand<float>&);

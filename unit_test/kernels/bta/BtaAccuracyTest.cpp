@@ -1,5 +1,6 @@
 // Variances and condition numbers of ill-conditioned precision matrices.
 #include "BtaSubject.hpp"
+#include "kernels/bta/impl/Lamina_BtaLayout.hpp"
 
 namespace Testing {
 namespace {

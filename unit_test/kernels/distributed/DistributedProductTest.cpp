@@ -44,6 +44,21 @@ std::vector<SharedCase> shared_cases(Random& random, bool complex) {
   return cases;
 }
 
+template <class Vector>
+void check_residual(Random& random, const SharedCase& c, const Lamina::Operator<Vector>& op) {
+  constexpr bool complex = !std::is_arithmetic_v<Vector>;
+  const Dense x = random_dense(random, c.A.cols, 1, complex), b = random_dense(random, c.A.rows, 1, complex);
+  const Dense expected = product(Op::none, -1, c.A, x, 1, b);
+  const Placement placement = any_placement(random);
+  const PlacedVectors<Vector> X(c.cols.own(x), placement), R(c.rows.own(b), placement);
+  typename OnRanks<Vector>::Real norm = -1;
+  Lamina::residual(Exec(), op, X.rank_1(), R.rank_1(), R.rank_1(), norm);
+  EXPECT_TRUE(same(R.read(), c.rows.own(expected)));
+  EXPECT_FLOAT_EQ(norm, std::sqrt(inner(expected, nullptr, expected)(0).real()));
+  Lamina::apply(Exec(), op, X.rank_1(), R.rank_1());
+  EXPECT_TRUE(same(R.read(), c.rows.own(product(Op::none, 1, c.A, x, 0, b))));
+}
+
 template <class Vector, class Matrix>
 void check_products(Random& random, const SharedCase& c, const Matrix& D) {
   constexpr bool complex = !std::is_arithmetic_v<Vector>;
@@ -71,6 +86,7 @@ void check_products(Random& random, const SharedCase& c, const Matrix& D) {
           << "op " << static_cast<int>(op) << ", " << k << " vectors";
     }
   }
+  check_residual<Vector>(random, c, D);
 }
 
 template <class Scalar>
@@ -142,6 +158,37 @@ TEST(Distributed, HalfStorageGivesTheSameProducts) {
   const auto D = distribute<Kokkos::complex<float>>(c.A, c.rows, c.options);
   EXPECT_LT(D.bytes(), whole);
   check_products<Kokkos::complex<float>>(random, c, D);
+}
+
+TEST(Distributed, AFunctionWithACommunicatorSpansTheRanks) {
+  using Linear = Lamina::Operator<double>;
+  Random random(7);
+  const SharedCase c{scattered(random, 90, 90, 1, 6), Cuts::growing(90), Cuts::growing(90), {}, {}};
+  const auto D = distribute(c.A, c.rows);
+  const auto multiply = [D](const Exec& exec, const Linear::input& x, const Linear::output& y) {
+    Lamina::apply(exec, D, x, y);
+  };
+  check_residual(random, c, Linear(D.rows(), D.cols(), multiply, {world()}));
+}
+
+TEST(Distributed, AnUpdateThatFailsOnOneRankStopsTheProducts) {
+  if (world().size() == 1) GTEST_SKIP() << "one rank cannot get out of step";
+  const Lamina::Communicator ranks = MPI_COMM_WORLD;
+  const Cuts cuts = Cuts::even(40);
+  const auto csr = csr_of<double, Exec, Index>(cuts.own(banded(40, 40, {-1, 0, 1})));
+  const Lamina::DistributedMatrix<double> D(Exec(), ranks, csr);
+  const Kokkos::View<double*> x("x", D.rows()), y("y", D.rows());
+  if (is_last_rank()) {
+    EXPECT_THROW(D.update_values(Exec(), x), Lamina::Error);
+  } else {
+    D.update_values(Exec(), csr);
+  }
+  if (world().rank() + 2 >= world().size()) {
+    EXPECT_TRUE(throws([&] { Lamina::spmv(Exec(), 1, D, x, 0, y); }, "out of step"));
+  } else {
+    Lamina::spmv(Exec(), 1, D, x, 0, y);
+  }
+  Lamina::all_or_none(ranks, [] {});
 }
 
 TEST(Distributed, ColumnsPast32BitsCostNoMemory) {

@@ -67,6 +67,7 @@ TEST_F(CostModel, HoldsForProductsAndConjugateGradients) {
   expect({1}, {}, [&] { Lamina::spmv(exec, 1, D, V.column(0), 0, V.column(1)); });
   expect({3}, {}, [&] { Lamina::spmv(exec, Lamina::Op::adjoint, 1, D, V.columns(0, 3), 0, V.columns(3, 6)); });
   expect({1}, {8}, [&] { Lamina::spmv_dot(exec, D, V.column(0), V.column(1), dot); });
+  expect({1}, {24}, [&] { Lamina::residual(exec, D, V.column(0), V.column(1), V.column(1), dot); });
   expect({}, {}, [&] {
     Lamina::diagonal(exec, D, V.column(0));
     D.update_values(exec, view_of<double>(Cuts::even(n).own(A).values));
@@ -91,7 +92,7 @@ TEST_F(CostModel, HoldsForMultiVectors) {
   expect({}, {24 * k}, [&] { Lamina::norm(exec, basis, Lamina::Norm::frobenius); });
   expect({}, {24 * k}, [&] { Lamina::normalize(exec, basis); });
   expect({}, {8 * k}, [&] { Lamina::norm(exec, basis, Lamina::Norm::one); });
-  expect({}, {4 * sizeof(long double) - 8}, [&] { Lamina::norm(exec, basis, Lamina::Norm::infinity); });
+  expect({}, {2 * sizeof(long double) - 8}, [&] { Lamina::norm(exec, basis, Lamina::Norm::infinity); });
   expect({}, {}, [&] {
     Lamina::dot_local(exec, basis, W, C);
     Lamina::norm_local(exec, basis, Lamina::Norm::frobenius);
@@ -199,10 +200,10 @@ TEST_F(CostModel, ForcedDeviceBuffersReachMpi) {
   EXPECT_NE(buffer_of(distribute(A, Cuts::even(n), {}, {{}, true})), staged);
 }
 
-TEST_F(CostModel, AnMpiCommIsDuplicatedOnceAndFreed) {
+TEST_F(CostModel, TheDuplicatesOfAnMpiCommAreMadeOnceAndFreed) {
   if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
   const Traffic traffic = traffic_of([&] { V.with_communicator(MPI_COMM_WORLD).columns(0, 1); });
-  EXPECT_EQ(std::pair(traffic.duplicates, traffic.frees), std::pair(1, 1));
+  EXPECT_EQ(std::pair(traffic.duplicates, traffic.frees), std::pair(2, 2));
 }
 
 }  // namespace

@@ -15,6 +15,17 @@ class Product : public EveryVariant<T> {
  protected:
   // Short, shared and split rows.
   Sparse uneven() { return with_lengths(this->random, 700, {3, 650, 0, 40, 9, 9, 1, 130, 2, 2, 17}); }
+
+  // A power of two as the scale keeps the residual exact.
+  void expect_residual(const Subject& subject, const Sparse& A, const ResidualCall& call, double scale = 1) {
+    const Dense x = this->vectors(A.cols, 1), b = this->vectors(A.rows, 1);
+    const Dense expected = product(Op::none, -1, A, x, 1, b);
+    double square = 0;
+    for (const Number& element : expected.values) square += std::norm(element);
+    const auto [r, norm] = subject.residual(call, scale * x, scale * b);
+    EXPECT_TRUE(same(r.values, (scale * expected).values));
+    EXPECT_NEAR(norm / scale, std::sqrt(square), std::numeric_limits<typename T::Real>::epsilon() * std::sqrt(square));
+  }
 };
 TYPED_TEST_SUITE(Product, AllTypes);
 
@@ -26,6 +37,7 @@ TYPED_TEST(Product, IsRightOnAwkwardShapes) {
                            4);
       this->expect_product(subject, A, {Op::none, this->alpha, 0});
       this->expect_product(subject, A, {Op::adjoint, this->alpha, this->beta});
+      this->expect_residual(subject, A, {Placement::left, A.rows % 2 == 0, A.cols % 3 == 0});
       if (A.rows != A.cols) return;
       const Dense x = this->vectors(A.rows, 1);
       const auto [y, dot] = subject.multiply_dot(x, A.rows % 2 == 0);
@@ -55,6 +67,20 @@ TYPED_TEST(Product, TakesStridedAndMisalignedViews) {
     }
     this->expect_product(subject, A, {Op::transpose, this->alpha, this->beta, Placement::misaligned}, 2);
   });
+}
+
+TYPED_TEST(Product, GivesAResidualAndItsNormAtAnyScale) {
+  constexpr int exponent = std::numeric_limits<typename TypeParam::Real>::max_exponent * 3 / 4;
+  for (const Sparse& pattern : {this->uneven(), banded(2100, 2090, {-40, -1, 0, 1, 7})}) {
+    this->for_each(pattern, [&](const Variant&, const Subject& subject, const Sparse& A) {
+      this->expect_residual(subject, A, {Placement::strided, true, false});
+      this->expect_residual(subject, A, {Placement::left, false, true}, std::ldexp(1, exponent));
+      this->expect_residual(subject, A, {Placement::misaligned, true, true}, std::ldexp(1, -exponent));
+      Dense b = this->vectors(A.rows, 1);
+      b(1) = NAN;
+      EXPECT_TRUE(std::isnan(subject.residual({}, this->vectors(A.cols, 1), b).second));
+    });
+  }
 }
 
 TYPED_TEST(Product, TakesAnyNumberOfVectors) {

@@ -48,6 +48,8 @@ struct Operands {
     Lamina::spmv(exec, scalar, A, x, 1, y);
     Lamina::spmv(exec, Lamina::Op::adjoint, 1, A, x, scalar, y);
     Lamina::spmv(exec, 1, A, xs, 0, ys);
+    Lamina::residual(exec, A, x, y, y, scalar);
+    Lamina::apply(exec, Lamina::Operator<double>(A), xs, ys);
     Lamina::diagonal(exec, A, y);
   }
 };

@@ -59,6 +59,26 @@ TEST(SpmvSpecification, SpmvDotAlsoGivesXTimesAx) {
   EXPECT_EQ(result, 1 * 4 + 2 * 7);
 }
 
+TEST(SpmvSpecification, ResidualGivesBMinusAxAndItsLength) {
+  const auto A = sparse({{2, 1},  //
+                         {1, 3}});
+  const auto r = vector({0, 0});
+  double norm = 0;
+
+  Lamina::residual(Exec(), A, vector({1, 2}), vector({7, 3}), r, norm);
+  EXPECT_EQ(list(r), (List<>{3, -4}));
+  EXPECT_EQ(norm, 5);
+}
+
+TEST(SpmvSpecification, AnOperatorMultipliesByItsMatrix) {
+  const Lamina::Operator<double> op = sparse({{1, 0, 2},  //
+                                              {0, 3, 0}});
+  const auto y = vector({0, 0});
+
+  Lamina::apply(Exec(), op, vector({1, 2, 3}), y);
+  EXPECT_EQ(list(y), (List<>{7, 6}));
+}
+
 TEST(SpmvSpecification, AVectorOfTheWrongLengthThrowsBeforeYIsWritten) {
   const auto y = vector({5});
 
