@@ -20,6 +20,14 @@
 // The scalar types that are compiled into the library.
 #define LAMINA_FOR_SCALAR_TYPES(X) X(float) X(double) X(Complex<float>) X(Complex<double>)
 
+// Instantiates a class template for those types on the default execution space. A header passes
+// `extern template struct Name`, and one source file `template struct Name`.
+#define LAMINA_INSTANTIATE(declaration)     \
+  declaration<DefaultExec, float>;          \
+  declaration<DefaultExec, double>;         \
+  declaration<DefaultExec, Complex<float>>; \
+  declaration<DefaultExec, Complex<double>>
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define LAMINA_UNROLL _Pragma("unroll")
 #define LAMINA_NO_UNROLL _Pragma("unroll 1")

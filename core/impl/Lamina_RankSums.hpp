@@ -84,8 +84,6 @@ auto RankSums<Exec, T>::add_up(const char* operation, const Exec& exec, const Sc
   return body.list;
 }
 
-#define LAMINA_DECLARE(T) extern template struct RankSums<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct RankSums);
 
 }  // namespace Lamina::Impl

@@ -42,9 +42,7 @@ LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec
 #define LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)                                           \
   template void check_symmetry(const char*, const DefaultExec&, const Layout&, const ValueMap&, \
                                const Strided<const Scalar>&, Symmetry);
-#define LAMINA_DECLARE(Layout, Values, Scalar) extern LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)
-LAMINA_EQUAL_TYPES(LAMINA_DECLARE, CsrLayout, ValueArray)
-LAMINA_EQUAL_TYPES(LAMINA_DECLARE, DiaLayout, ValueArray)
-#undef LAMINA_DECLARE
+LAMINA_EQUAL_TYPES(extern LAMINA_SYMMETRY_CHECK, CsrLayout, ValueArray)
+LAMINA_EQUAL_TYPES(extern LAMINA_SYMMETRY_CHECK, DiaLayout, ValueArray)
 
 }  // namespace Lamina::Impl

@@ -5,12 +5,9 @@
 
 namespace Lamina::Impl {
 
-#define LAMINA_COMPILE(Layout, Values, Scalar) \
-  template struct ValueKernels<DefaultExec, StoredMatrix<Layout, Values>, Scalar>;
-LAMINA_FOR_STORED_MATRICES(LAMINA_COMPILE)
+LAMINA_FOR_STORED_MATRICES(LAMINA_VALUE_KERNELS)
 
 LAMINA_EQUAL_TYPES(LAMINA_SYMMETRY_CHECK, CsrLayout, ValueArray)
 LAMINA_EQUAL_TYPES(LAMINA_SYMMETRY_CHECK, DiaLayout, ValueArray)
-#undef LAMINA_COMPILE
 
 }  // namespace Lamina::Impl

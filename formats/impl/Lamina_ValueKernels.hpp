@@ -127,9 +127,8 @@ LAMINA_HOLDS_LAMBDAS void ValueKernels<Exec, Stored, Scalar>::diagonal(const Exe
       });
 }
 
-#define LAMINA_DECLARE(Layout, Values, Scalar) \
-  extern template struct ValueKernels<DefaultExec, StoredMatrix<Layout, Values>, Scalar>;
-LAMINA_FOR_STORED_MATRICES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+#define LAMINA_VALUE_KERNELS(Layout, Values, Scalar) \
+  template struct ValueKernels<DefaultExec, StoredMatrix<Layout, Values>, Scalar>;
+LAMINA_FOR_STORED_MATRICES(extern LAMINA_VALUE_KERNELS)
 
 }  // namespace Lamina::Impl

@@ -3,8 +3,6 @@
 
 namespace Lamina::Impl {
 
-#define LAMINA_COMPILE(T) template struct BtaSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
-#undef LAMINA_COMPILE
+LAMINA_INSTANTIATE(template struct BtaSteps);
 
 }  // namespace Lamina::Impl

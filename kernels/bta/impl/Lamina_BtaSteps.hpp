@@ -196,8 +196,6 @@ Real<T> BtaSteps<Exec, T>::reciprocal_condition(const Exec& exec, const Storage&
   return is_finite(condition) && condition > 0 ? smaller<R>(1, 1 / condition) : 0;
 }
 
-#define LAMINA_DECLARE(T) extern template struct BtaSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct BtaSteps);
 
 }  // namespace Lamina::Impl

@@ -7,8 +7,6 @@ namespace Lamina::Impl {
 template SplitPattern split_rows(const DefaultExec&, const Arena&, const Communicator&, const Partition&,
                                  const CsrLayout&);
 
-#define LAMINA_COMPILE(V) template class HaloExchange<DefaultExec, V>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
-#undef LAMINA_COMPILE
+LAMINA_INSTANTIATE(template class HaloExchange);
 
 }  // namespace Lamina::Impl

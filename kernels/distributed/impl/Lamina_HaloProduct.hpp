@@ -134,9 +134,7 @@ void HaloExchange<Exec, V>::complete_held_rows(const std::function<void()>& mult
   multiply_off_rank({convert<V>(1)}, ghosts_.rows, convert<V>(1), boundary_);
 }
 
-#define LAMINA_DECLARE(V) extern template class HaloExchange<DefaultExec, V>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template class HaloExchange);
 
 // `own` and `off_rank` are the rank's two matrices. The epilogue sees each row once, with its whole sum: the kernel
 // for the own block finishes the interior rows, and holds back those on the boundary.

@@ -241,8 +241,6 @@ int BlockSteps<Exec, T>::orthonormalize(const Exec& exec, const Basis<T>& basis,
   return static_cast<int>(rank);
 }
 
-#define LAMINA_DECLARE(T) extern template struct BlockSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct BlockSteps);
 
 }  // namespace Lamina::Impl

@@ -231,8 +231,6 @@ void GramSchmidtSteps<Exec, T>::orthogonalize_and_normalize(const Exec& exec, co
   stage_out(exec, scratch, place, length);
 }
 
-#define LAMINA_DECLARE(T) extern template struct GramSchmidtSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct GramSchmidtSteps);
 
 }  // namespace Lamina::Impl

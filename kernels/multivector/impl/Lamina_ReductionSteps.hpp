@@ -189,8 +189,6 @@ void ReductionSteps<Exec, T>::normalize(const Exec& exec, const Basis<T>& basis,
   assign("Lamina::normalize", exec, V, DividedByLength<T>{V.as_const(), lengths.data});
 }
 
-#define LAMINA_DECLARE(T) extern template struct ReductionSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct ReductionSteps);
 
 }  // namespace Lamina::Impl

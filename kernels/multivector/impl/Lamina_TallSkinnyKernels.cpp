@@ -5,10 +5,7 @@
 
 namespace Lamina::Impl {
 
-#define LAMINA_COMPILE(T)                            \
-  template struct TallSkinnyKernels<DefaultExec, T>; \
-  template struct RankSums<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
-#undef LAMINA_COMPILE
+LAMINA_INSTANTIATE(template struct TallSkinnyKernels);
+LAMINA_INSTANTIATE(template struct RankSums);
 
 }  // namespace Lamina::Impl

@@ -46,8 +46,6 @@ void TallSkinnyKernels<Exec, T>::squares(const Exec& exec, const Scratch& scratc
   sum_rows("Lamina::norm::squares", exec, scratch, V.rows, V.cols, SquareTerms<T>{{{}, V, image}, of_columns});
 }
 
-#define LAMINA_DECLARE(T) extern template struct TallSkinnyKernels<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct TallSkinnyKernels);
 
 }  // namespace Lamina::Impl

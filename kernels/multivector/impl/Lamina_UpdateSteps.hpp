@@ -80,9 +80,7 @@ void UpdateSteps<Exec, T>::set_random(const Exec& exec, Distribution kind, const
   assign("Lamina::set_random", exec, V, RandomValue<T, Distribution::uniform>{seed, first_row});
 }
 
-#define LAMINA_DECLARE(T) extern template struct UpdateSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_INSTANTIATE(extern template struct UpdateSteps);
 
 template <Distribution Kind, class Exec, class Vectors>
 void fill_randomly(const Exec& exec, const Vectors& V, std::uint64_t seed) {

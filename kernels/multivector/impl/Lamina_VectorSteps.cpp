@@ -4,12 +4,9 @@
 
 namespace Lamina::Impl {
 
-#define LAMINA_COMPILE(T)                           \
-  template struct UpdateSteps<DefaultExec, T>;      \
-  template struct ReductionSteps<DefaultExec, T>;   \
-  template struct GramSchmidtSteps<DefaultExec, T>; \
-  template struct BlockSteps<DefaultExec, T>;
-LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
-#undef LAMINA_COMPILE
+LAMINA_INSTANTIATE(template struct UpdateSteps);
+LAMINA_INSTANTIATE(template struct ReductionSteps);
+LAMINA_INSTANTIATE(template struct GramSchmidtSteps);
+LAMINA_INSTANTIATE(template struct BlockSteps);
 
 }  // namespace Lamina::Impl

@@ -197,8 +197,6 @@ OwnedMatrix<AnyFormat<Scalar>> choose_format(const Exec& exec, const Source<Scal
 
 #define LAMINA_CHOOSE_FORMAT(Scalar) \
   template OwnedMatrix<AnyFormat<Scalar>> choose_format(const DefaultExec&, const Source<Scalar>&, const Options&);
-#define LAMINA_DECLARE(Scalar) extern LAMINA_CHOOSE_FORMAT(Scalar)
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_FOR_SCALAR_TYPES(extern LAMINA_CHOOSE_FORMAT)
 
 }  // namespace Lamina::Impl

@@ -154,8 +154,6 @@ void for_contiguous_columns(const Exec& exec, const Scratch& scratch, const Stri
 #define LAMINA_CONTIGUOUS_COLUMNS(V)                                                                                   \
   template void for_contiguous_columns(const DefaultExec&, const Scratch&, const Strided<const V>&, const Strided<V>&, \
                                        const std::function<void(const V*, V*)>&);
-#define LAMINA_DECLARE(V) extern LAMINA_CONTIGUOUS_COLUMNS(V)
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_FOR_SCALAR_TYPES(extern LAMINA_CONTIGUOUS_COLUMNS)
 
 }  // namespace Lamina::Impl

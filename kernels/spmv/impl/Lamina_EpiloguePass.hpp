@@ -83,10 +83,8 @@ void in_two_passes(const Exec& exec, const Scratch& scratch, const Product<V, Ep
 #define LAMINA_FINISH_ROWS(Epilogue, V)                                                           \
   template void finish_rows(const DefaultExec&, const Scratch&, const Strided<const V>&, Indices, \
                             Product<V, Epilogue<V>>);
-#define LAMINA_DECLARE_ONE(Epilogue, V) extern LAMINA_FINISH_ROWS(Epilogue, V)
-#define LAMINA_DECLARE(V) LAMINA_FOR_EPILOGUES(LAMINA_DECLARE_ONE, V)
+#define LAMINA_DECLARE(V) LAMINA_FOR_EPILOGUES(extern LAMINA_FINISH_ROWS, V)
 LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
 #undef LAMINA_DECLARE
-#undef LAMINA_DECLARE_ONE
 
 }  // namespace Lamina::Impl

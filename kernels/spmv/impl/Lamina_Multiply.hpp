@@ -70,13 +70,11 @@ void multiply(const Exec& exec, Op op, const StoredMatrix<Layout, Values>& A, co
 #define LAMINA_MULTIPLY(Epilogue, Layout, Values, V)                                                                  \
   template void multiply(const DefaultExec&, Op, const StoredMatrix<Layout, Values>&, const Product<V, Epilogue<V>>&, \
                          const Scratch&);
-#define LAMINA_DECLARE_ONE(...) extern LAMINA_MULTIPLY(__VA_ARGS__)
-#define LAMINA_DECLARE(...) LAMINA_DECLARE_ONE(Axpby, __VA_ARGS__)
-#define LAMINA_DECLARE_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_DECLARE_ONE, __VA_ARGS__)
+#define LAMINA_DECLARE(...) extern LAMINA_MULTIPLY(Axpby, __VA_ARGS__)
+#define LAMINA_DECLARE_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(extern LAMINA_MULTIPLY, __VA_ARGS__)
 LAMINA_FOR_PRODUCTS_AND_COO(LAMINA_DECLARE)
 LAMINA_FOR_FUSED_PRODUCTS(LAMINA_DECLARE_FUSED)
 #undef LAMINA_DECLARE_FUSED
 #undef LAMINA_DECLARE
-#undef LAMINA_DECLARE_ONE
 
 }  // namespace Lamina::Impl

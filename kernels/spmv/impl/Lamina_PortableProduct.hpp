@@ -120,8 +120,6 @@ void portable_product(const Exec& exec, const Layout& unscheduled, const Values&
 
 #define LAMINA_PORTABLE_PRODUCT(Layout, Values, V) \
   template void portable_product(const DefaultExec&, const Layout&, const Values&, Product<V>, const Scratch&);
-#define LAMINA_DECLARE(...) extern LAMINA_PORTABLE_PRODUCT(__VA_ARGS__)
-LAMINA_FOR_PRODUCTS(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_FOR_PRODUCTS(extern LAMINA_PORTABLE_PRODUCT)
 
 }  // namespace Lamina::Impl

@@ -33,9 +33,7 @@ void check_product(const char* operation, Op op, const OperatorInfo& info, const
 #define LAMINA_CHECK_PRODUCT(V)                                                                           \
   template void check_product(const char*, Op, const OperatorInfo&, const Strided<const V>&, const char*, \
                               const Strided<const V>&, const char*, const Strided<V>&, const NamedOperand*);
-#define LAMINA_DECLARE(V) extern LAMINA_CHECK_PRODUCT(V)
-LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_FOR_SCALAR_TYPES(extern LAMINA_CHECK_PRODUCT)
 
 template <class Exec, class X, class Y, class Z>
 constexpr void require_vector_types() {

@@ -57,8 +57,6 @@ void scatter_product(const Exec& exec, Op op, const Layout& unscheduled, const V
 
 #define LAMINA_SCATTER_PRODUCT(Layout, Values, V) \
   template void scatter_product(const DefaultExec&, Op, const Layout&, const Values&, const Product<V>&);
-#define LAMINA_DECLARE(Layout, Values, V) extern LAMINA_SCATTER_PRODUCT(Layout, Values, V)
-LAMINA_FOR_PRODUCTS_AND_COO(LAMINA_DECLARE)
-#undef LAMINA_DECLARE
+LAMINA_FOR_PRODUCTS_AND_COO(extern LAMINA_SCATTER_PRODUCT)
 
 }  // namespace Lamina::Impl
