@@ -44,7 +44,7 @@ template <class Exec, class Sums>
 void all_reduce(const Exec& exec, const Communicator& communicator, Sums&& sums) {
   using namespace Impl;
   using Given = std::remove_reference_t<Sums>;
-  using Memory = ResultMemory<std::remove_const_t<Given>>;
+  using Memory = typename std::conditional_t<is_view<std::decay_t<Sums>>, Given, Kokkos::HostSpace>::memory_space;
   constexpr bool in_host_memory = std::is_same_v<Memory, Kokkos::HostSpace> || !reaches<Exec, Memory>;
   require_reach<std::conditional_t<in_host_memory, Kokkos::DefaultHostExecutionSpace, Exec>, Memory>();
   const CollectiveCall call(communicator.impl_others());

@@ -43,28 +43,21 @@ HostThreads threads_of(const Exec& exec) {
   return {&exec, &launch_tasks<Exec>, exec.concurrency()};
 }
 
-enum class Reduction { sum, minimum, maximum };
-
-template <Reduction Kind, class Term>
+template <class Reducer, class Term>
 struct ReduceTerms {
+  Reducer reducer;
   Term term;
 
-  KOKKOS_FUNCTION void operator()(Index i, Index& result) const {
-    const Index value = term(i);
-    if (Kind == Reduction::sum) {
-      result += value;
-    } else {
-      result = Kind == Reduction::minimum ? smaller(result, value) : larger(result, value);
-    }
-  }
+  KOKKOS_FUNCTION void operator()(Index i, Index& result) const { reducer.join(result, Index{term(i)}); }
 };
 
-template <Reduction Kind, class Reducer, class Exec, class Term>
+template <class Reducer, class Exec, class Term>
 Index reduce_terms(const char* label, const Exec& exec, Index count, const Term& term, Index if_empty) {
   Index result = if_empty;
   if (count == 0) return result;
+  const Reducer reducer(result);
   launch_as(label, [&] {
-    Kokkos::parallel_reduce(label, index_range(exec, count), ReduceTerms<Kind, Term>{term}, Reducer(result));
+    Kokkos::parallel_reduce(label, index_range(exec, count), ReduceTerms<Reducer, Term>{reducer, term}, reducer);
   });
   fence(exec);
   return result;
@@ -74,19 +67,19 @@ Index reduce_terms(const char* label, const Exec& exec, Index count, const Term&
 // `const Index` whose initialiser holds a device lambda.
 template <class Exec, class Term>
 Index sum_over(const char* label, const Exec& exec, Index count, const Term& term) {
-  return reduce_terms<Reduction::sum, Kokkos::Sum<Index, Kokkos::HostSpace>>(label, exec, count, term, 0);
+  return reduce_terms<Kokkos::Sum<Index, Kokkos::HostSpace>>(label, exec, count, term, 0);
 }
 
 inline constexpr Index nowhere = INT64_MAX;
 
 template <class Exec, class Term>
 Index min_over(const char* label, const Exec& exec, Index count, const Term& term) {
-  return reduce_terms<Reduction::minimum, Kokkos::Min<Index, Kokkos::HostSpace>>(label, exec, count, term, nowhere);
+  return reduce_terms<Kokkos::Min<Index, Kokkos::HostSpace>>(label, exec, count, term, nowhere);
 }
 
 template <class Exec, class Term>
 Index max_over(const char* label, const Exec& exec, Index count, const Term& term) {
-  return reduce_terms<Reduction::maximum, Kokkos::Max<Index, Kokkos::HostSpace>>(label, exec, count, term, 0);
+  return reduce_terms<Kokkos::Max<Index, Kokkos::HostSpace>>(label, exec, count, term, 0);
 }
 
 template <class Size, class Store>

@@ -36,8 +36,6 @@ Workspace& Scratch::workspace() const {
   return *outermost.workspace_;
 }
 
-void Scratch::give_back() noexcept { return_workspace(workspace_); }
-
 void* Scratch::push(Place place, Index bytes) {
   Workspace& own = workspace();
   // A graph copies from host memory at each replay, so no later call may overwrite that.

@@ -33,6 +33,7 @@ struct InstanceInfo {
 };
 
 struct Workspace;
+void return_workspace(Workspace* workspace) noexcept;
 
 // A frame on a stack of temporary arrays. An array lasts as long as the frame that it came from; kernels that were
 // queued meanwhile may use it for longer, since whatever reuses it is queued after them.
@@ -51,7 +52,7 @@ class Scratch {
 
   ~Scratch() {
     outermost_->used_ = used_before_;
-    if (workspace_ != nullptr) give_back();
+    if (workspace_ != nullptr) return_workspace(workspace_);
   }
 
   // A frame on top of the stack. Until it ends, all new arrays are its own.
@@ -79,7 +80,6 @@ class Scratch {
   explicit Scratch(Scratch* outermost) : outermost_(outermost), used_before_(outermost->used_) {}
 
   Workspace& workspace() const;
-  void give_back() noexcept;
   void* push(Place place, Index bytes);
   void* kept(std::type_index type, const std::function<std::shared_ptr<void>(Arena&)>& make) const;
 

@@ -17,23 +17,22 @@ StagedOperand<T> staged_operand(const Strided<T>& place) {
   return {place, !reaches<Exec, Memory> || (tests_want_staging() && on_host<Exec>)};
 }
 
-template <class Exec, class View>
-auto staged_input(const View& view) {
-  return staged_operand<Exec, typename View::memory_space>(strided(view).as_const());
-}
-
-template <class Exec, class View>
-auto staged_output(const View& view) {
-  static_assert(!std::is_const_v<typename View::value_type>, "Lamina: an output must not be const.");
-  return staged_operand<Exec, typename View::memory_space>(strided(view));
-}
-
+// A scalar result goes to a rank-0 View, or to a host variable.
 template <class Exec, class T, class Result>
-StagedOperand<T> staged_result(const char* operation, Result& result) {
-  StagedOperand<T> operand =
-      staged_operand<Exec, ResultMemory<std::remove_const_t<Result>>>(result_place<T>(operation, result));
-  operand.is_host_variable = !is_view<std::remove_const_t<Result>>;
-  return operand;
+StagedOperand<T> staged_result([[maybe_unused]] const char* operation, Result& result) {
+  if constexpr (is_view<std::remove_const_t<Result>>) {
+    static_assert(rank_of<Result> == 0 && std::is_same_v<KernelScalar<typename Result::value_type>, T>,
+                  "Lamina: a View for a result must have rank 0 and the vectors' scalar type (for a length, its real "
+                  "type), not const.");
+    if (result.data() == nullptr) fail(operation, "result is a View that has not been allocated");
+    return staged_operand<Exec, typename Result::memory_space, T>(strided(result));
+  } else {
+    static_assert(std::is_same_v<KernelScalar<Result>, T>,
+                  "Lamina: a result must be a variable of the vectors' scalar type (for a length, its real type).");
+    auto operand = staged_operand<Exec, Kokkos::HostSpace>(Strided<T>::contiguous(kernel_pointer(&result), 1));
+    operand.is_host_variable = true;
+    return operand;
+  }
 }
 
 template <class T>

@@ -103,34 +103,6 @@ Coefficient<V> coefficient(const char* operation, const char* name, const Given&
   }
 }
 
-template <class Result, class = void>
-struct ResultMemoryOf {
-  using type = Kokkos::HostSpace;
-};
-template <class Result>
-struct ResultMemoryOf<Result, std::enable_if_t<is_view<Result>>> {
-  using type = typename Result::memory_space;
-};
-
-// Where a scalar result goes: to a host variable, or to a rank-0 View.
-template <class Result>
-using ResultMemory = typename ResultMemoryOf<Result>::type;
-
-template <class V, class Result>
-Strided<V> result_place([[maybe_unused]] const char* operation, Result& result) {
-  if constexpr (is_view<std::remove_const_t<Result>>) {
-    static_assert(rank_of<Result> == 0 && std::is_same_v<KernelScalar<typename Result::value_type>, V>,
-                  "Lamina: a View for a result must have rank 0 and the vectors' scalar type (for a length, its real "
-                  "type), not const.");
-    if (result.data() == nullptr) fail(operation, "result is a View that has not been allocated");
-    return strided(result);
-  } else {
-    static_assert(std::is_same_v<KernelScalar<Result>, V>,
-                  "Lamina: a result must be a variable of the vectors' scalar type (for a length, its real type).");
-    return Strided<V>::contiguous(kernel_pointer(&result), 1);
-  }
-}
-
 // Uninitialised, and on the instance's GPU.
 template <class View, class Exec, class... Extents>
 View uninitialized_view(const Exec& exec, const std::string& label, Extents... extents) {

@@ -29,6 +29,5 @@ struct Workspace {
 
 // Prefers the instance's own workspaces, then those of instances that have ended, and makes a new one otherwise.
 Workspace* borrow_workspace(const InstanceInfo& instance);
-void return_workspace(Workspace* workspace) noexcept;
 
 }  // namespace Lamina::Impl

@@ -32,12 +32,9 @@ inline constexpr bool
         true;
 
 template <class T, class = void>
-inline constexpr bool is_lamina_matrix = false;
+inline constexpr bool is_matrix = is_crs<T>;
 template <class T>
-inline constexpr bool is_lamina_matrix<T, std::void_t<decltype(&T::nnz), decltype(&T::bytes)>> = true;
-
-template <class T>
-inline constexpr bool is_matrix = is_crs<T> || is_lamina_matrix<T>;
+inline constexpr bool is_matrix<T, std::void_t<decltype(&T::nnz), decltype(&T::bytes)>> = true;
 
 template <class T, class = void>
 inline constexpr bool is_csr = is_crs<T>;

@@ -6,16 +6,10 @@
 
 namespace Lamina::Impl {
 
-struct RunWork {
-  const std::function<void()>* work;
-
-  void operator()(Index /*worker*/) const { (*work)(); }
-};
-
 template <class Host>
 void launch_workers(int count, const std::function<void()>& work) {
   const Host host;
-  for_each_index("Lamina::file::workers", host, count, RunWork{&work});
+  for_each_index("Lamina::file::workers", host, count, [&](Index /*worker*/) { work(); });
   Impl::fence(host);
 }
 

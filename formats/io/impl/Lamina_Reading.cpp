@@ -6,11 +6,6 @@ namespace {
 
 constexpr Index most_rows = (Index{1} << 39) - 1;  // of any matrix
 
-void check_limits(const char* operation, const ReadOptions& options) {
-  if (options.max_empty_rows >= 0 && options.max_line_bytes >= 0 && options.max_unpacked_bytes >= 0) return;
-  fail(operation, "a limit in ReadOptions is negative");
-}
-
 void reject_unsupported_encodings(FileInput& input) {
   struct Signature {
     std::size_t offset;
@@ -63,7 +58,9 @@ OpenedFile open_text(TextLines& lines) {
 
 void with_open_file(const char* operation, const std::filesystem::path& path, const ReadRequest& request,
                     const std::function<void(FileInput&, const OpenedFile&)>& use) {
-  check_limits(operation, request.options);
+  const ReadOptions& limits = request.options;
+  if (limits.max_empty_rows < 0 || limits.max_line_bytes < 0 || limits.max_unpacked_bytes < 0)
+    fail(operation, "a limit in ReadOptions is negative");
   try {
     FileInput input(operation, path, request);
     if (const auto petsc = open_petsc(input)) return use(input, *petsc);

@@ -33,13 +33,14 @@ Strided<T> vectors_output(const Given& given) {
 template <class Exec, class T, class Given>
 StagedOperand<const T> coefficients_input(const Given& given) {
   require_dense_of<T, Given>();
-  return staged_input<Exec>(given);
+  return staged_operand<Exec, typename Given::memory_space>(strided(given).as_const());
 }
 
 template <class Exec, class T, class Given>
 StagedOperand<T> coefficients_output(const Given& given) {
   require_dense_of<T, Given>();
-  return staged_output<Exec>(given);
+  static_assert(!std::is_const_v<typename Given::value_type>, "Lamina: an output must not be const.");
+  return staged_operand<Exec, typename Given::memory_space>(strided(given));
 }
 
 // A rank-1 output with an element for each column.
@@ -96,7 +97,7 @@ ColumnFactors<T> column_factors(const char* operation, const char* name, const G
     if constexpr (rank_of<Given> == 1) {
       ColumnFactors<T> factors;
       if constexpr (std::is_same_v<KernelValue<Given>, T>) {
-        factors.list = staged_input<Exec>(given);
+        factors.list = coefficients_input<Exec, T>(given);
       } else {
         factors.real_list = coefficients_input<Exec, Real<T>>(given);
       }
