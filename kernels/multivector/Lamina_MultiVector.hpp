@@ -118,7 +118,6 @@ class MultiVector {
   MultiVector with_inner_product(const Linear& B) const {
     using namespace Impl;
     const char* const operation = "MultiVector::with_inner_product";
-    require_operator_for<execution_space, Linear, T>();
     const AnyOperator<T> any = operator_of<execution_space, T>(operation, B);
     if (const Shape& shape = any.info.shape; shape.rows != rows() || shape.cols != rows())
       fail(operation, "the matrix is ", shape.rows, " x ", shape.cols, ", but the vectors have ", rows(), " rows");

@@ -39,9 +39,7 @@ class Operator {
   /// Shares `source`, and sees updates of its values. A sparse matrix or a KokkosSparse::CrsMatrix multiplies, and a
   /// BtaFactor solves.
   template <class Source, std::enable_if_t<Impl::is_matrix<Source> || Impl::is_operator<Source>, int> = 0>
-  Operator(const Source& source) : any_(Impl::operator_of<execution_space, V>("Operator", source)) {
-    Impl::require_operator_for<execution_space, Source, V>();
-  }
+  Operator(const Source& source) : any_(Impl::operator_of<execution_space, V>("Operator", source)) {}
 
   /// Wraps `function(exec, x, y)`, which must set y = op x with work on `exec`. It gets one vector at a time, as
   /// contiguous Views of `cols` and `rows` elements that it must not keep. It may call Lamina. Throws Error for a
@@ -96,7 +94,6 @@ void apply(const Exec& exec, const Linear& op, const X& x, const Y& y) {
   using namespace Impl;
   using V = KernelValue<Y>;
   require_vector_types<Exec, X, Y, Y>();
-  require_operator_for<Exec, Linear, V>();
   const auto& A = as_applicable<Exec, V>(op);
   const OperatorInfo& info = info_of("apply", A);
   const CollectiveCall call(info.ranks());
@@ -116,7 +113,6 @@ void residual(const Exec& exec, const Linear& A, const X& x, const B& b, const R
   using namespace Impl;
   using V = KernelValue<R>;
   require_vector_types<Exec, X, B, R>();
-  require_operator_for<Exec, Linear, V>();
   static_assert(rank_of<X> == 1 && rank_of<B> == 1 && rank_of<R> == 1,
                 "Lamina: residual takes rank-1 Views; V.column(j) gives one of a MultiVector.");
   const auto& linear = as_applicable<Exec, V>(A);

@@ -63,7 +63,6 @@ void spmv_dot(const Exec& exec, const Matrix& A, const X& x, const Y& y, Result&
   using namespace Impl;
   using V = KernelValue<Y>;
   require_vector_types<Exec, X, Y, Y>();
-  require_operator_for<Exec, Matrix, V>();
   static_assert(rank_of<X> == 1 && rank_of<Y> == 1,
                 "Lamina: spmv_dot takes rank-1 Views; V.column(j) gives one of a MultiVector.");
   const auto& linear = as_applicable<Exec, V>(A);

@@ -100,12 +100,25 @@ void apply_operator(const Exec& exec, Op /*none*/, const AnyOperator<V>& A, cons
   A.products->run(&exec, product, scratch);
 }
 
-// A matrix stays as it is, so that a call on it allocates nothing.
+template <class Exec, class Matrix, class V>
+constexpr void require_matrix_for() {
+  static_assert(is_matrix<Matrix>,
+                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix; optimize "
+                "converts a BsrMatrix, and apply takes an Operator.");
+  using A = KernelScalar<ScalarOf<Matrix>>;
+  static_assert(is_complex<V> || !is_complex<A>, "Lamina: a complex matrix needs complex vectors.");
+  static_assert(std::is_same_v<std::common_type_t<Real<A>, Real<V>>, Real<V>>,
+                "Lamina: the vectors must have at least the precision of the matrix.");
+  require_reach<Exec, MemoryOf<Matrix>>();
+}
+
+// A matrix stays as it is, so that a call on it allocates nothing. An operator checks its types itself.
 template <class Exec, class V, class Linear>
 decltype(auto) as_applicable(const Linear& A) {
   if constexpr (is_operator<Linear>) {
     return A.template impl_operator<Exec, V>();
   } else {
+    require_matrix_for<Exec, Linear, V>();
     return (A);
   }
 }
@@ -121,6 +134,7 @@ AnyOperator<V> operator_of(const char* operation, const Linear& A) {
   if constexpr (is_operator<Linear>) {
     return A.template impl_operator<Exec, V>();
   } else {
+    require_matrix_for<Exec, Linear, V>();
     return make_operator<Exec, V>(info_of(operation, A),
                                   [A](const Exec& exec, const auto& product, const Scratch& scratch) {
                                     apply_operator(exec, Op::none, A, product, scratch);

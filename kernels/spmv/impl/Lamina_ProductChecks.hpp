@@ -49,22 +49,4 @@ constexpr void require_vector_types() {
   require_reach<Exec, typename Z::memory_space>();
 }
 
-template <class Exec, class Matrix, class V>
-constexpr void require_matrix_for() {
-  static_assert(is_matrix<Matrix>,
-                "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix; optimize "
-                "converts a BsrMatrix, and apply takes an Operator.");
-  using A = KernelScalar<ScalarOf<Matrix>>;
-  static_assert(is_complex<V> || !is_complex<A>, "Lamina: a complex matrix needs complex vectors.");
-  static_assert(std::is_same_v<std::common_type_t<Real<A>, Real<V>>, Real<V>>,
-                "Lamina: the vectors must have at least the precision of the matrix.");
-  require_reach<Exec, MemoryOf<Matrix>>();
-}
-
-// An operator checks its types itself, in impl_operator.
-template <class Exec, class Linear, class V>
-constexpr void require_operator_for() {
-  if constexpr (!is_operator<Linear>) require_matrix_for<Exec, Linear, V>();
-}
-
 }  // namespace Lamina::Impl
