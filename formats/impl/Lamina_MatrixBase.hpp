@@ -10,12 +10,9 @@ namespace Lamina::Impl {
 // This namespace has no functions: argument-dependent lookup would offer them to every call with a matrix.
 namespace Bases {
 
-// The member types of every sparse matrix.
+// The member types of every matrix, and of a MultiVector.
 template <class Scalar, class Device, class Ordinal>
-class MatrixTypes {
-  static_assert(std::is_integral_v<Ordinal> && std::is_signed_v<Ordinal> && sizeof(Ordinal) >= 4,
-                "Lamina: the Ordinal type must be a signed 32- or 64-bit integer.");
-
+class MemberTypes {
  public:
   using value_type = Scalar;                                 ///< of the entries; const if they cannot be written
   using non_const_value_type = std::remove_const_t<Scalar>;  ///< the same, never const
@@ -28,7 +25,9 @@ class MatrixTypes {
 // What every matrix on one process has. Derived provides impl_origin() and impl_visit(f), which calls f with its
 // StoredMatrix.
 template <class Derived, class Scalar, class Device, class Ordinal>
-class MatrixBase : public MatrixTypes<Scalar, Device, Ordinal> {
+class MatrixBase : public MemberTypes<Scalar, Device, Ordinal> {
+  static_assert(std::is_integral_v<Ordinal> && std::is_signed_v<Ordinal> && sizeof(Ordinal) >= 4,
+                "Lamina: the Ordinal type must be a signed 32- or 64-bit integer.");
   using Value = KernelScalar<std::remove_const_t<Scalar>>;
 
  public:

@@ -23,7 +23,7 @@ struct DistributedOptions {
 /// A sparse matrix whose rows are distributed over ranks, in the order of the ranks. It goes into spmv, spmv_dot and
 /// diagonal, and converts to an Operator. Its products are collective, and synchronise if there are several ranks.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class DistributedMatrix : public Impl::Bases::MatrixTypes<Scalar, Device, Ordinal> {
+class DistributedMatrix : public Impl::Bases::MemberTypes<Scalar, Device, Ordinal> {
   using Value = Impl::KernelScalar<Scalar>;
   using Part = Matrix<Scalar, Device, Ordinal>;
 

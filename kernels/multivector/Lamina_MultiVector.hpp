@@ -9,18 +9,12 @@ namespace Lamina {
 /// A tall and skinny block of column vectors, with an optional inner product and communicator. It is a handle, like
 /// a View: copies and windows share its elements.
 template <class Scalar, class Device = Kokkos::DefaultExecutionSpace, class Ordinal = int>
-class MultiVector {
+class MultiVector : public Impl::Bases::MemberTypes<Scalar, Device, Ordinal> {
   using T = Impl::KernelScalar<std::remove_const_t<Scalar>>;
   static_assert(std::is_floating_point_v<Impl::Real<T>>,
                 "Lamina: a MultiVector holds real or complex floating-point numbers.");
 
  public:
-  using value_type = Scalar;                                 ///< of the elements; const if they cannot be written
-  using non_const_value_type = std::remove_const_t<Scalar>;  ///< the same, never const
-  using ordinal_type = Ordinal;                              ///< of rows and columns
-  using execution_space = typename Device::execution_space;  ///< that of the Device
-  using memory_space = typename Device::memory_space;        ///< where the elements lie
-  using device_type = Kokkos::Device<execution_space, memory_space>;     ///< both spaces
   using view_type = Kokkos::View<Scalar**, Kokkos::LayoutLeft, Device>;  ///< what view() returns
   static constexpr int rank = 2;                                         ///< as of a View
 
@@ -30,11 +24,11 @@ class MultiVector {
   /// Allocates rows x cols zeros, with no gap between the columns.
   template <class Exec>
   MultiVector(const Exec& exec, const std::string& label, std::int64_t rows, std::int64_t cols) {
-    Impl::require_reach<Exec, memory_space>();
+    Impl::require_reach<Exec, typename Device::memory_space>();
     Impl::check_extents<Ordinal>("MultiVector", rows, cols);
     if (cols > 0 && rows > INT64_MAX / 32 / cols)
       Impl::fail("MultiVector", "cannot allocate ", rows, " x ", cols, " numbers");
-    using Owned = Kokkos::View<non_const_value_type**, Kokkos::LayoutLeft, Device>;
+    using Owned = Kokkos::View<std::remove_const_t<Scalar>**, Kokkos::LayoutLeft, Device>;
     Owned owned;
     try {
       owned = Impl::uninitialized_view<Owned>(exec, label, rows, cols);
@@ -52,7 +46,7 @@ class MultiVector {
   explicit MultiVector(const View& view) {
     static_assert(Impl::rank_of<View> == 1 || Impl::rank_of<View> == 2,
                   "Lamina: a MultiVector wraps a View of rank 1 or 2.");
-    static_assert(std::is_same_v<typename View::non_const_value_type, non_const_value_type> &&
+    static_assert(std::is_same_v<typename View::non_const_value_type, std::remove_const_t<Scalar>> &&
                       (std::is_const_v<Scalar> || !std::is_const_v<typename View::value_type>),
                   "Lamina: a MultiVector wraps a View of its Scalar type, which must be const for a const View.");
     Impl::check_extents<Ordinal>("MultiVector", static_cast<Impl::Index>(view.extent(0)),
@@ -118,7 +112,7 @@ class MultiVector {
   MultiVector with_inner_product(const Linear& B) const {
     using namespace Impl;
     const char* const operation = "MultiVector::with_inner_product";
-    const AnyOperator<T> any = operator_of<execution_space, T>(operation, B);
+    const AnyOperator<T> any = operator_of<typename Device::execution_space, T>(operation, B);
     if (const Shape& shape = any.info.shape; shape.rows != rows() || shape.cols != rows())
       fail(operation, "the matrix is ", shape.rows, " x ", shape.cols, ", but the vectors have ", rows(), " rows");
     MultiVector result = *this;

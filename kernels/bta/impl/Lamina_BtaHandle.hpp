@@ -10,19 +10,12 @@ namespace Bases {
 
 // What BtaMatrix and BtaFactor share.
 template <class Scalar, class Device, class Ordinal>
-class BtaHandle {
+class BtaHandle : public MemberTypes<Scalar, Device, Ordinal> {
   static_assert(std::is_floating_point_v<Real<KernelScalar<Scalar>>> && !std::is_const_v<Scalar>,
                 "Lamina: a block tridiagonal matrix holds real or complex floating-point numbers, not const.");
   using Storage = BtaStorage<KernelScalar<Scalar>>;
 
  public:
-  using value_type = Scalar;                                          ///< of the entries
-  using non_const_value_type = Scalar;                                ///< the same
-  using ordinal_type = Ordinal;                                       ///< of rows and columns
-  using execution_space = typename Device::execution_space;           ///< that of the Device
-  using memory_space = typename Device::memory_space;                 ///< where the values lie
-  using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
-
   /// The block structure.
   BtaShape shape() const { return own_.storage->shape; }
   /// The number of rows.
@@ -41,7 +34,7 @@ class BtaHandle {
 
   template <class Exec>
   static auto allocate(const char* operation, const Exec& exec, const BtaShape& shape) {
-    return std::make_shared<Storage>(operation, arena_in<memory_space>(exec), shape);
+    return std::make_shared<Storage>(operation, arena_in<typename Device::memory_space>(exec), shape);
   }
 
  private:
