@@ -67,8 +67,8 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   }
 
   template <class Visit>
-  void impl_visit(const Visit& visit) const {
-    visit(impl_stored());
+  auto impl_visit(const Visit& visit) const {
+    return visit(impl_stored());
   }
 
   const Impl::Origin& impl_origin() const { return own_.origin; }

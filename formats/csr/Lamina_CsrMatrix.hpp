@@ -151,8 +151,8 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
   }
 
   template <class Visit>
-  void impl_visit(const Visit& visit) const {
-    visit(impl_stored());
+  auto impl_visit(const Visit& visit) const {
+    return visit(impl_stored());
   }
 
  private:

@@ -42,8 +42,8 @@ void translate_stored(StoredMatrix<Layout, Values>& A, const Arena& original, co
 }
 
 template <class Layout, class Values, class Visit>
-void visit_stored(const StoredMatrix<Layout, Values>& A, const Visit& visit) {
-  visit(A);
+auto visit_stored(const StoredMatrix<Layout, Values>& A, const Visit& visit) {
+  return visit(A);
 }
 
 namespace Bases {
@@ -59,8 +59,8 @@ class Converted : public MatrixBase<Converted<Stored, OptionsType, Scalar, Devic
   const OptionsType& impl_options() const { return options_; }
 
   template <class Visit>
-  void impl_visit(const Visit& visit) const {
-    visit_stored(owned_.stored, visit);
+  auto impl_visit(const Visit& visit) const {
+    return visit_stored(owned_.stored, visit);
   }
 
   const OwnedMatrix<Stored>& impl_owned() const { return owned_; }

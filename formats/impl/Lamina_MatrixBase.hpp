@@ -22,8 +22,8 @@ class MemberTypes {
   using device_type = Kokkos::Device<execution_space, memory_space>;  ///< both spaces
 };
 
-// What every matrix on one process has. Derived provides impl_origin() and impl_visit(f), which calls f with its
-// StoredMatrix.
+// What every matrix on one process has. Derived provides impl_origin() and impl_visit(f), which returns the
+// result of f for its StoredMatrix.
 template <class Derived, class Scalar, class Device, class Ordinal>
 class MatrixBase : public MemberTypes<Scalar, Device, Ordinal> {
   static_assert(std::is_integral_v<Ordinal> && std::is_signed_v<Ordinal> && sizeof(Ordinal) >= 4,
@@ -63,9 +63,7 @@ class MatrixBase : public MemberTypes<Scalar, Device, Ordinal> {
   const Derived& derived() const { return static_cast<const Derived&>(*this); }
 
   Shape shape() const {
-    Shape result;
-    derived().impl_visit([&](const auto& A) { result = A.layout; });
-    return result;
+    return derived().impl_visit([](const auto& A) -> Shape { return A.layout; });
   }
 };
 

@@ -93,29 +93,26 @@ void copy_values(const Exec& exec, const Strided<const char>& to, const Strided<
 
 template <class Matrix>
 Strided<const char> value_bytes(const Matrix& A) {
-  Strided<const char> bytes;
-  const auto take = [&](const auto& values) {
-    bytes = {reinterpret_cast<const char*>(values.data), values.rows * static_cast<Index>(sizeof(*values.data)), 1, 1,
-             0};
+  const auto as_bytes = [](const auto& values) {
+    return Strided<const char>::contiguous(reinterpret_cast<const char*>(values.data),
+                                           values.rows * sizeof(*values.data));
   };
   if constexpr (has_value_array<Matrix>) {
-    take(strided(value_array_of(A)));
+    return as_bytes(strided(value_array_of(A)));
   } else {
-    A.impl_visit([&](const auto& stored) { take(stored.all_values()); });
+    return A.impl_visit([&](const auto& stored) { return as_bytes(stored.all_values()); });
   }
-  return bytes;
 }
 
 // For a result of transpose or to_csr, whose parent has no array of values: they are written out into scratch first.
 template <class Scalar, class Exec, class Matrix, class Parent>
 void update_through_scratch(const Exec& exec, const Matrix& A, const Parent& parent, bool by_source) {
   Scratch scratch = scratch_of(exec);
-  Strided<const Scalar> values;
-  parent.impl_visit([&](const auto& stored) {
+  const auto values = parent.impl_visit([&](const auto& stored) {
     const Index count = by_source ? stored.map.sources : stored.layout.nnz;
     const Export<Scalar> out{{}, {}, scratch.get<Scalar>(count), by_source};
     ValueKernels<Exec, std::decay_t<decltype(stored)>, Scalar>::write_out(exec, stored, out);
-    values = Strided<const Scalar>::contiguous(out.values, count);
+    return Strided<const Scalar>::contiguous(out.values, count);
   });
   A.impl_visit([&](const auto& stored) { store_values(exec, stored, values); });
 }

@@ -100,8 +100,7 @@ class DistributedMatrix : public Impl::Bases::MemberTypes<Scalar, Device, Ordina
     const auto values = new_values(exec, members_.source, my_rows);
     require_reach<Exec, typename Device::memory_space>();
     Scratch scratch = scratch_of(exec);
-    Strided<const Value> source;
-    own_.impl_visit([&](const auto& A) { source = checked_values<Value>(A.map, values); });
+    auto source = own_.impl_visit([&](const auto& A) { return checked_values<Value>(A.map, values); });
     source = stage_values<typename decltype(values)::memory_space>(exec, scratch, source);
     const auto store = [&](const auto& A) { store_values(exec, A, source); };
     check_block_at(first_row(), [&] { own_.impl_visit(store); });

@@ -26,19 +26,16 @@ class Matrix
 
   /// The layout; never Format::automatic.
   Format format() const {
-    Format result{};
-    this->impl_visit(
-        [&](const auto& A) { result = Impl::FormatTraits<decltype(A.layout), decltype(A.values)>::format; });
-    return result;
+    return this->impl_visit(
+        [](const auto& A) { return Impl::FormatTraits<decltype(A.layout), decltype(A.values)>::format; });
   }
 
   /// The name of the kernel that multiplies it by one vector on its Device: "portable", or that of a tuned one,
   /// which may change.
   std::string kernel() const {
-    bool tuned = false;
-    this->impl_visit([&](const auto& A) {
+    const bool tuned = this->impl_visit([](const auto& A) {
       using Task = Impl::ProductTask<std::decay_t<decltype(A)>, Impl::Product<Value>>;
-      tuned = Impl::has_tuned_kernel<typename Device::execution_space, Task> && !A.portable && A.layout.fits_int32();
+      return Impl::has_tuned_kernel<typename Device::execution_space, Task> && !A.portable && A.layout.fits_int32();
     });
     if (!tuned) return "portable";
     const char* name =
@@ -48,18 +45,15 @@ class Matrix
 
   /// The bytes of the matrix that one product reads.
   std::size_t bytes_read() const {
-    std::size_t total = 0;
-    this->impl_visit(
-        [&](const auto& A) { total = A.value_count() * sizeof(*A.values.data) + A.layout.index_bytes_read(); });
-    return total;
+    return this->impl_visit(
+        [](const auto& A) { return A.value_count() * sizeof(*A.values.data) + A.layout.index_bytes_read(); });
   }
 
   /// What was chosen, why, and the bytes per entry: lines for people to read, whose wording may change.
   std::string describe() const {
     const Impl::Summary layout = summary();
     const Impl::Shape shape{this->rows(), this->cols(), this->nnz()};
-    bool rounded = false;
-    this->impl_visit([&](const auto& A) { rounded = sizeof(*A.values.data) < sizeof(Value); });
+    const bool rounded = this->impl_visit([](const auto& A) { return sizeof(*A.values.data) < sizeof(Value); });
     return Impl::text(shape.rows, " x ", shape.cols, " matrix with ", shape.nnz, " entries\n",
                       "format: ", Impl::name_of(format()), " (", layout.details, rounded ? ", float storage" : "",
                       ")\n", "kernel: ", kernel(), "\n", "why: ", this->impl_owned().stored.reason, "\n",
@@ -79,20 +73,17 @@ class Matrix
  private:
   // Only half storage checks that new values are still symmetric. Otherwise a transpose must not rely on the claim.
   static Options in_force(const Impl::AnyFormat<Value>& stored, Options options) {
-    Impl::visit_stored(stored, [&](const auto& A) {
-      if (!decltype(A.values)::is_half) options.symmetry = Symmetry::general;
-    });
+    const bool is_half = Impl::visit_stored(stored, [](const auto& A) { return decltype(A.values)::is_half; });
+    if (!is_half) options.symmetry = Symmetry::general;
     return options;
   }
 
   Impl::Summary summary() const {
-    Impl::Summary result{};
-    this->impl_visit([&](const auto& A) {
+    return this->impl_visit([](const auto& A) {
       std::string fill = "fill " + Impl::per_entry(static_cast<double>(A.value_count()), A.layout);
       if (decltype(A.values)::is_half) fill = "the lower triangle mirrored, " + fill;
-      result = Impl::summarize(A.layout, fill);
+      return Impl::summarize(A.layout, fill);
     });
-    return result;
   }
 };
 

@@ -30,8 +30,8 @@ struct AnyFormat {
 };
 
 template <class Scalar, class Visit>
-void visit_stored(const AnyFormat<Scalar>& any, const Visit& visit) {
-  std::visit(visit, any.variant);
+auto visit_stored(const AnyFormat<Scalar>& any, const Visit& visit) {
+  return std::visit(visit, any.variant);
 }
 
 template <class Scalar>
