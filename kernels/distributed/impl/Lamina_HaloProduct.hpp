@@ -58,10 +58,28 @@ class HaloExchange {
   };
 
   Strided<V> buffer(Index rows) { return {frame_.get<V>(rows * x_.cols), rows, x_.cols, x_.cols, 1}; }
-  void move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows, const Strided<V>& z = {}) const;
+
+  void move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows, const Strided<V>& z = {}) const {
+    for_each_index("Lamina::spmv::halo", exec_, rows.size(), Move{kind, list.rows, rows.data, x_, z});
+  }
+
   void multiply_off_rank(const Coefficient<V>& alpha, const Strided<V>& from, const V& beta,
-                         const Strided<V>& to) const;
-  void exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile);
+                         const Strided<V>& to) const {
+    if (to.rows > 0) multiply_off_rank_({from.as_const(), {alpha, {beta}, to.as_const(), to}});
+  }
+
+  void exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile) {
+    using Memory = typename Exec::memory_space;
+    const bool stages = halo_.stages<Exec>();
+    V* const leaving = stages ? frame_.get<V>(out.rows.size(), Place::pinned) : out.rows.data;
+    V* const arriving = stages ? frame_.get<V>(in.rows.size(), Place::pinned) : in.rows.data;
+    if (stages) copy_bytes<PinnedFor<Exec>, Memory>(exec_, leaving, out.rows.data, out.rows.size() * sizeof(V));
+    fence(exec_);  // also for earlier kernels, which may still be using the memory where messages will arrive
+    const Index row_bytes = x_.cols * static_cast<Index>(sizeof(V));
+    halo_.communicator.impl_ranks().exchange("spmv", messages_of(in.neighbours, arriving, row_bytes),
+                                             messages_of(out.neighbours, leaving, row_bytes), meanwhile);
+    if (stages) copy_bytes<Memory, PinnedFor<Exec>>(exec_, in.rows.data, arriving, in.rows.size() * sizeof(V));
+  }
 
   const Exec& exec_;
   Scratch& frame_;
@@ -84,32 +102,6 @@ HaloExchange<Exec, V>::HaloExchange(const Exec& exec, Scratch& frame, const Halo
       ghosts_{halo.owners, buffer(halo.ghosts)},
       sent_{halo.users, buffer(halo.sent.count)},
       boundary_(buffer(halo.boundary.count)) {}
-
-template <class Exec, class V>
-void HaloExchange<Exec, V>::move(typename Move::Kind kind, const RowList& list, const Strided<V>& rows,
-                                 const Strided<V>& z) const {
-  for_each_index("Lamina::spmv::halo", exec_, rows.size(), Move{kind, list.rows, rows.data, x_, z});
-}
-
-template <class Exec, class V>
-void HaloExchange<Exec, V>::multiply_off_rank(const Coefficient<V>& alpha, const Strided<V>& from, const V& beta,
-                                              const Strided<V>& to) const {
-  if (to.rows > 0) multiply_off_rank_({from.as_const(), {alpha, {beta}, to.as_const(), to}});
-}
-
-template <class Exec, class V>
-void HaloExchange<Exec, V>::exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile) {
-  using Memory = typename Exec::memory_space;
-  const bool stages = halo_.stages<Exec>();
-  V* const leaving = stages ? frame_.get<V>(out.rows.size(), Place::pinned) : out.rows.data;
-  V* const arriving = stages ? frame_.get<V>(in.rows.size(), Place::pinned) : in.rows.data;
-  if (stages) copy_bytes<PinnedFor<Exec>, Memory>(exec_, leaving, out.rows.data, out.rows.size() * sizeof(V));
-  fence(exec_);  // also for earlier kernels, which may still be using the memory where messages will arrive
-  const Index row_bytes = x_.cols * static_cast<Index>(sizeof(V));
-  halo_.communicator.impl_ranks().exchange("spmv", messages_of(in.neighbours, arriving, row_bytes),
-                                           messages_of(out.neighbours, leaving, row_bytes), meanwhile);
-  if (stages) copy_bytes<Memory, PinnedFor<Exec>>(exec_, in.rows.data, arriving, in.rows.size() * sizeof(V));
-}
 
 template <class Exec, class V>
 void HaloExchange<Exec, V>::add_to_result(Op op, const Coefficient<V>& alpha, const Strided<V>& z,

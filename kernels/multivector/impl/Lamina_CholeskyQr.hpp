@@ -86,7 +86,6 @@ class CholeskyQr {
   using Number = Real<T>;
   using Limits = std::numeric_limits<Number>;
   using Kernels = TallSkinnyKernels<Exec, T>;
-  using Sums = ReductionSteps<Exec, T>;
 
  public:
   CholeskyQr(const Exec& exec, Scratch& scratch, const Basis<T>& basis, const Strided<T>& W,
@@ -163,7 +162,7 @@ class CholeskyQr {
   }
 
   void require_finite(const char* name, const Strided<const T>& vectors) {
-    Sums::find_norm(exec_, scratch_, {vectors, basis_.B, basis_.ranks}, Norm::frobenius, scalar_);
+    find_norm(exec_, scratch_, Basis<T>{vectors, basis_.B, basis_.ranks}, Norm::frobenius, scalar_);
     const Number norm = read_back(exec_, scalar_);
     if (!is_finite(norm)) {
       fail("orthonormalize", "the norm of ", name, " is ", norm, ": it holds Inf or NaN, or is too large",

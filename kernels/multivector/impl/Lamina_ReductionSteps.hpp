@@ -72,17 +72,11 @@ struct ReductionSteps {
   static void norm(const Exec& exec, const Basis<T>& basis, Norm kind, const StagedOperand<R>& result);
   static void normalize(const Exec& exec, const Basis<T>& basis, const Strided<T>& V,
                         const StagedOperand<const R>* imag, bool imag_on_host);
-
-  // The same as `norm`, for callers that have already checked the operands. The result stays in device memory.
-  static void find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind, R* result);
-
- private:
-  static const Squares<R>* squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis);
 };
 
 template <class Exec, class T>
-const Squares<Real<T>>* ReductionSteps<Exec, T>::squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis) {
-  auto* squares = scratch.get<Squares<R>>(basis.V.cols);
+const Squares<Real<T>>* squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis) {
+  auto* squares = scratch.get<Squares<Real<T>>>(basis.V.cols);
   basis.for_images(exec, scratch, basis.V, [&](Index first, const Strided<const T>& image) {
     TallSkinnyKernels<Exec, T>::squares(exec, scratch, basis.V.columns(first, image.cols), image, squares + first);
   });
@@ -134,9 +128,10 @@ void ReductionSteps<Exec, T>::column_norms(const Exec& exec, const Basis<T>& bas
   stage_out(exec, scratch, place, d);
 }
 
+// Finds the norm of operands that have been checked, and leaves it in device memory.
 template <class Exec, class T>
-void ReductionSteps<Exec, T>::find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind,
-                                        R* result) {
+void find_norm(const Exec& exec, const Scratch& scratch, const Basis<T>& basis, Norm kind, Real<T>* result) {
+  using R = Real<T>;
   constexpr R not_a_number = quiet_nan<R>;
   const Strided<const T>& V = basis.V;
   Scratch frame = scratch.nested();
