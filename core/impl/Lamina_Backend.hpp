@@ -8,7 +8,6 @@
 
 #include "core/impl/Lamina_Scalar.hpp"
 #include "core/impl/Lamina_Spaces.hpp"
-#include "core/impl/Lamina_ToolsKernel.hpp"
 
 namespace Lamina::Impl {
 

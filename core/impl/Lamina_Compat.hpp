@@ -85,6 +85,24 @@ std::uint32_t instance_id(const Exec& exec) {
   return Kokkos::Tools::Experimental::device_id(exec);
 }
 
+// Shows Kokkos Tools a kernel that Kokkos does not launch.
+class ToolsKernel {
+ public:
+  template <class Exec>
+  ToolsKernel(const char* label, const Exec& exec) : active_(Kokkos::Tools::profileLibraryLoaded()) {
+    if (active_) Kokkos::Tools::beginParallelFor(label, instance_id(exec), &id_);
+  }
+  ~ToolsKernel() {
+    if (active_) Kokkos::Tools::endParallelFor(id_);
+  }
+  ToolsKernel(const ToolsKernel&) = delete;
+  ToolsKernel& operator=(const ToolsKernel&) = delete;
+
+ private:
+  bool active_;
+  std::uint64_t id_ = 0;
+};
+
 // Without the hint, CUDA and HIP pass larger functors through constant memory, which waits and cannot be captured.
 template <class Policy>
 auto light_weight(const Policy& policy) {

@@ -4,7 +4,6 @@
 #include "core/impl/Lamina_HostThreads.hpp"
 #include "core/impl/Lamina_Messages.hpp"
 #include "core/impl/Lamina_Spaces.hpp"
-#include "core/impl/Lamina_ToolsKernel.hpp"
 
 namespace Lamina::Impl {
 
