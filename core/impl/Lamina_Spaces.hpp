@@ -1,8 +1,6 @@
 // Execution and memory spaces: what reaches what, allocation and copies.
 #pragma once
 
-#include <cstring>
-
 #include "core/impl/Lamina_Compat.hpp"
 #include "core/impl/Lamina_Scratch.hpp"
 

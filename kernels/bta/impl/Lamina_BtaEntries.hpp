@@ -1,7 +1,6 @@
 // Copies and checks entries between a Hermitian CSR matrix and block tridiagonal storage.
 #pragma once
 
-#include "core/impl/Lamina_Staging.hpp"
 #include "formats/impl/Lamina_Pattern.hpp"
 #include "kernels/bta/impl/Lamina_BtaLayout.hpp"
 #include "kernels/dense/impl/Lamina_MirrorTiles.hpp"
