@@ -1,4 +1,4 @@
-// Every call that Lamina makes to MPI.
+// The ranks of an MPI communicator: their collective calls, and how they get back in step after a failure.
 #include "kernels/distributed/impl/Lamina_Mpi.hpp"
 
 #ifdef OPEN_MPI
@@ -10,24 +10,11 @@
 #include <exception>
 #include <numeric>
 
-#include "core/impl/Lamina_Hash.hpp"
+#include "kernels/distributed/impl/Lamina_FailedCalls.hpp"
+#include "kernels/distributed/impl/Lamina_MpiTransfers.hpp"
 
 namespace Lamina::Impl {
 namespace {
-
-// MPI counts with an int, so anything longer goes in pieces.
-constexpr Index max_mpi_count = Index{1} << 30;
-
-std::string error_text(int status) {
-  char message[MPI_MAX_ERROR_STRING] = {};
-  int length = 0;
-  MPI_Error_string(status, message, &length);
-  return message;
-}
-
-void check_mpi(const char* operation, const char* call, int status) {
-  if (status != MPI_SUCCESS) fail(operation, call, " failed: ", error_text(status));
-}
 
 bool mpi_is_finalized() {
   int finalized = 0;
@@ -38,160 +25,6 @@ bool mpi_is_finalized() {
 void require_not_finalized(const char* operation) {
   if (mpi_is_finalized()) fail(operation, "MPI_Finalize has been called");
 }
-
-// Which calls have failed on this rank, as a hash that is zero if none has. Outermost calls are numbered apart from
-// nested ones, because a user's callback may make more calls on one rank than on another.
-class FailedCalls {
- public:
-  std::uint64_t hash() const { return hash_; }
-
-  void begin_call() {
-    if (depth_++ > 0) {
-      ++nested_calls_;
-    } else {
-      ++calls_;
-      nested_calls_ = 0;
-      hash_before_call_ = hash_;
-    }
-  }
-
-  // The failure of an outermost call replaces those nested in it, so it does not matter where the exception began.
-  void end_call(bool has_failed) {
-    --depth_;
-    if (has_failed)
-      hash_ = depth_ == 0 ? hash_of(hash_before_call_, calls_) : hash_of(hash_of(hash_, calls_), nested_calls_);
-  }
-
-  // A call that is not collective has no number of its own, and no later failure replaces it.
-  void add_local_failure() {
-    for (std::uint64_t* hash : {&hash_, &hash_before_call_}) *hash = hash_of(~*hash, calls_);
-  }
-
-  void clear() { hash_ = hash_before_call_ = calls_ = nested_calls_ = 0; }
-
- private:
-  std::uint64_t hash_ = 0;
-  std::uint64_t hash_before_call_ = 0;
-  std::uint64_t calls_ = 0;
-  std::uint64_t nested_calls_ = 0;
-  int depth_ = 0;
-};
-
-// A notice is an empty message with this tag. Its sender promises to receive no more data until the ranks have met.
-constexpr int notice_tag = 0;
-
-void send_notice(const char* operation, MPI_Comm comm, int rank) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(operation, "MPI_Isend", MPI_Isend(nullptr, 0, MPI_BYTE, rank, notice_tag, comm, &request));
-  MPI_Request_free(&request);
-}
-
-// The messages of one exchange. None reads or writes its buffer once this object is gone, even after an exception.
-class Transfers {
- public:
-  Transfers(const char* operation, MPI_Comm comm, int tag) : operation_(operation), comm_(comm), tag_(tag) {}
-  Transfers(const Transfers&) = delete;
-  Transfers& operator=(const Transfers&) = delete;
-
-  ~Transfers() {
-    for (Piece& send : sends_) finish_send(send);
-    for (Piece& receive : receives_) {
-      if (receive.request == MPI_REQUEST_NULL) continue;
-      MPI_Cancel(&receive.request);
-      MPI_Wait(&receive.request, MPI_STATUS_IGNORE);
-    }
-  }
-
-  void start(const std::vector<Message>& receives, const std::vector<Message>& sends) {
-    receives_ = pieces_of(receives);
-    sends_ = pieces_of(sends);
-    for (Piece& piece : receives_) {
-      check_mpi(operation_, "MPI_Irecv",
-                MPI_Irecv(piece.data, piece.bytes, MPI_BYTE, piece.rank, MPI_ANY_TAG, comm_, &piece.request));
-    }
-    for (Piece& piece : sends_) {
-      check_mpi(operation_, "MPI_Isend",
-                MPI_Isend(piece.data, piece.bytes, MPI_BYTE, piece.rank, tag_, comm_, &piece.request));
-    }
-  }
-
-  // Waits for the messages one by one, because MPI_Waitall in Open MPI 4.1 can hang on a message that has failed.
-  // Returns whether all of them had this rank's tag, which means that the ranks are in step.
-  bool finish() {
-    bool is_in_step = true;
-    for (Piece& receive : receives_) {
-      if (has_notice_from(receive.rank)) continue;
-      receive.status.MPI_TAG = tag_;
-      keep_first_error(MPI_Wait(&receive.request, &receive.status));
-      if (receive.status.MPI_TAG != tag_) is_in_step = false;
-      if (receive.status.MPI_TAG == notice_tag) notices_.push_back(receive.rank);
-    }
-    for (Piece& send : sends_) finish_send(send);
-    return is_in_step;
-  }
-
-  void require_complete() const {
-    check_mpi(operation_, "a message between ranks", first_error_);
-    for (const Piece& receive : receives_) {
-      int bytes = 0;
-      MPI_Get_count(&receive.status, MPI_BYTE, &bytes);
-      if (bytes != receive.bytes) {
-        fail(operation_, "rank ", receive.rank, " sent ", bytes, " bytes where ", receive.bytes,
-             " were due; all ranks must make the same call, with as many vectors");
-      }
-    }
-  }
-
- private:
-  struct Piece {
-    int rank;
-    void* data;
-    int bytes;
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Status status = {};
-  };
-
-  static std::vector<Piece> pieces_of(const std::vector<Message>& messages) {
-    std::vector<Piece> pieces;
-    pieces.reserve(messages.size());
-    for (const Message& message : messages) {
-      for (Index done = 0; done < message.bytes; done += max_mpi_count) {
-        pieces.push_back({message.rank, static_cast<char*>(message.data) + done,
-                          static_cast<int>(smaller(max_mpi_count, message.bytes - done))});
-      }
-    }
-    return pieces;
-  }
-
-  // A send that is given up would deliver whatever its buffer holds later. So only a notice from the receiver ends the
-  // wait early.
-  void finish_send(Piece& send) {
-    while (send.request != MPI_REQUEST_NULL) {
-      int is_done = 0;
-      int has_notice = 0;
-      int status = MPI_Test(&send.request, &is_done, MPI_STATUS_IGNORE);
-      if (status == MPI_SUCCESS && is_done == 0)
-        status = MPI_Iprobe(send.rank, notice_tag, comm_, &has_notice, MPI_STATUS_IGNORE);
-      keep_first_error(status);
-      if (send.request != MPI_REQUEST_NULL && (status != MPI_SUCCESS || has_notice != 0 || has_notice_from(send.rank)))
-        MPI_Request_free(&send.request);
-    }
-  }
-
-  bool has_notice_from(int rank) const { return std::find(notices_.begin(), notices_.end(), rank) != notices_.end(); }
-
-  void keep_first_error(int status) {
-    if (first_error_ == MPI_SUCCESS) first_error_ = status;
-  }
-
-  const char* operation_;
-  MPI_Comm comm_;
-  int tag_;
-  int first_error_ = MPI_SUCCESS;
-  std::vector<Piece> receives_;
-  std::vector<Piece> sends_;
-  std::vector<int> notices_;  // the ranks from which one has been received
-};
 
 // Combines pairs of a mark and a number: it adds the marks, and keeps the larger number or a NaN. MPI_MAX will not do,
 // since it may drop a NaN, and cannot show that every rank has given its mark.
