@@ -9,7 +9,7 @@
 //   lane_splits()                the rows that are so long that several teams of threads take parts of them
 //   row_map                      where each row begins in compressed-row order
 //   index_bytes_read()           what a product reads besides the values
-//   for_each_pointer()           visits its pointers, for a copy to another memory space
+//   with_pointers()              passes all its pointers to a function, for a copy to another memory space
 //
 // A lane reads its entries through a cursor, which has `steps`, index<Loads>(k), value<Loads>(k) and column(index).
 // The first two only load, so a kernel can issue them ahead; column is called once for each step, in order. Padding
@@ -159,11 +159,9 @@ struct ValueMap {
     return conjugate_if(conjugate, sum);
   }
 
-  template <class Visit>
-  void for_each_pointer(const Visit& visit) {
-    visit(order.data);
-    visit(shifts);
-    visit(starts.data);
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(order.data, shifts, starts.data);
   }
 };
 

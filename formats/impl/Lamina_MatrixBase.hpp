@@ -88,9 +88,10 @@ Array copy_array(const char* label, const Exec& exec, const View& view) {
 // Points a layout or a map at the same places in a copy of its arrays.
 template <class Pointers>
 void translate_pointers(Pointers& pointers, const Arena& original, const Arena& copy) {
-  pointers.for_each_pointer([&](auto*& pointer) {
+  const auto translate = [&](auto*& pointer) {
     pointer = static_cast<std::remove_reference_t<decltype(pointer)>>(copy.translate(original, pointer));
-  });
+  };
+  pointers.with_pointers([&](auto*&... each) { (translate(each), ...); });
 }
 
 }  // namespace Lamina::Impl

@@ -58,10 +58,9 @@ struct CsrLayout : Shape {
 
   Index index_bytes_read() const { return (rows + 1) * row_map.width() + nnz * columns.width(); }
 
-  template <class Visit>
-  void for_each_pointer(const Visit& visit) {
-    visit(row_map.data);
-    visit(columns.data);
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(row_map.data, columns.data);
   }
 };
 

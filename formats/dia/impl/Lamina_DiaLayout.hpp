@@ -108,11 +108,9 @@ struct DiaLayout : Shape {
 
   Index index_bytes_read() const { return diagonals * offsets.width(); }
 
-  template <class Visit>
-  void for_each_pointer(const Visit& visit) {
-    visit(offsets.data);
-    visit(row_map.data);
-    visit(masks);
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(offsets.data, row_map.data, masks);
   }
 };
 

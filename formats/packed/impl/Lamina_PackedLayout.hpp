@@ -195,15 +195,9 @@ struct PackedLayout : Shape {
            permuted_rows * 2 + expansion_bytes;
   }
 
-  template <class Visit>
-  void for_each_pointer(const Visit& visit) {
-    visit(slices);
-    visit(order);
-    visit(indices);
-    visit(row_map.data);
-    visit(splits.rows);
-    visit(split_of_part);
-    visit(expanded);
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(slices, order, indices, row_map.data, splits.rows, split_of_part, expanded);
   }
 };
 

@@ -104,15 +104,9 @@ struct SellLayout : Shape {
     return slot_count * columns.width() + slices * 8 + (order ? rows * order.width() : 0);
   }
 
-  template <class Visit>
-  void for_each_pointer(const Visit& visit) {
-    visit(starts);
-    visit(columns.data);
-    visit(order.data);
-    visit(row_map.data);
-    visit(chunk_slices);
-    visit(first_parts);
-    visit(splits.rows);
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(starts, columns.data, order.data, row_map.data, chunk_slices, first_parts, splits.rows);
   }
 };
 

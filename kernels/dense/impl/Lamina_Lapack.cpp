@@ -86,6 +86,5 @@ void Lapack<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>&
 
 #define LAMINA_COMPILE(T) template struct Lapack<T>;
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
-#undef LAMINA_COMPILE
 
 }  // namespace Lamina::Impl
