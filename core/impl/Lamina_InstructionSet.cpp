@@ -10,7 +10,11 @@ InstructionSet instruction_set() {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
       return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
 #endif
+#ifdef LAMINA_HAS_NEON
+    return InstructionSet::neon;
+#else
     return InstructionSet::baseline;
+#endif
   }();
   return smaller(supported, test_switches.widest_instructions);
 }

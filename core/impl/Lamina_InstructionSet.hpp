@@ -8,7 +8,8 @@
 
 namespace Lamina::Impl {
 
-enum class InstructionSet { baseline, avx2, avx512 };
+// In the order of their widths. The baseline has no kernels for sparse products.
+enum class InstructionSet { baseline, neon, avx2, avx512 };
 
 // The widest that the processor has.
 InstructionSet instruction_set();
@@ -18,6 +19,12 @@ enum class Prefetch { none, into_caches, past_caches };
 
 #if defined(__x86_64__) && !defined(__CUDACC__)
 #define LAMINA_HAS_AVX
+#elif defined(__AARCH64EL__) && !defined(__CUDACC__)
+#define LAMINA_HAS_NEON
+#endif
+
+// These functions call Kernel::run<bytes in a vector register>, which must be LAMINA_INLINE, as must all that it calls.
+#ifdef LAMINA_HAS_AVX
 
 template <class Kernel, class... Arguments>
 __attribute__((target("avx2,fma,popcnt"), noinline)) void run_with_avx2(const Arguments&... arguments) {
@@ -31,12 +38,24 @@ __attribute__((target("avx512f,fma,popcnt"), noinline)) void run_with_avx512(con
 
 #endif
 
-// Calls Kernel::run<bytes in a vector register>, which must be LAMINA_INLINE, as must all that it calls.
+// For any instruction set but the baseline. Registers wider than MostBytes are not used.
+template <class Kernel, int MostBytes = 64, class... Arguments>
+void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments) {
+#ifdef LAMINA_HAS_AVX
+  if constexpr (MostBytes == 64) {
+    if (set == InstructionSet::avx512) return run_with_avx512<Kernel>(arguments...);
+  }
+  run_with_avx2<Kernel>(arguments...);
+#else
+  Kernel::template run<16>(arguments...);
+#endif
+}
+
+// For the widest that the processor has, even if that is the baseline.
 template <class Kernel, class... Arguments>
 void run_with_simd(const Arguments&... arguments) {
 #ifdef LAMINA_HAS_AVX
-  if (instruction_set() == InstructionSet::avx512) return run_with_avx512<Kernel>(arguments...);
-  if (instruction_set() == InstructionSet::avx2) return run_with_avx2<Kernel>(arguments...);
+  if (instruction_set() != InstructionSet::baseline) return run_with<Kernel>(instruction_set(), arguments...);
 #endif
   Kernel::template run<16>(arguments...);
 }

@@ -223,7 +223,7 @@ TYPED_TEST(Product, GivesTheSameBitsEveryTime) {
 // A path for an instruction set that the processor lacks takes narrower kernels, and its tests still pass.
 TEST(ForcedPaths, ReachTheAvx2Kernels) {
   take_path(Path::tuned);
-  if (instruction_set() == InstructionSet::baseline) GTEST_SKIP() << "this processor cannot test the AVX2 kernels";
+  if (instruction_set() < InstructionSet::avx2) GTEST_SKIP() << "this processor cannot test the AVX2 kernels";
   take_path(Path::avx2);
   EXPECT_EQ(instruction_set(), InstructionSet::avx2);
   take_path(Path::baseline);
@@ -239,6 +239,13 @@ TEST(ForcedPaths, ReachTheAvx512Kernels) {
   take_path(Path::tuned);
   EXPECT_EQ(instruction_set(), InstructionSet::avx512);
 }
+
+#ifdef __aarch64__
+TEST(ForcedPaths, ReachTheNeonKernels) {
+  take_path(Path::tuned);
+  EXPECT_EQ(instruction_set(), InstructionSet::neon);
+}
+#endif
 
 using ManyVectors = EveryVariant<Double>;
 

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#ifdef LAMINA_HAS_AVX
+#if defined(LAMINA_HAS_AVX) || defined(LAMINA_HAS_NEON)
 
 // No row of an epilogue depends on another, though y may be z.
 #ifdef __clang__
@@ -61,14 +61,12 @@ LAMINA_INLINE void EpilogueOutput<V, Epilogue>::run(EpilogueOutput* self, const 
 
 template <class V, class Epilogue>
 void EpilogueOutput<V, Epilogue>::run_epilogue(const V* sums, const Rows<std::uint16_t>& rows, Index vector) {
-  has_avx512_ ? run_with_avx512<EpilogueOutput>(this, sums, rows, vector)
-              : run_with_avx2<EpilogueOutput>(this, sums, rows, vector);
+  run_with<EpilogueOutput>(instructions_, this, sums, rows, vector);
 }
 
 template <class V, class Epilogue>
 void EpilogueOutput<V, Epilogue>::run_epilogue(const V* sums, const Rows<std::int32_t>& rows, Index vector) {
-  has_avx512_ ? run_with_avx512<EpilogueOutput>(this, sums, rows, vector)
-              : run_with_avx2<EpilogueOutput>(this, sums, rows, vector);
+  run_with<EpilogueOutput>(instructions_, this, sums, rows, vector);
 }
 
 template <class V, class Epilogue>

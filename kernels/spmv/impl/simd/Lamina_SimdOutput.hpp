@@ -86,7 +86,7 @@ class EpilogueOutput final : public Output<V> {
   void run_epilogue(const V* sums, const Rows<std::int32_t>& rows, Index vector) override;
 
   const Product<V, Epilogue>& product_;
-  bool has_avx512_ = instruction_set() == InstructionSet::avx512;
+  InstructionSet instructions_ = instruction_set();
 
   // The total is added in three levels, because one long chain of additions would lose a float's digits.
   alignas(64) Total of_lane_[lanes_per_slice] = {};

@@ -2,7 +2,7 @@
 
 #include "core/impl/Lamina_TestSwitches.hpp"
 
-#ifdef LAMINA_HAS_AVX
+#if defined(LAMINA_HAS_AVX) || defined(LAMINA_HAS_NEON)
 #include "kernels/spmv/impl/simd/Lamina_SimdDia.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdPacked.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdRowMajor.hpp"
@@ -11,7 +11,7 @@
 
 namespace Lamina::Impl::Simd {
 
-#ifdef LAMINA_HAS_AVX
+#if defined(LAMINA_HAS_AVX) || defined(LAMINA_HAS_NEON)
 
 namespace {
 
@@ -42,9 +42,11 @@ void finish_split_rows(const HostThreads& threads, const Splits& splits, const P
 Prefetch prefetch_for(Index value_bytes, Index threads) {
   if (test_switches.prefetch != Prefetch::none) return test_switches.prefetch;
   if (stays_in_cache(value_bytes, threads)) return Prefetch::none;
-  return __builtin_cpu_is("amd") && !stays_in_cache(value_bytes / Ahead::caches_to_bypass, threads)
-             ? Prefetch::past_caches
-             : Prefetch::into_caches;
+#ifdef LAMINA_HAS_AVX
+  if (__builtin_cpu_is("amd") && !stays_in_cache(value_bytes / Ahead::caches_to_bypass, threads))
+    return Prefetch::past_caches;
+#endif
+  return Prefetch::into_caches;
 }
 
 template <class Layout>
@@ -57,6 +59,7 @@ bool has_narrow_indices(const Layout& layout) {
 
 const char* product_kernel() {
   if (instruction_set() == InstructionSet::baseline) return nullptr;
+  if (instruction_set() == InstructionSet::neon) return "neon";
   return instruction_set() == InstructionSet::avx2 ? "avx2" : "avx512";
 }
 
@@ -80,12 +83,12 @@ bool multiply(const HostThreads& threads, const Scratch& scratch, const StoredMa
     const Share share{number, count};
     if constexpr (is_axpby<Epilogue>) {
       // Eight vectors leave wider registers little to gain.
-      if (!A.x.has_contiguous_columns()) return run_with_avx2<MultiplyRowMajorShare>(A, product, share);
+      if (!A.x.has_contiguous_columns())
+        return run_with<MultiplyRowMajorShare, 32>(instruction_set(), A, product, share);
     }
     EpilogueOutput<V, Epilogue> output(product);
     Output<V>* const erased = &output;
-    instruction_set() == InstructionSet::avx2 ? run_with_avx2<MultiplyShare>(A, erased, share)
-                                              : run_with_avx512<MultiplyShare>(A, erased, share);
+    run_with<MultiplyShare>(instruction_set(), A, erased, share);
     if (product.total != nullptr) product.subtotals[number] = output.subtotal();
   });
   finish_split_rows(threads, splits, product);

@@ -1,4 +1,4 @@
-// The AVX2 and AVX-512 products, which are compiled into the library. Nothing in this folder includes Kokkos.
+// The AVX2, AVX-512 and NEON products, which are compiled into the library. Nothing in this folder includes Kokkos.
 #pragma once
 
 #include "core/impl/Lamina_HostThreads.hpp"
@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl::Simd {
 
-// "avx2" or "avx512"; null where the processor has neither.
+// "avx2", "avx512" or "neon"; null where the processor has none of them.
 const char* product_kernel();
 
 // Returns false, with nothing done, for operands or a processor that only the portable kernel takes.

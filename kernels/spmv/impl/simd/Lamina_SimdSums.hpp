@@ -55,7 +55,7 @@ template <int Bytes, int Lanes, class Value, class Column, class V>
 LAMINA_INLINE bool sum_gathered(const Value* values, const Column* columns, Index steps, Index stride, const V* x,
                                 Prefetch how, V* sums) {
   // Real numbers are slower to put together in a wider register.
-  using Own = Tile<Value, V, is_complex<V> ? Bytes : 32, Lanes>;
+  using Own = Tile<Value, V, is_complex<V> ? Bytes : smaller(Bytes, 32), Lanes>;
   bool suspect = false;
   LAMINA_KEEP_LOOP
   for (int lane = 0; lane < Lanes; lane += Own::lanes) {

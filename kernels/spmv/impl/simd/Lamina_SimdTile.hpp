@@ -29,7 +29,8 @@ class Tile {
   static constexpr int places = bytes / sizeof(R);
   static constexpr int per_vector = bytes / sizeof(V);
   static constexpr int sums_per_vector = is_complex<Value> ? 2 : 1;
-  static constexpr int vectors = smaller(Wanted / per_vector, Bytes / 4 / sums_per_vector);
+  static constexpr int registers = Bytes == 32 ? 16 : 32;  // AVX2 has half as many as AVX-512 and NEON
+  static constexpr int vectors = smaller(Wanted / per_vector, registers / 2 / sums_per_vector);
 
  public:
   static constexpr int lanes = vectors * per_vector;
@@ -139,7 +140,7 @@ class Tile {
     std::memcpy(&stored, values + v * per_vector, sizeof(stored));
     Vector a{static_cast<R>(stored[Place * count / places])...};
     if constexpr (is_complex<Value> && Conjugated) a *= Vector{R(Place % 2 == 0 ? 1 : -1)...};
-#ifndef __clang__
+#if defined(LAMINA_HAS_AVX) && !defined(__clang__)
     // GCC would load it anew for each use, and loads are what limits the product.
     if constexpr (is_complex<Value>) asm("" : "+v"(a));
 #endif
