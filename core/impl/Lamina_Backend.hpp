@@ -34,7 +34,7 @@ struct CudaBackend {
   const Kokkos::Cuda& exec;
   const Scratch& scratch;
 
-  const cudaDeviceProp& device() const { return exec.cuda_device_prop(); }
+  const cudaDeviceProp& device() const { return Cuda::planned_device(exec.cuda_device_prop()); }
 
   // Calls queue_kernels(queue) in a frame of its own, and shows that to Kokkos Tools as one kernel.
   template <class QueueKernels>

@@ -65,8 +65,9 @@ using PinnedSpace = Kokkos::Experimental::SYCLHostUSMSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-// The default of 4.2 to 4.4. MPIs that take device memory can still fail on memory from cudaMallocAsync.
-#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
+// MPIs that take device memory can still fail on memory that was allocated asynchronously, from a pool. That is Kokkos'
+// default for CUDA in 4.2 to 4.4, and for HIP where it has the option.
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC) || defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
 inline constexpr bool device_memory_is_pooled = true;
 #else
 inline constexpr bool device_memory_is_pooled = false;

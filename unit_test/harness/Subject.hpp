@@ -57,7 +57,7 @@ class Subject {
 };
 
 // The best tuned kernels, those for lesser hardware, or the portable ones.
-enum class Path { tuned, avx2, baseline, portable, gpu_schedule };
+enum class Path { tuned, avx2, baseline, small_gpu, shared_gpu, portable, gpu_schedule };
 
 enum class Kind { coo, csr, assembled, crs, sell, dia, optimized };
 

@@ -90,6 +90,8 @@ std::vector<Variant> list_variants() {
   if (!default_space_is_host()) {
     for (const Variant& variant : tuned)
       all.insert(all.end(), {variant, on_path(variant, ", portable", Path::portable)});
+    for (const Variant& variant : {tuned[0], tuned[2], tuned[6]})
+      all.push_back(on_path(variant, ", on a small GPU", Path::small_gpu));
     for (const Variant& variant : other_sell_kernels()) all.push_back(variant);
     return all;
   }

@@ -88,7 +88,7 @@ class OnVectors : public testing::TestWithParam<std::tuple<const VectorSubject*,
 };
 
 inline std::string name_of_case(const testing::TestParamInfo<OnVectors::ParamType>& info) {
-  const char* names[] = {"tuned", "avx2", "baseline", "portable", "gpu_schedule"};
+  const char* names[] = {"tuned", "avx2", "baseline", "small_gpu", "shared_gpu", "portable", "gpu_schedule"};
   return std::string(std::get<0>(info.param)->name) + "_" + names[static_cast<int>(std::get<1>(info.param))];
 }
 

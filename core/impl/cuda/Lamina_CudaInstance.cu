@@ -1,5 +1,6 @@
 #include <cuda.h>
 
+#include "core/impl/Lamina_TestSwitches.hpp"
 #include "core/impl/cuda/Lamina_CudaInstance.hpp"
 
 namespace Lamina::Impl::Cuda {
@@ -27,6 +28,10 @@ void zero_now(void* data, std::size_t bytes) {
 }
 
 }  // namespace
+
+const cudaDeviceProp& planned_device(const cudaDeviceProp& real) {
+  return test_switches.gpu != nullptr ? *test_switches.gpu : real;
+}
 
 void describe_instance(const void* marker, cudaStream_t stream, InstanceInfo& info) {
   const auto address = reinterpret_cast<std::uintptr_t>(marker);

@@ -145,9 +145,9 @@ __device__ __forceinline__ void await_predecessor() {
 enum class LaunchMode { early, together };
 
 template <class Kernel, class... Arguments>
-void launch_with(const Queue& queue, LaunchMode mode, Kernel kernel, Index blocks, int threads,
-                 std::size_t shared_bytes, const Arguments&... arguments) {
-  if (blocks == 0) return;
+cudaError_t try_launch(const Queue& queue, LaunchMode mode, Kernel kernel, Index blocks, int threads,
+                       std::size_t shared_bytes, const Arguments&... arguments) {
+  if (blocks == 0) return cudaSuccess;
   if (blocks > max_int32) throw Error(text(queue.label, ": a grid of ", blocks, " blocks is past CUDA's limit"));
   cudaLaunchAttribute attribute{};
   if (mode == LaunchMode::together) {
@@ -157,35 +157,53 @@ void launch_with(const Queue& queue, LaunchMode mode, Kernel kernel, Index block
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;
   }
+  const bool has_attribute = mode == LaunchMode::together || (launches_early && queue.device.major >= 9);
   const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)),
                                   dim3(threads),
                                   shared_bytes,
                                   queue.stream,
                                   &attribute,
-                                  mode == LaunchMode::together || launches_early ? 1U : 0U};
-  check(queue.label, cudaLaunchKernelEx(&config, kernel, arguments...), "a kernel launch");
+                                  has_attribute ? 1U : 0U};
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
 // Takes the kernel, the blocks, their threads and their shared bytes, and then the kernel's arguments.
 template <class... Arguments>
 void launch(const Queue& queue, const Arguments&... arguments) {
-  launch_with(queue, LaunchMode::early, arguments...);
+  check(queue.label, try_launch(queue, LaunchMode::early, arguments...), "a kernel launch");
+}
+
+// Returns false, with nothing done, if the blocks cannot all run at once. That happens where a process has only a
+// share of the multiprocessors that the device reports, as under MPS.
+template <class... Arguments>
+bool launch_together(const Queue& queue, const Arguments&... arguments) {
+  const cudaError_t status = try_launch(queue, LaunchMode::together, arguments...);
+  if (status == cudaErrorCooperativeLaunchTooLarge || status == cudaErrorNotSupported) {
+    cudaGetLastError();
+    return false;
+  }
+  check(queue.label, status, "a cooperative launch");
+  return true;
 }
 
 // Lifts the limit of 48 KiB, and returns the bytes of dynamic shared memory that a block of the kernel can have.
 template <class Kernel>
 Index allow_all_shared_memory(const Queue& queue, Kernel kernel) {
-  static thread_local std::map<std::pair<int, Kernel>, int> known;
-  int& bytes = known[{queue.device_number, kernel}];
-  if (bytes == 0) {
+  struct Limit {
+    std::size_t of_device;
+    int dynamic;
+  };
+  static thread_local std::map<std::pair<int, Kernel>, Limit> known;
+  Limit& limit = known[{queue.device_number, kernel}];
+  if (limit.of_device != queue.device.sharedMemPerBlockOptin) {
     cudaFuncAttributes attributes{};
     check(queue.label, cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
     const auto most = static_cast<int>(queue.device.sharedMemPerBlockOptin - attributes.sharedSizeBytes);
     check(queue.label, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
           "cudaFuncSetAttribute");
-    bytes = most;
+    limit = {queue.device.sharedMemPerBlockOptin, most};
   }
-  return bytes;
+  return limit.dynamic;
 }
 
 // At most this many blocks, with as many tiles each, so that all end together.

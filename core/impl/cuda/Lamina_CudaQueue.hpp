@@ -6,7 +6,14 @@
 #include "core/impl/Lamina_Messages.hpp"
 #include "core/impl/Lamina_Scratch.hpp"
 
+#if CUDART_VERSION < 11080
+#error "Lamina needs CUDA 11.8 or later, for cudaLaunchKernelEx."
+#endif
+
 namespace Lamina::Impl::Cuda {
+
+// The GPU that kernels are planned for: the real one, except in the tests, which pretend to have others.
+const cudaDeviceProp& planned_device(const cudaDeviceProp& real);
 
 struct Queue {
   const char* label;  // begins with "Lamina::", and names the operation in messages

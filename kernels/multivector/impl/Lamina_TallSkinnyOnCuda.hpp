@@ -82,9 +82,12 @@ IfCompiled<T> run_tuned(const CudaBackend& cuda, const ProjectionPass<T>& p) {
 template <class T>
 IfCompiled<T> run_tuned(const CudaBackend& cuda, const AllProjectionPasses<T>& all) {
   const ProjectionPass<T>& p = all.first;
-  return p.V.size() > 0 && Cuda::supports(p) && Cuda::fits_on_chip(cuda.device(), p) &&
-         cuda.launch("Lamina::orthogonalize::cuda_on_chip",
-                     [&](const Cuda::Queue& queue) { Cuda::gram_schmidt(queue, p); });
+  bool is_launched = false;
+  if (p.V.size() > 0 && Cuda::supports(p) && Cuda::fits_on_chip(cuda.device(), p)) {
+    cuda.launch("Lamina::orthogonalize::cuda_on_chip",
+                [&](const Cuda::Queue& queue) { is_launched = Cuda::gram_schmidt(queue, p); });
+  }
+  return is_launched;
 }
 
 }  // namespace Lamina::Impl

@@ -23,8 +23,9 @@ class Bta : public OnVectors {
 // Block arithmetic has no kernels of its own for narrower instruction sets.
 std::vector<Path> block_paths() {
   std::vector<Path> own;
-  std::copy_if(paths().begin(), paths().end(), std::back_inserter(own),
-               [](Path path) { return path != Path::avx2 && path != Path::baseline; });
+  std::copy_if(paths().begin(), paths().end(), std::back_inserter(own), [](Path path) {
+    return path == Path::tuned || path == Path::small_gpu || path == Path::portable || path == Path::gpu_schedule;
+  });
   return own;
 }
 

@@ -3,6 +3,7 @@
 
 #include "CudaStream.hpp"
 #include "Subject.hpp"
+#include "ToolsEvents.hpp"
 #include "VectorCalls.hpp"
 
 namespace Testing {
@@ -29,7 +30,7 @@ TEST(VectorCuda, GraphsAndOtherStreamsGiveTheSameBits) {
 
 // The suite holds the portable kernels to the plain reference, which would be slow at this length.
 template <class Scalar>
-void compare_with_portable(double tolerance) {
+void compare_with_portable(Path path, double tolerance) {
   const Exec exec;
   for (const int k : {2, 3, 7, 12, 16, 23, 32, 50, 100}) {
     const Lamina::MultiVector<Scalar> all(exec, "all", 700001, 2 * k);
@@ -37,7 +38,7 @@ void compare_with_portable(double tolerance) {
     const auto V = all.columns(0, k), W = all.columns(k, 2 * k);
     const Kokkos::View<Scalar**> R("R", k, k);
     for (const int which : {0, 1}) {
-      take_path(which == 0 ? Path::tuned : Path::portable);
+      take_path(which == 0 ? path : Path::portable);
       Lamina::set_random(exec, all, 5);
       ASSERT_EQ(Lamina::orthonormalize(exec, V, R), k);
       Lamina::set_random(exec, R, 6);
@@ -51,15 +52,37 @@ void compare_with_portable(double tolerance) {
     Lamina::axpby(exec, -1, small[1], 1, small[0]);
     EXPECT_LT(Lamina::norm(exec, small[0], Lamina::Norm::one),
               tolerance * Lamina::norm(exec, small[1], Lamina::Norm::one))
-        << k;
+        << k << " columns, path " << static_cast<int>(path);
   }
 }
 
 TEST(VectorCuda, LongVectorsAgreeWithThePortableKernels) {
-  compare_with_portable<float>(1e-4);
-  compare_with_portable<double>(1e-13);
-  compare_with_portable<Kokkos::complex<float>>(1e-4);
-  compare_with_portable<Kokkos::complex<double>>(1e-13);
+  for (const Path path : {Path::tuned, Path::small_gpu}) {
+    compare_with_portable<float>(path, 1e-4);
+    compare_with_portable<double>(path, 1e-13);
+    compare_with_portable<Kokkos::complex<float>>(path, 1e-4);
+    compare_with_portable<Kokkos::complex<double>>(path, 1e-13);
+  }
+}
+
+TEST(VectorCuda, ARefusedCooperativeLaunchFallsBackOnSeparatePasses) {
+  LAMINA_SKIP_UNLESS(tools_see_kernels());
+  const Exec exec;
+  for (const Path path : {Path::tuned, Path::shared_gpu}) {
+    take_path(path);
+    const Lamina::MultiVector<double> all(exec, "all", 1 << 18, 2);
+    const Kokkos::View<double*> h("h", 1);
+    Kokkos::deep_copy(all.column(0), 1.0 / 512);
+    Kokkos::deep_copy(all.row_range(0, 1 << 17).column(1), 1.0);
+    double length = 0;
+    const Events seen =
+        record([&] { length = Lamina::orthogonalize(exec, all.columns(0, 1), all.column(1), h).length; });
+    EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::orthogonalize::cuda_on_chip"), 1);
+    EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::orthogonalize::cuda") > 0,
+              path == Path::shared_gpu);
+    EXPECT_EQ(vector_of<double>(h)[0], 256);
+    EXPECT_DOUBLE_EQ(length, 256);
+  }
 }
 
 TEST(VectorCuda, VectorsMayPass2To31Rows) {

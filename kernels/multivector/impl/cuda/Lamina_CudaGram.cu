@@ -178,13 +178,18 @@ void launch_gram(const Queue& queue, const Gram<T>& g) {
   plan.across = static_cast<int>(divide_up(m, Across));
   plan.first_of_w = same_elements(g.V, g.W) ? 0 : k;
   plan.columns = plan.first_of_w + m;
-  plan.rows = smaller(threads, power_of_two_below(Tuning::tile_bytes / (plan.columns * static_cast<int>(sizeof(T)))));
-  plan.slices = smaller(plan.rows, power_of_two_below(threads / (plan.down * plan.across)));
-  plan.pitch = plan.rows + plan.slices % warp_size;
-  plan.tiles = divide_up(g.V.rows, plan.rows);
-  const std::size_t shared_bytes = 2 * plan.columns * plan.pitch * sizeof(T);
   const auto kernel = gram_tiles<T, Down, Across>;
-  allow_all_shared_memory(queue, kernel);
+  const auto shared_bytes_with = [&](int rows) {
+    plan.rows = rows;
+    plan.slices = smaller(rows, power_of_two_below(threads / (plan.down * plan.across)));
+    plan.pitch = rows + plan.slices % warp_size;
+    return 2 * plan.columns * plan.pitch * static_cast<Index>(sizeof(T));
+  };
+  // Two tiles of the tuned size, with their padding, are more than some GPUs have.
+  Index shared_bytes = shared_bytes_with(
+      smaller(threads, power_of_two_below(Tuning::tile_bytes / (plan.columns * static_cast<int>(sizeof(T))))));
+  while (shared_bytes > allow_all_shared_memory(queue, kernel)) shared_bytes = shared_bytes_with(plan.rows / 2);
+  plan.tiles = divide_up(g.V.rows, plan.rows);
   const Index blocks = equal_shares(plan.tiles, resident_blocks(queue, kernel, threads, shared_bytes));
   plan.parts = static_cast<int>(blocks * divide_up(plan.slices, warp_size));
   T* partial_sums = queue.scratch.get<T>(Index{k} * m * plan.parts);

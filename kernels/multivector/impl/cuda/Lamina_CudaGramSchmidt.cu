@@ -1,7 +1,6 @@
 // All three passes of classical Gram-Schmidt in one launch, for a basis that roughly fits on the chip. Each
 // multiprocessor keeps its rows of w, and as many of V as fit, in shared memory; the rest of V stays in the L2 cache.
 // Between passes the grid synchronises, and every block adds up the sums and applies the rule for itself.
-#include "core/impl/Lamina_TestSwitches.hpp"
 #include "kernels/multivector/impl/cuda/Lamina_CudaProjectionTile.cuh"
 
 namespace Lamina::Impl::Cuda {
@@ -131,13 +130,12 @@ __global__ void __launch_bounds__(Thread<T>::most_threads)
 template <class T>
 bool fits_on_chip(const cudaDeviceProp& device, const ProjectionPass<T>& p) {
   const Index column_bytes = divide_up(p.V.rows, device.multiProcessorCount) * static_cast<Index>(sizeof(T));
-  return !test_switches.basic_cuda_kernels && device.cooperativeLaunch != 0 &&
-         column_bytes * p.V.cols <= Tuning::most_bytes_per_multiprocessor &&
+  return device.cooperativeLaunch != 0 && column_bytes * p.V.cols <= Tuning::most_bytes_per_multiprocessor &&
          3 * column_bytes <= static_cast<Index>(device.sharedMemPerBlockOptin);
 }
 
 template <class T>
-void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p) {
+bool gram_schmidt(const Queue& queue, const ProjectionPass<T>& p) {
   const auto kernel = gram_schmidt_on_chip<T>;
   OnChipPlan<T> plan{typename Thread<T>::Shape(p.V.cols), 0, 0, 0, 0, {}, nullptr};
   plan.block_rows = static_cast<int>(round_up(divide_up(p.V.rows, queue.device.multiProcessorCount), warp_size));
@@ -145,6 +143,7 @@ void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p) {
   const Index blocks = divide_up(p.V.rows, plan.block_rows);
   const Index tile_size = plan.slots * plan.shape.threads();
   const Index capacity = allow_all_shared_memory(queue, kernel) / static_cast<Index>(sizeof(T)) - plan.block_rows;
+  if (capacity < 0) return false;
   plan.kept_tiles = static_cast<int>(smaller(capacity / tile_size, divide_up(plan.block_rows, plan.shape.tile_rows())));
   // Only half of the L2 cache counts, since that is how much every multiprocessor can reach quickly.
   const Index cached_tiles = queue.device.l2CacheSize / 2 / (blocks * tile_size * static_cast<Index>(sizeof(T)));
@@ -152,13 +151,13 @@ void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p) {
   plan.sums = {queue.scratch.get<T>(2 * blocks * most_projection_columns),
                queue.scratch.get<Squares<Real<T>>>(2 * blocks)};
   plan.arrivals = queue.scratch.counters(1);
-  launch_with(queue, LaunchMode::together, kernel, blocks, plan.shape.threads(),
-              (plan.block_rows + plan.kept_tiles * tile_size) * sizeof(T), p, plan);
+  return launch_together(queue, kernel, blocks, plan.shape.threads(),
+                         (plan.block_rows + plan.kept_tiles * tile_size) * sizeof(T), p, plan);
 }
 
 #define LAMINA_COMPILE(T)                                                      \
   template bool fits_on_chip(const cudaDeviceProp&, const ProjectionPass<T>&); \
-  template void gram_schmidt(const Queue&, const ProjectionPass<T>&);
+  template bool gram_schmidt(const Queue&, const ProjectionPass<T>&);
 LAMINA_FOR_SCALAR_TYPES(LAMINA_COMPILE)
 
 }  // namespace Lamina::Impl::Cuda

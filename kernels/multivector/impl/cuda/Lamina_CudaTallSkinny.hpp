@@ -66,10 +66,11 @@ template <class T>
 void combine(const Queue& queue, const Combination<T>& c);
 
 // gram_schmidt runs all passes in one launch, given the first. It needs fits_on_chip, and the standard inner product.
+// It returns false, with nothing done, if the GPU refuses the launch.
 template <class T>
 bool fits_on_chip(const cudaDeviceProp& device, const ProjectionPass<T>& p);
 template <class T>
-void gram_schmidt(const Queue& queue, const ProjectionPass<T>& p);
+bool gram_schmidt(const Queue& queue, const ProjectionPass<T>& p);
 
 // These are called only by other files of this folder.
 void gram_on_tensor_cores(const Queue& queue, const Gram<double>& g);

@@ -1,7 +1,6 @@
 // Tall and skinny products in double precision on the tensor cores, which multiply small fragments held in registers.
 // Within a warp, lane 4 g + t holds rows g and g + 8 of the left operand and of the result, and column g of the right
 // operand; t selects the term of the sum, and the result's columns 2 t and 2 t + 1.
-#include "core/impl/Lamina_TestSwitches.hpp"
 #include "core/impl/cuda/Lamina_CudaKernel.cuh"
 #include "kernels/multivector/impl/cuda/Lamina_CudaTallSkinny.hpp"
 
@@ -207,7 +206,8 @@ void launch_combine(const Queue& queue, const Combination<double>& c) {
 }  // namespace
 
 bool has_double_tensor_cores(const cudaDeviceProp& device) {
-  return !test_switches.basic_cuda_kernels && lowest_architecture >= 800 && device.major <= 10 && device.minor == 0;
+  // These are the data-centre GPUs from the A100 on, which also have the shared memory that the kernels need.
+  return lowest_architecture >= 800 && device.major >= 8 && device.major <= 10 && device.minor == 0;
 }
 
 void gram_on_tensor_cores(const Queue& queue, const Gram<double>& g) {
