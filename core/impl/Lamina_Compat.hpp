@@ -20,6 +20,17 @@ inline std::unique_lock<std::recursive_mutex> lock_team_memory(bool on_host) {
   return on_host && KOKKOS_VERSION < 40400 ? std::unique_lock(mutex) : std::unique_lock<std::recursive_mutex>();
 }
 
+// For static initialisers: has Kokkos::initialize call the hook. Returns false, with nothing done, if Kokkos is already
+// running, as when Lamina is in a plug-in.
+bool run_when_kokkos_starts(void (*hook)());
+
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40100
+// The first kernel that Kokkos launches from each source file copies some pointers on CUDA's legacy stream, which would
+// end the capture of a graph on the default stream. So every file that has Lamina's kernels does that at the start.
+[[maybe_unused]] static const bool is_ready_for_capture =
+    run_when_kokkos_starts(desul::ensure_cuda_lock_arrays_on_device);
+#endif
+
 // The GPU of an instance. Until the versions below, all instances are on the default one.
 template <class Exec>
 int device_of(const Exec& /*exec*/) {

@@ -4,7 +4,7 @@
 #include <list>
 #include <mutex>
 
-#include "core/impl/Lamina_LastHook.hpp"
+#include "core/impl/Lamina_Compat.hpp"
 
 namespace Lamina::Impl {
 namespace {
@@ -33,7 +33,13 @@ void free_idle_workspaces() {
   }
 }
 
-[[maybe_unused]] const bool frees_at_finalize = add_last_finalize_hook(free_idle_workspaces);
+// The hook cannot wait for Lamina's first call, which may come from another hook: Kokkos would then drop the new hook
+// and run the other one twice. Nor can it be added before Kokkos starts, since the list of hooks may not exist yet.
+[[maybe_unused]] const bool frees_at_finalize = [] {
+  const auto add_hook = [] { Kokkos::push_finalize_hook(free_idle_workspaces); };
+  if (!run_when_kokkos_starts(add_hook)) add_hook();
+  return true;
+}();
 
 }  // namespace
 

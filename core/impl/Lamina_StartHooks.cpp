@@ -1,13 +1,11 @@
-// A finalize hook that is added before the program can add any of its own.
-//
-// It cannot wait for Lamina's first call, which may come from another hook: Kokkos would then drop the new hook and
-// run the other one twice. Nor can a static initialiser add it, since Kokkos' list of hooks may not exist yet. But
-// Kokkos lets back ends register at that time, and starts them in Kokkos::initialize, so the hook poses as one.
-#pragma once
-
-#include <Kokkos_Core.hpp>
+// Kokkos has no hook for its start. But it lets back ends register during static initialisation, and starts them in
+// Kokkos::initialize in the order of their names. So the hooks pose as a back end, whose name comes after the real
+// ones.
 #include <memory>
 #include <string>
+#include <vector>
+
+#include "core/impl/Lamina_Compat.hpp"
 
 #if KOKKOS_VERSION >= 30700
 #define KOKKOS_IMPL_PUBLIC_INCLUDE  // lets this header include the others that it needs
@@ -16,6 +14,7 @@
 #endif
 
 namespace Lamina::Impl {
+namespace {
 
 #if KOKKOS_VERSION >= 30700
 struct IdleBackEnd : Kokkos::Impl::ExecSpaceBase {
@@ -38,23 +37,27 @@ struct IdleBackEnd : Kokkos::Impl::ExecSpaceInitializerBase {
 };
 #endif
 
-struct HookAtStart : IdleBackEnd {
-  void (*hook)();
+struct StartHooks : IdleBackEnd {
+  std::vector<void (*)()> hooks;
 
-  explicit HookAtStart(void (*own_hook)()) : hook(own_hook) {}
-
-  void initialize(const Settings& /*settings*/) override { Kokkos::push_finalize_hook(hook); }
+  void initialize(const Settings& /*settings*/) override {
+    for (const auto hook : hooks) hook();
+  }
 };
 
-// For a static initialiser, which is why it returns a value. Kokkos is already running if Lamina is in a plug-in.
-inline bool add_last_finalize_hook(void (*hook)()) {
-  if (Kokkos::is_initialized()) {
-    Kokkos::push_finalize_hook(hook);
-  } else {
+}  // namespace
+
+bool run_when_kokkos_starts(void (*hook)()) {
+  if (Kokkos::is_initialized()) return false;
+  static StartHooks* const registered = [] {
+    auto hooks = std::make_unique<StartHooks>();
+    StartHooks* const address = hooks.get();
     // Each copy of Lamina in a process needs a name of its own.
     Kokkos::Impl::ExecSpaceManager::get_instance().register_space_factory(
-        "Lamina_" + std::to_string(reinterpret_cast<std::uintptr_t>(hook)), std::make_unique<HookAtStart>(hook));
-  }
+        "Lamina_" + std::to_string(reinterpret_cast<std::uintptr_t>(address)), std::move(hooks));
+    return address;
+  }();
+  registered->hooks.push_back(hook);
   return true;
 }
 
