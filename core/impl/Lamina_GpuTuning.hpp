@@ -39,6 +39,9 @@ struct HopperTuning {
     static constexpr int batch_bytes = 64;     // of x; as many as leave the multiprocessor nearly full
     static constexpr int most_batch = 8;       // so more diagonals make a thread wait for memory again
     static constexpr unsigned half_batch = 2;  // in half storage, where each step has twice the loads
+
+    // A batch of 8-byte values does not fit the 32 registers that let a multiprocessor be full.
+    static constexpr int registers(int value_bytes) { return value_bytes == 8 ? 40 : 32; }
   };
 
   struct SellProduct {

@@ -26,9 +26,10 @@ struct StridedGather {
 
   LAMINA_INLINE RegisterArray<V, N> operator()(Index column) const {
     RegisterArray<V, N> result{};
+    Index offset = column * row_stride;
     LAMINA_UNROLL
-    for (int j = 0; j < N; ++j) {
-      if (j == 0 || j < count) result.of[j] = Loads::vector(x + column * row_stride + j * col_stride);
+    for (int j = 0; j < N; ++j, offset += col_stride) {
+      if (j == 0 || j < count) result.of[j] = Loads::vector(x + offset);
     }
     return result;
   }

@@ -8,7 +8,7 @@ using Tuning = GpuTuning::DiaProduct;
 constexpr int threads = Tuning::threads;
 
 // The offsets of the diagonals that have values. Each warp stages 32 at a time in its registers, which needs no
-// barrier. The loads of a row's own values do not depend on them.
+// barrier. The loads of a row's own values do not depend on them. After the last comes an offset past all columns.
 class StagedOffsets {
  public:
   __device__ StagedOffsets(const DiaLayout& layout, Index first, bool needs_sums)
@@ -20,27 +20,31 @@ class StagedOffsets {
   // Called at the start of each batch.
   __device__ void stage(unsigned first) {
     const unsigned own = first + threadIdx.x % warp_size;
-    if (first % warp_size == 0 && own < count_) staged_ = offsets_[own];
+    if (first % warp_size == 0) staged_ = own < count_ ? offsets_[own] : past_all_columns;
   }
 
-  __device__ unsigned operator[](unsigned d) const { return __shfl_sync(all_lanes, staged_, d % warp_size); }
+  // A shuffle takes its lane modulo the size of a warp.
+  __device__ unsigned operator[](unsigned d) const { return __shfl_sync(all_lanes, staged_, d); }
 
  private:
+  static constexpr unsigned past_all_columns = 1U << 31;
+
   const std::int32_t* offsets_;
   unsigned count_;
   unsigned staged_ = 0;
 };
 
 template <class Value, class V, class Epilogue>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, blocks_with_registers(threads, Tuning::registers(sizeof(Value))))
     dia_product(const DiaLayout layout, const ValueArray<Value> values, const Product<V, Epilogue> product) {
   constexpr unsigned batch =
       Tuning::batch_bytes / larger<unsigned>(sizeof(V), Tuning::batch_bytes / Tuning::most_batch);
   await_predecessor();
-  const unsigned row = blockIdx.x * threads + threadIdx.x;
-  const bool has_row = row < layout.rows;
+  const unsigned own_row = blockIdx.x * threads + threadIdx.x;
+  const unsigned row = min(own_row, static_cast<unsigned>(layout.rows - 1));
   const auto cols = static_cast<unsigned>(layout.cols);
   const auto stride = static_cast<unsigned>(layout.stride);
+  const Value* next_value = values.data + row;
   const VectorGather<V> gather(product.x);
   StagedOffsets offsets(layout, 0, product.needs_sums());
   V sum{};
@@ -50,20 +54,19 @@ __global__ void __launch_bounds__(threads)
     Value a[batch] = {};
     V x[batch] = {};
 #pragma unroll
-    for (unsigned b = 0; b < batch; ++b) {
-      if (first + b < offsets.count() && has_row)
-        a[b] = StreamingLoads::matrix(values.data + row + std::uint64_t{first + b} * stride);
+    for (unsigned b = 0; b < batch; ++b, next_value += stride) {
+      if (first + b < offsets.count()) a[b] = StreamingLoads::matrix(next_value);
     }
 #pragma unroll
     for (unsigned b = 0; b < batch; ++b) {
       const unsigned column = row + offsets[first + b];  // wraps past cols if negative
-      if (first + b < offsets.count() && column < cols) x[b] = gather(column).of[0];
+      if (column < cols) x[b] = gather(column).of[0];
     }
 #pragma unroll
     for (unsigned b = 0; b < batch; ++b) multiply_add(sum, a[b], x[b]);
   }
   typename Epilogue::Total subtotal{};
-  if (has_row) product.finish_row(row, 0, sum, subtotal);
+  if (own_row == row) product.finish_row(row, 0, sum, subtotal);
   store_subtotal(product, subtotal);
 }
 
