@@ -32,12 +32,13 @@ class Chooser {
                options.symmetry != Symmetry::general,
                !gpu_schedule<Exec>() && !options.portable && Simd::product_kernel() != nullptr} {}
 
-  Choice forced() const {
-    std::optional<Choice> choice;
-    for_each_layout([&](auto layout, Format format, bool /*has_float_storage*/) {
-      if (format == options_.format) choice = with_values(build(layout), "it was asked for");
-    });
-    return *choice;
+  // The format that the options name, or else the one that the model chooses.
+  Choice without_timing() const {
+#define LAMINA_CASE(X, name, Layout, ...) \
+  if (options_.format == Format::name) return with_values(build(Layout()), "it was asked for");
+    LAMINA_FORMATS(LAMINA_CASE, )
+#undef LAMINA_CASE
+    return modelled();
   }
 
   Choice modelled() const {
@@ -65,7 +66,7 @@ class Chooser {
     return take_dia(against);
   }
 
-  // Holds at most two layouts at a time.
+  // Times the layouts that suit the matrix, and holds at most two of them at a time.
   Choice measured() const {
     Arena vectors = pattern_.arrays.sibling();
     const Shape& shape = facts_.shape;
@@ -99,11 +100,11 @@ class Chooser {
                  packed(tuning, ""));
       }
     }
-    for_each_layout([&](auto layout, Format format, bool has_float_storage) {
-      if (options_.format != Format::automatic || format == Format::dia || format == Format::packed) return;
-      if (has_float_storage || !options_.float_storage) consider(name_of(format), with_values(build(layout), ""));
-    });
-    if (!best) return options_.format == Format::automatic ? modelled() : forced();
+    if (options_.format == Format::automatic && !options_.float_storage) {
+      consider("csr", with_values(build(CsrLayout()), ""));
+      consider("sell", with_values(build(SellLayout()), ""));
+    }
+    if (!best) return without_timing();
     best->stored.reason = "it was the fastest of " + times;
     return *best;
   }
@@ -113,16 +114,7 @@ class Chooser {
   }
 
  private:
-  // Calls visit(an empty layout, its format, whether it has float storage) once for each layout of the list.
-  template <class Visit>
-  static void for_each_layout(const Visit& visit) {
-#define LAMINA_VISIT(X, name, Layout, Values, floats, ...) \
-  if constexpr (!Values<Scalar>::is_half) visit(Layout(), Format::name, floats);
-    LAMINA_FORMATS(LAMINA_VISIT, )
-#undef LAMINA_VISIT
-  }
-
-  // There is one of these for each layout.
+  // There is one of these for each layout. The argument only selects the overload.
   auto build(const CsrLayout& /*kind*/) const { return build_csr(exec_, pattern_); }
   auto build(const SellLayout& /*kind*/) const { return build_sell(exec_, pattern_, options_.sell); }
   auto build(const DiaLayout& /*kind*/) const {
@@ -191,8 +183,7 @@ OwnedMatrix<AnyFormat<Scalar>> choose_format(const Exec& exec, const Source<Scal
     check_symmetry("optimize", exec, source.pattern.csr, source.pattern.map, source.values, options.symmetry);
   }
   const Chooser<Exec, Scalar> chooser(exec, source, options);
-  if (options.measure) return chooser.measured();
-  return options.format == Format::automatic ? chooser.modelled() : chooser.forced();
+  return options.measure ? chooser.measured() : chooser.without_timing();
 }
 
 #define LAMINA_CHOOSE_FORMAT(Scalar) \
