@@ -71,6 +71,8 @@ struct Variant {
 
   bool is_dia() const { return kind == Kind::dia || options.format == Lamina::Format::dia; }
   bool merges_repeats() const { return kind != Kind::coo && kind != Kind::csr && kind != Kind::crs; }
+  // Whether the list of formats gives the format in `options` no tuned kernel for a CPU, or else for a GPU.
+  bool has_only_portable_kernel(bool on_host) const;
 };
 
 // Every format, kernel and schedule.

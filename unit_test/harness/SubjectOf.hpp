@@ -74,7 +74,7 @@ class SubjectOf : public Subject {
     bool done = false;
     Impl::visit_matrix("test", typename OnHost<std::remove_const_t<decltype(A)>>::type(exec_, A),
                        [&](const auto& stored) {
-                         if constexpr (!std::is_same_v<decltype(stored.layout), Impl::CooLayout>) {
+                         if constexpr (Impl::FormatTraits<decltype(stored.layout), decltype(stored.values)>::has_simd) {
                            Impl::Scratch scratch = Impl::scratch_of(host);
                            done = Impl::Simd::multiply(Impl::threads_of(host), scratch, stored, product);
                          }

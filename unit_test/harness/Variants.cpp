@@ -1,5 +1,6 @@
 #include "Subject.hpp"
 #include "core/impl/Lamina_InstructionSet.hpp"
+#include "formats/impl/Lamina_Formats.hpp"
 
 namespace Testing {
 namespace {
@@ -28,6 +29,7 @@ Variant packed(Lamina::Impl::PackedTuning tuning) {
   return variant;
 }
 
+// Each of these is tested once. A new format begins here.
 std::vector<Variant> on_their_usual_path() {
   return {{"coo", Kind::coo},
           {"csr", Kind::csr},
@@ -42,6 +44,7 @@ std::vector<Variant> on_their_usual_path() {
           packed({64, 255, 255})};
 }
 
+// Each of these is tested with several kernels. list_variants picks some by position, so new ones go at the end.
 std::vector<Variant> with_tuned_kernel() {
   return {{"dia", Kind::dia},
           packed({32, 1, 1}),
@@ -112,6 +115,14 @@ std::vector<Variant> list_variants() {
 }
 
 }  // namespace
+
+bool Variant::has_only_portable_kernel(bool on_host) const {
+#define LAMINA_CASE(X, name, Layout, Values, floats, simd, cuda, fused) \
+  if (options.format == Format::name) return (on_host ? (simd) : (cuda)) == 0;
+  LAMINA_FORMATS(LAMINA_CASE, )
+#undef LAMINA_CASE
+  return false;
+}
 
 const std::vector<Variant>& variants() {
   static const std::vector<Variant> all = list_variants();
