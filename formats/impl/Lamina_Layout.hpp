@@ -2,18 +2,23 @@
 // (Lamina_Values.hpp). Slots that no entry has are padding. A layout holds plain pointers and includes no Kokkos
 // header, so that portable and tuned kernels read it alike. It derives from Shape, and has these members:
 //
-//   slots()                      the number of slots
-//   pieces(), for_each_entry()   visit every entry once, in pieces of even size; for conversions and transposes
-//   lanes(), lane()              a lane is one thread's work in a product: a row, or a share of one
-//   shares_rows()                whether several lanes may share a row
-//   lane_splits()                the rows that are so long that several teams of threads take parts of them
-//   row_map                      where each row begins in compressed-row order
-//   index_bytes_read()           what a product reads besides the values
-//   with_pointers()              passes all its pointers to a function, for a copy to another memory space
+//   slots()                        the number of slots
+//   pieces()                       the number of pieces, of about equal size, into which the entries are divided
+//   for_each_entry(piece, visit)   calls visit(Entry) for each entry of a piece; for updates and transposes
+//   lanes()                        the number of lanes; a lane is one thread's work in a product: a row, or a share
+//   lane(number)                   that lane; kernels also ask for numbers past the last, whose row must be negative
+//   shares_rows()                  whether several lanes may share a row
+//   lane_splits()                  the rows that are so long that several teams of threads take parts of them, or {}
+//   row_map                        Indices: where each row begins in compressed-row order; see keep_row_map
+//   index_bytes_read()             the bytes that a product reads besides the values
+//   with_pointers(use)             calls use with all its pointers, which a copy to another memory space replaces
 //
-// A lane reads its entries through a cursor, which has `steps`, index<Loads>(k), value<Loads>(k) and column(index).
-// The first two only load, so a kernel can issue them ahead; column is called once for each step, in order. Padding
-// has the value zero and a valid column.
+// Kernels call those above lane_splits, so they need LAMINA_INLINE. Any extent may be zero.
+//
+// A lane derives from LanePlace, and its with_cursor(values, use) calls use with a cursor over its slots. ArrayLane and
+// ArrayCursor below serve a layout that has a column for each slot. A cursor has `steps`, index<Loads>(k),
+// value<Loads>(k) and column(index). The first two functions only load, so a kernel can issue them ahead; column is
+// called once for each step, in order. Padding has the value zero, and the layout must give it a valid column.
 #pragma once
 
 #include "core/impl/Lamina_Scalar.hpp"

@@ -15,7 +15,8 @@ struct Pattern {
   Arena map_arrays;  // those of map, which the converted matrix keeps
 };
 
-// A layout that owns its arrays.
+// A layout that owns its arrays, as a builder returns it. A builder copies the Shape of pattern.csr, and allocates from
+// pattern.arrays.sibling(). It keeps no pointer into the pattern, whose arrays may be the caller's or soon be freed.
 template <class Layout>
 struct BuiltLayout {
   Layout layout;
