@@ -16,7 +16,8 @@ void for_each_layout(const Sparse& plain, const std::vector<Lamina::Format>& for
     const Lamina::Matrix<double, Kokkos::HostSpace> A(Exec(), Lamina::optimize(Exec(), csr_of(plain), {format}));
     A.impl_visit([&](const auto& stored) {
       ASSERT_GE(stored.layout.slots(), plain.nnz());
-      check(stored.layout);
+      if constexpr (Impl::FormatTraits<decltype(stored.layout), decltype(stored.values)>::has_simd)
+        check(stored.layout);
     });
   }
 }

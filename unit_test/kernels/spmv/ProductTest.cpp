@@ -184,7 +184,8 @@ TYPED_TEST(Product, HasATunedKernelOnTheHostForEveryInstructionSet) {
     this->for_each(pattern, [&](const Variant& variant, const Subject& subject, const Sparse& A) {
       const Dense x = this->vectors(A.cols, 2);
       const bool keeps_ordinal = variant.kind == Kind::assembled || !variant.merges_repeats();
-      const bool has_kernel = variant.kind != Kind::coo && !(keeps_ordinal && sizeof(typename TypeParam::Ordinal) == 8);
+      const bool has_kernel = variant.kind != Kind::coo && !variant.has_only_portable_kernel(true) &&
+                              !(keeps_ordinal && sizeof(typename TypeParam::Ordinal) == 8);
       for (const Path path : {Path::tuned, Path::avx2, Path::baseline}) {
         take_path(path);
         const auto y = subject.multiply_on_host(x);

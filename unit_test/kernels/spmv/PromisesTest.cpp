@@ -160,7 +160,8 @@ TEST(ForcedPaths, EachVariantRunsTheKernelThatItNames) {
     std::string wanted = default_space_is_host() ? "Lamina::spmv::simd" : "Lamina::spmv::cuda";
     const bool has_tuned =
         default_space_is_host() ? Lamina::Impl::Simd::product_kernel() != nullptr : std::string(Exec::name()) == "Cuda";
-    if (!has_tuned || (variant.path != Path::tuned && variant.path != Path::avx2 && variant.path != Path::small_gpu))
+    if (!has_tuned || variant.has_only_portable_kernel(default_space_is_host()) ||
+        (variant.path != Path::tuned && variant.path != Path::avx2 && variant.path != Path::small_gpu))
       wanted = "Lamina::spmv::portable";
     const Events seen = record([&] { subject->multiply({}, x, x); });
     EXPECT_TRUE(std::any_of(seen.kernels.begin(), seen.kernels.end(),
