@@ -24,7 +24,7 @@ struct Options {
   bool measure = false;
 
   /// A claim that the matrix is symmetric or Hermitian, which lets Format::dia keep half of its values. optimize
-  /// checks it; so does update_values where half storage is in use, and it waits to do so.
+  /// checks it; so does update_values where half storage is in use, and it synchronises to do so.
   Symmetry symmetry = Symmetry::general;
 
   /// Round the values to float, and keep the arithmetic in double. For Format::dia and Format::packed.

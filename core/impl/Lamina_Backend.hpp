@@ -1,5 +1,5 @@
 // The one way in which a kernel is chosen. An operation describes its work in a task, offers that to try_tuned, and
-// runs its portable kernel if there is no taker. A back end takes a kind of task by an overload
+// runs its portable kernel if no tuned one accepts. A back end accepts a kind of task by an overload
 //
 //   bool run_tuned(const CudaBackend& backend, const Task& task);
 //

@@ -29,7 +29,7 @@ class Checks {
     return add({{name, bytes, bytes.length, bytes.lines}, false});
   }
 
-  // Of the operand named last. `why` says where the numbers come from.
+  // Checks the shape of the operand that was added last. `why` says where the numbers come from.
   Checks& shape(Index rows, Index cols, const char* why);
 
  private:

@@ -24,6 +24,8 @@ struct HopperTuning {
     static constexpr int height = 32;               // a warp reads one step of a slice in one piece
     static constexpr Index long_rows = 256;         // from this mean length on, lanes along a row gather x better
     static constexpr double tolerated_fill = 1.06;  // about what sorting the rows costs in bytes and locality
+    static constexpr double lower_slice_gain =
+        1.5;                                        // lower slices gather x worse, so must cut the slots by this factor
     static constexpr Index busy_threads = 1 << 17;  // fewer leave the GPU waiting on latency
     static constexpr Index least_steps = 2;         // with fewer for each thread, sharing a row only adds a reduction
     static constexpr Index uneven_steps = 64;       // a thread that has more steps than this,
@@ -82,7 +84,7 @@ struct HopperTuning {
   };
 
   // Dense arithmetic on the blocks of a block tridiagonal matrix.
-  struct Blocks {
+  struct Dense {
     static constexpr int panel_columns = 256;  // past this, the products within a panel are better left to cuBLAS
 
     // A smaller triangle does not fill the GPU, and only gemm splits a long sum among blocks of threads.

@@ -11,7 +11,7 @@ namespace Lamina::Impl {
 // In the order of their widths. The baseline has no kernels for sparse products.
 enum class InstructionSet { baseline, neon, avx2, avx512 };
 
-// The widest that the processor has.
+// Returns the widest that the processor has.
 InstructionSet instruction_set();
 
 // How a kernel asks for an array before it needs it.
@@ -38,7 +38,7 @@ __attribute__((target("avx512f,fma,popcnt"), noinline)) void run_with_avx512(con
 
 #endif
 
-// For any instruction set but the baseline. Registers wider than MostBytes are not used.
+// Runs the kernel with an instruction set other than the baseline. Registers wider than MostBytes are not used.
 template <class Kernel, int MostBytes = 64, class... Arguments>
 void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments) {
 #ifdef LAMINA_HAS_AVX
@@ -51,7 +51,7 @@ void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments
 #endif
 }
 
-// For the widest that the processor has, even if that is the baseline.
+// Runs the kernel with the widest instruction set that the processor has, even if that is the baseline.
 template <class Kernel, class... Arguments>
 void run_with_simd(const Arguments&... arguments) {
 #ifdef LAMINA_HAS_AVX

@@ -126,7 +126,7 @@ LAMINA_HOLDS_LAMBDAS void copy_indices(const Exec& exec, Indices to, Indices fro
       "Lamina::copy_indices", exec, count, KOKKOS_LAMBDA(Index i) { to.set(i, from ? from[i] : 0); });
 }
 
-// For messages: waits for one element.
+// Reads one index for an error message, and synchronises to do so.
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS Index read_index(const Exec& exec, Indices indices, Index i) {
   return sum_over(

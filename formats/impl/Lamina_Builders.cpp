@@ -7,7 +7,7 @@
 namespace Lamina::Impl {
 
 template void copy_indices(const DefaultExec&, Indices, Indices, Index);
-template CsrFacts check_csr(const char*, const DefaultExec&, const CsrLayout&);
+template RowSummary check_csr(const char*, const DefaultExec&, const CsrLayout&);
 template bool check_coo(const char*, const DefaultExec&, const CooLayout&, bool);
 template Pattern assemble(const DefaultExec&, const Arena&, const CooLayout&);
 template Pattern canonical_pattern(const char*, const DefaultExec&, const Arena&, const CsrLayout&);

@@ -56,15 +56,15 @@ PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, Indi
 
 extern template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, Indices, Index, Indices, Index);
 
-// Of compressed rows, whose entries may be square blocks.
+// Returns the key of compressed rows, whose entries may be square blocks.
 template <class Exec>
 PatternKey key_of_rows(const Exec& exec, const CsrLayout& csr, Index block_size = 1, bool whole_rows = false) {
   return key_of_indices(exec, whole_rows ? -block_size : block_size, in_points(csr, block_size), csr.row_map,
                         csr.rows == 0 ? 0 : csr.rows + 1, csr.columns, csr.nnz);
 }
 
-// Of a matrix with an array of values. Lamina's own know theirs. Those of Kokkos Kernels are hashed each time, which
-// waits: their indices may have been sorted in place, or be new ones at an old address.
+// Returns the key of a matrix. Lamina's own keep theirs. One of Kokkos Kernels is hashed each time, which synchronises,
+// because its indices may have been sorted in place, or be new ones at an old address.
 template <class Exec, class Matrix>
 PatternKey key_of([[maybe_unused]] const Exec& exec, const Matrix& A) {
   if constexpr (has_crs_arrays<Matrix>) {

@@ -130,8 +130,9 @@ template <class Exec>
 LAMINA_HOLDS_LAMBDAS Pattern canonical_pattern(const char* operation, const Exec& exec, const Arena& memory,
                                                const CsrLayout& layout) {
   const CsrLayout csr = scheduled<Exec>(layout);
-  const CsrFacts facts = check_csr(operation, exec, csr);
-  if (facts.canonical) return {csr, facts.longest_row, ValueMap::identity(csr.nnz), memory.sibling(), memory.sibling()};
+  const RowSummary summary = check_csr(operation, exec, csr);
+  if (summary.canonical)
+    return {csr, summary.longest_row, ValueMap::identity(csr.nnz), memory.sibling(), memory.sibling()};
   Arena temporary = memory.sibling();
   const Indices rows = temporary.allocate_indices("Lamina::pattern::rows", csr.nnz, csr.rows);
   for_each_index(

@@ -13,13 +13,13 @@ Layout scheduled(Layout layout) {
   return layout;
 }
 
-struct CsrFacts {
+struct RowSummary {
   Index longest_row = 0;
   bool canonical = true;  // the columns of each row rise strictly
 };
 
 template <class Exec>
-LAMINA_HOLDS_LAMBDAS CsrFacts check_csr(const char* operation, const Exec& exec, const CsrLayout& layout) {
+LAMINA_HOLDS_LAMBDAS RowSummary check_csr(const char* operation, const Exec& exec, const CsrLayout& layout) {
   const CsrLayout csr = scheduled<Exec>(layout);
   if (!csr.row_map) {
     if (csr.nnz != 0) fail(operation, "there are ", csr.nnz, " entries but no rows");
@@ -79,7 +79,7 @@ LAMINA_HOLDS_LAMBDAS bool check_coo(const char* operation, const Exec& exec, con
   return bad == coo.nnz;
 }
 
-extern template CsrFacts check_csr(const char*, const DefaultExec&, const CsrLayout&);
+extern template RowSummary check_csr(const char*, const DefaultExec&, const CsrLayout&);
 extern template bool check_coo(const char*, const DefaultExec&, const CooLayout&, bool);
 
 }  // namespace Lamina::Impl

@@ -15,7 +15,7 @@ struct ValueArray {
 
   T* data = nullptr;
 
-  // With no data yet.
+  // Returns the values for this layout, before their array is allocated.
   static ValueArray for_layout(const Shape& /*layout*/, Symmetry /*symmetry*/) { return {}; }
 
   template <class Loads = PlainLoads>

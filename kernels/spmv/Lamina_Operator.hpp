@@ -85,6 +85,12 @@ class Operator {
   Impl::EmptiedByMove<Impl::AnyOperator<V>> any_;
 };
 
+// Many programs have an apply or a residual of their own that takes Lamina's types. Argument-dependent lookup ignores
+// the using-directive below, so such a call cannot end up here.
+/// \cond
+namespace QualifiedOnly {
+/// \endcond
+
 /// y = op x, where `op` is an Operator or anything that converts to one. x and y are Views of rank 1, or MultiVectors
 /// or Views of rank 2 with a vector in each column. Throws Error if their shapes do not fit, or if they overlap.
 ///
@@ -128,5 +134,10 @@ void residual(const Exec& exec, const Linear& A, const X& x, const B& b, const R
   add_total_over_ranks("residual", exec, scratch, info.ranks(), product.total);
   store_norm(exec, scratch, product.total, target);
 }
+
+/// \cond
+}  // namespace QualifiedOnly
+using namespace QualifiedOnly;
+/// \endcond
 
 }  // namespace Lamina

@@ -53,8 +53,8 @@ void spmv(const Exec& exec, const Alpha& alpha, const Matrix& A, const X& x, con
   Lamina::spmv(exec, Op::none, alpha, A, x, beta, y, y);
 }
 
-/// y = A x and result = x^H y, in one pass. x and y are Views of rank 1, such as `V.column(j)`. The result is a
-/// variable of the vectors' scalar type, or a rank-0 View of it.
+/// y = A x and result = x^H y, in one pass unless A is a CooMatrix, a factor or a function. x and y are Views of rank
+/// 1, such as `V.column(j)`. The result is a variable of the vectors' scalar type, or a rank-0 View of it.
 ///
 /// A may also be an Operator. On one rank, it does not synchronise if `result` is a View that `exec` can access. Throws
 /// Error as spmv() does, and if A is not square.

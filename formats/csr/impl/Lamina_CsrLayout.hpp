@@ -29,6 +29,7 @@ struct CsrLayout : Shape {
     return entry < end && columns[entry] == column ? entry : -1;
   }
 
+  // A piece pays for one search for its first row. A GPU needs many short ones, and a CPU few long ones.
   LAMINA_INLINE Index piece_size() const { return coalesce ? 16 : 2048; }
   LAMINA_INLINE Index pieces() const { return divide_up(nnz, piece_size()); }
 

@@ -17,7 +17,7 @@ struct LaneColumns {
   }
 };
 
-struct LaneFacts {
+struct LaneSummary {
   std::int32_t first_column;  // -1 for a lane with no entry
   bool leads;                 // its distances differ from those of the lane before it
   bool wide;                  // one of them needs 32 bits
@@ -26,36 +26,36 @@ struct LaneFacts {
 struct ExamineLane {
   PackedLayout packed;
   Indices columns;
-  LaneFacts* facts;
+  LaneSummary* summaries;
 
   KOKKOS_FUNCTION void operator()(Index number) const {
     const PackedSlice slice = packed.slices[number >> 5];
     const int lane = static_cast<int>(number & 31);
     const LaneColumns own{columns, packed.entries_of(slice, lane)};
     const LaneColumns before{columns, packed.entries_of(slice, larger(lane - 1, 0))};
-    LaneFacts found{own(0), lane == 0, false};
+    LaneSummary found{own(0), lane == 0, false};
     const Index shift = Index{own(0)} - before(0);
     for (int k = 1; k < slice.width; ++k) {
       found.wide |= own(k) - own(k - 1) > UINT16_MAX;
       found.leads = found.leads || Index{own(k)} - before(k) != shift;
     }
-    facts[number] = found;
+    summaries[number] = found;
   }
 };
 
 struct ChooseEncoding {
   PackedSlice* slices;
-  const LaneFacts* facts;
+  const LaneSummary* summaries;
 
   KOKKOS_FUNCTION void operator()(Index number) const {
-    const LaneFacts* lanes = facts + number * lanes_per_slice;
+    const LaneSummary* lanes = summaries + number * lanes_per_slice;
     std::uint32_t leaders = 0;
     std::int32_t lowest = larger(lanes[0].first_column, 0);
     std::int32_t highest = lowest;
     bool wide = false;
     bool counts_up = lanes[0].first_column >= 0;
     for (int lane = 0; lane < lanes_per_slice; ++lane) {
-      const LaneFacts own = lanes[lane];
+      const LaneSummary own = lanes[lane];
       leaders |= (own.leads ? 1U : 0U) << lane;
       wide |= own.wide;
       counts_up &= own.first_column - Index{lane} == lanes[0].first_column;
@@ -109,9 +109,9 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> plan_packed(const Exec& exec, con
   PackedSlice* slices = packed.slices;
   const Index count = packed.slice_count;
   Arena temporary = built.arrays.sibling();
-  auto* facts = temporary.allocate<LaneFacts>("Lamina::packed::lane_facts", packed.lanes());
-  for_each_index("Lamina::packed::examine", exec, packed.lanes(), ExamineLane{packed, pattern.csr.columns, facts});
-  for_each_index("Lamina::packed::encoding", exec, count, ChooseEncoding{slices, facts});
+  auto* summaries = temporary.allocate<LaneSummary>("Lamina::packed::lane_summaries", packed.lanes());
+  for_each_index("Lamina::packed::examine", exec, packed.lanes(), ExamineLane{packed, pattern.csr.columns, summaries});
+  for_each_index("Lamina::packed::encoding", exec, count, ChooseEncoding{slices, summaries});
   packed.steps = scan_sizes(
       "Lamina::packed::place_values", exec, count, KOKKOS_LAMBDA(Index s) { return Index{slices[s].width}; },
       KOKKOS_LAMBDA(Index s, Index step) {

@@ -94,14 +94,14 @@ SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape
   std::vector<Index> windows{1, 256, 1024, 16384, all_rows};
   if (options.sorting_window != 0) windows = {options.sorting_window};
 
-  // Earlier candidates have the better locality, so a later one must save its keep.
+  // Earlier candidates have the better locality, so a later one is taken only if it has clearly fewer slots.
   SellGeometry best{};
   double best_slots = -1;
   for (const int height : heights) {
     for (const Index window : windows) {
       const SellGeometry geometry{height, smaller(window, all_rows)};
       const auto slots = static_cast<double>(count_slots(geometry));
-      const double margin = height == best.height ? Tuning::tolerated_fill : 1.5;
+      const double margin = height == best.height ? Tuning::tolerated_fill : Tuning::lower_slice_gain;
       if (best_slots < 0 || slots * margin < best_slots) {
         best = geometry;
         best_slots = slots;

@@ -97,7 +97,7 @@ struct DenseKernels {
       factor(panel.columns(0, half));
       const auto left = panel.block(half, 0, panel.rows - half, half).as_const();
       const auto right = panel.block(half, half, panel.rows - half, n - half);
-      const Index square = right.cols > GpuTuning::Blocks::most_columns_in_one_update ? right.cols : 0;
+      const Index square = right.cols > GpuTuning::Dense::most_columns_in_one_update ? right.cols : 0;
       herk(-1, left.block(0, 0, square, half), 1, right.block(0, 0, square, square));
       gemm(Op::none, Op::adjoint, -1, left.block(square, 0, left.rows - square, half),
            left.block(0, 0, right.cols, half), 1, right.block(square, 0, right.rows - square, right.cols));
@@ -150,7 +150,7 @@ struct DenseKernels {
   static Index panel_width(bool all_at_once) {
     using AnyCall = LibraryCall<T, void (*)()>;
     if (!has_tuned_kernel<Exec, AnyCall> || tests_want_portable()) return portable_width;
-    return all_at_once ? max_int32 : on_host<Exec> ? portable_width : GpuTuning::Blocks::panel_columns;
+    return all_at_once ? max_int32 : on_host<Exec> ? portable_width : GpuTuning::Dense::panel_columns;
   }
 
   // S = S L^-1, and then its top square is multiplied by L^-H from the left, for a narrow lower triangle L.

@@ -52,7 +52,7 @@ class HaloExchange {
   using Move = MoveListedRows<V>;
 
   // What goes to, or comes from, some neighbours.
-  struct Parcel {
+  struct RowBuffer {
     const std::vector<Neighbour>& neighbours;
     Strided<V> rows;
   };
@@ -68,7 +68,7 @@ class HaloExchange {
     if (to.rows > 0) multiply_off_rank_({from.as_const(), {alpha, {beta}, to.as_const(), to}});
   }
 
-  void exchange(const Parcel& out, const Parcel& in, const std::function<void()>& meanwhile) {
+  void exchange(const RowBuffer& out, const RowBuffer& in, const std::function<void()>& meanwhile) {
     using Memory = typename Exec::memory_space;
     const bool stages = halo_.stages<Exec>();
     V* const leaving = stages ? frame_.get<V>(out.rows.size(), Place::pinned) : out.rows.data;
@@ -86,8 +86,8 @@ class HaloExchange {
   const Halo& halo_;
   Strided<const V> x_;
   MultiplyOffRank multiply_off_rank_;
-  Parcel ghosts_;
-  Parcel sent_;
+  RowBuffer ghosts_;
+  RowBuffer sent_;
   Strided<V> boundary_;
 };
 

@@ -24,9 +24,9 @@ struct Basis {
     return result.input("the inner product's values", B->info.values);
   }
 
-  // B W in scratch, or W itself.
+  // Returns B W in scratch, or W itself if there is no B.
   template <class Exec>
-  Strided<const T> image(const Exec& exec, Scratch& scratch, const Strided<const T>& W) const {
+  Strided<const T> weighted(const Exec& exec, Scratch& scratch, const Strided<const T>& W) const {
     if (B == nullptr) return W;
     const auto result = scratch_matrix<T>(scratch, W.rows, W.cols);
     B->products->run(&exec, plain_product(W, result), scratch);
@@ -35,11 +35,11 @@ struct Basis {
 
   // Calls use(first column, those columns of B W).
   template <class Exec, class Use>
-  void for_images(const Exec& exec, const Scratch& scratch, const Strided<const T>& W, const Use& use) const {
+  void in_weighted_batches(const Exec& exec, const Scratch& scratch, const Strided<const T>& W, const Use& use) const {
     const Index batch = B == nullptr ? W.cols : 32;  // keeps the scratch small
     for (Index first = 0; first < W.cols; first += batch) {
       Scratch frame = scratch.nested();
-      use(first, image(exec, frame, W.columns(first, smaller(batch, W.cols - first))));
+      use(first, weighted(exec, frame, W.columns(first, smaller(batch, W.cols - first))));
     }
   }
 };

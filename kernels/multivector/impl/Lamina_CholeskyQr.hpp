@@ -139,9 +139,9 @@ class CholeskyQr {
     const double most_growth = is_last ? 2.0 * m_ : 1 / larger<double>(1e3 * Limits::epsilon(), tolerance * tolerance);
     const Number least_square = is_last ? Number(0.5) : Limits::min() / (Limits::epsilon() * Limits::epsilon());
     const auto W = W_.as_const();
-    basis_.for_images(exec_, scratch_, W, [&](Index first, const Strided<const T>& image) {
-      Kernels::gram(exec_, scratch_, {basis_.V, image, C(factors).columns(first, image.cols), nullptr, is_last});
-      Kernels::gram(exec_, scratch_, {W, image, gram_.columns(first, image.cols), nullptr, is_last});
+    basis_.in_weighted_batches(exec_, scratch_, W, [&](Index first, const Strided<const T>& weighted) {
+      Kernels::gram(exec_, scratch_, {basis_.V, weighted, C(factors).columns(first, weighted.cols), nullptr, is_last});
+      Kernels::gram(exec_, scratch_, {W, weighted, gram_.columns(first, weighted.cols), nullptr, is_last});
     });
     RankSums<Exec, T>::add_up("orthonormalize", exec_, scratch_, basis_.ranks, {C(factors), gram_});
     for_each_team("Lamina::orthonormalize::factor", exec_, 1, 0,

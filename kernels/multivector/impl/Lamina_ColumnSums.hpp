@@ -59,15 +59,15 @@ struct SquareTerms : PairTerms<T, typename Squares<Real<T>>::Wide, Squares<Real<
 
   Sum* squares;
 
-  KOKKOS_FUNCTION bool has_image() const { return this->V.data != this->W.data; }
+  KOKKOS_FUNCTION bool is_weighted() const { return this->V.data != this->W.data; }
 
   KOKKOS_FUNCTION ElementPair<T> load(Index column, Index row) const {
-    return {this->V(row, column), has_image() ? this->W(row, column) : T{}};
+    return {this->V(row, column), is_weighted() ? this->W(row, column) : T{}};
   }
 
   KOKKOS_FUNCTION void add(const ElementPair<T>& pair, Wide* sums) const {
     Sum sum{{sums[0], sums[1], sums[2]}};
-    sum.add(pair.of_v, has_image() ? pair.of_w : pair.of_v);
+    sum.add(pair.of_v, is_weighted() ? pair.of_w : pair.of_v);
     for (int bin = 0; bin < Sum::bin_count; ++bin) sums[bin] = sum.bins[bin];
   }
 

@@ -127,7 +127,7 @@ class GramSchmidtPasses {
     if (subtract != nullptr) update(w, {convert<T>(-1)}, subtract, {convert<T>(1)});
     pass.subtract = nullptr;
     Scratch frame = scratch_.nested();
-    pass.W = basis_.image(exec_, frame, w.as_const());
+    pass.W = basis_.weighted(exec_, frame, w.as_const());
     if (is_one_block && try_tuned(exec_, scratch_, pass)) return true;
     Kernels::gram(exec_, scratch_, pass);
     Kernels::gram(
@@ -141,8 +141,8 @@ class GramSchmidtPasses {
   void modified_pass(const Strided<T>& w, const Coefficient<T>& weight, T* coefficients,
                      const ReorthogonalizationRule<T>& rule) {
     Scratch frame = scratch_.nested();
-    const auto first_image = basis_.image(exec_, frame, w.as_const());
-    Kernels::squares(exec_, scratch_, w.as_const(), first_image, &sums_->squares);
+    const auto first_weighted = basis_.weighted(exec_, frame, w.as_const());
+    Kernels::squares(exec_, scratch_, w.as_const(), first_weighted, &sums_->squares);
     add_over_ranks({{}, {}, &sums_->squares, 1});
     const bool is_skipped =
         rule.is_second_pass && (rule.refinement == Refinement::never ||
@@ -150,9 +150,9 @@ class GramSchmidtPasses {
     const Index count = is_skipped ? 0 : basis_.V.cols;
     for (Index j = 0; j < count; ++j) {
       Scratch column_frame = frame.nested();
-      const auto image = j == 0 ? first_image : basis_.image(exec_, column_frame, w.as_const());
+      const auto weighted = j == 0 ? first_weighted : basis_.weighted(exec_, column_frame, w.as_const());
       const auto coefficient = Strided<T>::contiguous(coefficients + j, 1);
-      Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), image, coefficient, second_pass_flag(rule)});
+      Kernels::gram(exec_, scratch_, {basis_.V.columns(j, 1), weighted, coefficient, second_pass_flag(rule)});
       add_over_ranks(LocalSums<T>{coefficient});
       Kernels::combine(exec_, scratch_, {weight, basis_.V.columns(j, 1), coefficient.as_const(), {convert<T>(1)}, w});
     }

@@ -77,8 +77,9 @@ struct ReductionSteps {
 template <class Exec, class T>
 const Squares<Real<T>>* squares_of(const Exec& exec, Scratch& scratch, const Basis<T>& basis) {
   auto* squares = scratch.get<Squares<Real<T>>>(basis.V.cols);
-  basis.for_images(exec, scratch, basis.V, [&](Index first, const Strided<const T>& image) {
-    TallSkinnyKernels<Exec, T>::squares(exec, scratch, basis.V.columns(first, image.cols), image, squares + first);
+  basis.in_weighted_batches(exec, scratch, basis.V, [&](Index first, const Strided<const T>& weighted) {
+    TallSkinnyKernels<Exec, T>::squares(exec, scratch, basis.V.columns(first, weighted.cols), weighted,
+                                        squares + first);
   });
   RankSums<Exec, T>::add_up("norm", exec, scratch, basis.ranks, {{}, {}, squares, basis.V.cols});
   return squares;
@@ -93,8 +94,8 @@ void ReductionSteps<Exec, T>::dot(const Exec& exec, const Basis<T>& basis, const
   if (h.size() == 0) return;
   Scratch scratch = scratch_of(exec);
   const auto place = device_buffer_for(scratch, h);
-  basis.for_images(exec, scratch, w, [&](Index first, const Strided<const T>& image) {
-    TallSkinnyKernels<Exec, T>::gram(exec, scratch, {basis.V, image, place.columns(first, image.cols)});
+  basis.in_weighted_batches(exec, scratch, w, [&](Index first, const Strided<const T>& weighted) {
+    TallSkinnyKernels<Exec, T>::gram(exec, scratch, {basis.V, weighted, place.columns(first, weighted.cols)});
   });
   RankSums<Exec, T>::add_up("dot", exec, scratch, basis.ranks, LocalSums<T>{place});
   stage_out(exec, scratch, place, h);
@@ -108,9 +109,10 @@ void ReductionSteps<Exec, T>::column_dots(const Exec& exec, const Basis<T>& basi
   checks.output("d", d).shape(W.cols, 1, "one for each column");
   Scratch scratch = scratch_of(exec);
   const auto place = device_buffer_for(scratch, d);
-  basis.for_images(exec, scratch, W, [&](Index first, const Strided<const T>& image) {
-    sum_rows("Lamina::column_dots", exec, scratch, W.rows, image.cols,
-             ColumnDotTerms<T>{{{}, basis.V.columns(first, image.cols), image}, place.block(first, 0, image.cols, 1)});
+  basis.in_weighted_batches(exec, scratch, W, [&](Index first, const Strided<const T>& weighted) {
+    sum_rows("Lamina::column_dots", exec, scratch, W.rows, weighted.cols,
+             ColumnDotTerms<T>{{{}, basis.V.columns(first, weighted.cols), weighted},
+                               place.block(first, 0, weighted.cols, 1)});
   });
   RankSums<Exec, T>::add_up("column_dots", exec, scratch, basis.ranks, LocalSums<T>{place});
   stage_out(exec, scratch, place, d);

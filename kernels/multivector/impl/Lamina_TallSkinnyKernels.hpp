@@ -17,7 +17,7 @@ struct TallSkinnyKernels {
   static void combine(const Exec& exec, const Scratch& scratch, const Combination<T>& c);
   static void axpby(const Exec& exec, const AxpbyValue<T>& value, const Strided<T>& W);
   static void squares(const Exec& exec, const Scratch& scratch, const Strided<const T>& V,
-                      const Strided<const T>& image, Squares<Real<T>>* of_columns);
+                      const Strided<const T>& weighted, Squares<Real<T>>* of_columns);
 };
 
 template <class Exec, class T>
@@ -42,8 +42,8 @@ void TallSkinnyKernels<Exec, T>::axpby(const Exec& exec, const AxpbyValue<T>& va
 
 template <class Exec, class T>
 void TallSkinnyKernels<Exec, T>::squares(const Exec& exec, const Scratch& scratch, const Strided<const T>& V,
-                                         const Strided<const T>& image, Squares<Real<T>>* of_columns) {
-  sum_rows("Lamina::norm::squares", exec, scratch, V.rows, V.cols, SquareTerms<T>{{{}, V, image}, of_columns});
+                                         const Strided<const T>& weighted, Squares<Real<T>>* of_columns) {
+  sum_rows("Lamina::norm::squares", exec, scratch, V.rows, V.cols, SquareTerms<T>{{{}, V, weighted}, of_columns});
 }
 
 LAMINA_INSTANTIATE(extern template struct TallSkinnyKernels);

@@ -82,13 +82,13 @@ Squares<Real<T>> project_rows(const ProjectionPass<T>& p, Index first, Index las
   for (; first < last; first += block_rows) {
     const Index rows = smaller(block_rows, last - first);
     const auto V = p.V.block(first, 0, rows, k);
-    const auto image = p.W.block(first, 0, rows, 1);
+    const auto weighted = p.W.block(first, 0, rows, 1);
     const auto w = p.w.block(first, 0, rows, 1);
     if (p.subtract != nullptr) {
       Simd::combine<T>({{convert<T>(-1)}, V, Strided<const T>::contiguous(p.subtract, k), {convert<T>(1)}, w}, buffer);
     }
-    if (p.is_wanted()) Simd::add_gram(V, image, dots);
-    squares += Simd::squares(w.as_const(), image);
+    if (p.is_wanted()) Simd::add_gram(V, weighted, dots);
+    squares += Simd::squares(w.as_const(), weighted);
   }
   return squares;
 }

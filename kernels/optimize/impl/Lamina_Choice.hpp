@@ -24,13 +24,18 @@ class Chooser {
         source_(source),
         pattern_(source.pattern),
         options_(options),
-        facts_{pattern_.csr,
-               pattern_.longest_row,
-               static_cast<Index>(options.float_storage ? sizeof(Single<Scalar>) : sizeof(Scalar)),
-               static_cast<Index>(exec.concurrency()),
-               gpu_schedule<Exec>(),
-               options.symmetry != Symmetry::general,
-               !gpu_schedule<Exec>() && !options.portable && Simd::product_kernel() != nullptr} {}
+        inputs_{pattern_.csr,
+                pattern_.longest_row,
+                static_cast<Index>(options.float_storage ? sizeof(Single<Scalar>) : sizeof(Scalar)),
+                static_cast<Index>(exec.concurrency()),
+                gpu_schedule<Exec>(),
+                options.symmetry != Symmetry::general,
+                !gpu_schedule<Exec>() && !options.portable && Simd::product_kernel() != nullptr} {}
+
+  // DIA is taken without planning the packed layout if that could be no better than this factor.
+  static constexpr double dia_margin = 1.03;
+  // A DIA matrix with more slots than this for each entry is not worth timing.
+  static constexpr double most_timed_fill = 2;
 
   // The format that the options name, or else the one that the model chooses.
   Choice without_timing() const {
@@ -42,24 +47,25 @@ class Chooser {
   }
 
   Choice modelled() const {
-    const Shape& shape = facts_.shape;
+    const Shape& shape = inputs_.shape;
     std::optional<DiagonalSet> diagonals;
-    if (worth_finding_diagonals(facts_)) diagonals = find_diagonals(exec_, pattern_);
-    const double dia = diagonals ? dia_cost(facts_, *diagonals) : dia_cost(facts_, facts_.longest_row);
-    const std::string dia_words = text(diagonals ? "" : "at least ", diagonals ? diagonals->count : facts_.longest_row,
+    if (worth_finding_diagonals(inputs_)) diagonals = find_diagonals(exec_, pattern_);
+    const double dia = diagonals ? dia_cost(inputs_, *diagonals) : dia_cost(inputs_, inputs_.longest_row);
+    const std::string dia_words = text(diagonals ? "" : "at least ", diagonals ? diagonals->count : inputs_.longest_row,
                                        " diagonals cost ", per_entry(dia, shape), " bytes per entry");
     const auto take_dia = [&](const std::string& against) {
       return with_values(build_dia(exec_, pattern_, *diagonals), dia_words + against);
     };
-    if (diagonals && dia <= 1.03 * least_packed_cost(facts_)) return take_dia(", which no indices can improve on");
+    if (diagonals && dia <= dia_margin * least_packed_cost(inputs_))
+      return take_dia(", which no indices can improve on");
     if (!fits_packed(shape)) {
-      if (diagonals && dia <= most_packed_cost(facts_)) return take_dia(", less than 64-bit indices would");
+      if (diagonals && dia <= most_packed_cost(inputs_)) return take_dia(", less than 64-bit indices would");
       return with_values(build_sell(exec_, pattern_, options_.sell),
                          dia_words + ", and the matrix is too large to pack");
     }
-    const PackedTuning tuning = packed_tunings(facts_).front();
+    const PackedTuning tuning = packed_tunings(inputs_).front();
     auto plan = plan_packed(exec_, pattern_, tuning);
-    const double cost = packed_cost(facts_, plan.layout);
+    const double cost = packed_cost(inputs_, plan.layout);
     const std::string against = "; packed slices cost " + per_entry(cost, shape);
     if (!diagonals || dia > cost) return with_values(finished(std::move(plan), tuning), dia_words + against);
     plan = {};
@@ -69,7 +75,7 @@ class Chooser {
   // Times the layouts that suit the matrix, and holds at most two of them at a time.
   Choice measured() const {
     Arena vectors = pattern_.arrays.sibling();
-    const Shape& shape = facts_.shape;
+    const Shape& shape = inputs_.shape;
     auto* x = vectors.allocate<Scalar>("Lamina::optimize::x", shape.cols);
     const auto y = Strided<Scalar>::contiguous(vectors.allocate<Scalar>("Lamina::optimize::y", shape.rows), shape.rows);
     fill_zero(exec_, x, shape.cols);
@@ -88,13 +94,13 @@ class Chooser {
     const auto allows = [&](Format format) {
       return options_.format == Format::automatic || options_.format == format;
     };
-    if (allows(Format::dia) && dia_fill(shape, facts_.longest_row) <= 2) {
+    if (allows(Format::dia) && dia_fill(shape, inputs_.longest_row) <= most_timed_fill) {
       const DiagonalSet diagonals = find_diagonals(exec_, pattern_);
-      if (dia_fill(shape, diagonals.count) <= 2)
+      if (dia_fill(shape, diagonals.count) <= most_timed_fill)
         consider("dia", with_values(build_dia(exec_, pattern_, diagonals), ""));
     }
     if (allows(Format::packed) && fits_packed(shape)) {
-      for (const PackedTuning& tuning : packed_tunings(facts_)) {
+      for (const PackedTuning& tuning : packed_tunings(inputs_)) {
         consider(text("packed (window ", tuning.window, ", width ", tuning.width,
                       tuning.expansion == Expansion::all ? ", expanded)" : ")"),
                  packed(tuning, ""));
@@ -121,12 +127,12 @@ class Chooser {
     return build_dia_within("optimize", exec_, pattern_, options_.max_fill);
   }
   auto build(const PackedLayout& /*kind*/) const {
-    const Shape& shape = facts_.shape;
+    const Shape& shape = inputs_.shape;
     if (!fits_packed(shape)) {
       fail("optimize", "Format::packed cannot index a ", shape.rows, " x ", shape.cols, " matrix with ", shape.nnz,
            " entries");
     }
-    const PackedTuning tuning = packed_tunings(facts_).front();
+    const PackedTuning tuning = packed_tunings(inputs_).front();
     return finished(plan_packed(exec_, pattern_, tuning), tuning);
   }
 
@@ -154,7 +160,7 @@ class Chooser {
 
   // The median of a few batches, each long enough to hide the fence.
   double time(const Choice& candidate, const Product<Scalar>& product) const {
-    const Index repeats = smaller<Index>(50, 1 + facts_.threads * 400 / (facts_.shape.nnz + 1));
+    const Index repeats = smaller<Index>(50, 1 + inputs_.threads * 400 / (inputs_.shape.nnz + 1));
     std::array<double, 5> seconds{};
     for (double& batch : seconds) {
       const Kokkos::Timer timer;
@@ -173,7 +179,7 @@ class Chooser {
   const Source<Scalar>& source_;
   const Pattern& pattern_;
   const Options& options_;
-  CostInputs facts_;
+  CostInputs inputs_;
 };
 
 template <class Exec, class Scalar>

@@ -18,21 +18,21 @@ constexpr Index slice_bytes = sizeof(PackedSlice) + PackedSlice::index_unit;
 double bytes(Index count, Index size) { return static_cast<double>(count) * static_cast<double>(size); }
 
 // In the cache, a SIMD product is bound by its instructions and not by its bytes.
-bool in_cpu_cache(const CostInputs& facts) {
-  return facts.has_simd_kernel && stays_in_cache(facts.shape.nnz * facts.value_bytes, facts.threads);
+bool in_cpu_cache(const CostInputs& inputs) {
+  return inputs.has_simd_kernel && stays_in_cache(inputs.shape.nnz * inputs.value_bytes, inputs.threads);
 }
 
-std::vector<PackedTuning> cpu_tunings(const CostInputs& facts) {
-  const bool alone = share_count(facts.threads, facts.shape.rows, facts.shape.nnz) == 1;
+std::vector<PackedTuning> cpu_tunings(const CostInputs& inputs) {
+  const bool alone = share_count(inputs.threads, inputs.shape.rows, inputs.shape.nnz) == 1;
   Index window = alone ? Cpu::most_window : Cpu::least_window;
-  while (window < Cpu::most_window && 2 * window * Cpu::windows_per_thread * facts.threads <= facts.shape.rows)
+  while (window < Cpu::most_window && 2 * window * Cpu::windows_per_thread * inputs.threads <= inputs.shape.rows)
     window *= 2;
   // Even rows pad little in any window, and the least keeps x in the L1 cache while the values pass through it.
-  const bool has_even_rows = facts.longest_row <= 3 * facts.shape.nnz / larger<Index>(2 * facts.shape.rows, 1);
-  if (has_even_rows && facts.has_simd_kernel && !in_cpu_cache(facts)) window = Cpu::least_window;
+  const bool has_even_rows = inputs.longest_row <= 3 * inputs.shape.nnz / larger<Index>(2 * inputs.shape.rows, 1);
+  if (has_even_rows && inputs.has_simd_kernel && !in_cpu_cache(inputs)) window = Cpu::least_window;
   // In the cache, instructions count and bytes do not.
-  Expansion expansion = in_cpu_cache(facts) ? Expansion::all : Expansion::uncompressed;
-  if (!facts.has_simd_kernel) expansion = Expansion::none;
+  Expansion expansion = in_cpu_cache(inputs) ? Expansion::all : Expansion::uncompressed;
+  if (!inputs.has_simd_kernel) expansion = Expansion::none;
   return {{window, Cpu::width, Cpu::part_width, expansion},
           {4 * window, Cpu::width, Cpu::part_width, expansion},
           {window, Cpu::width, Cpu::part_width, expansion == Expansion::all ? Expansion::none : Expansion::all}};
@@ -60,61 +60,63 @@ void check_options(const Options& options) {
   check_options("optimize", options.sell);
 }
 
-std::vector<PackedTuning> packed_tunings(const CostInputs& facts) {
-  if (!facts.on_gpu) return cpu_tunings(facts);
+std::vector<PackedTuning> packed_tunings(const CostInputs& inputs) {
+  if (!inputs.on_gpu) return cpu_tunings(inputs);
   // A matrix too small to fill the GPU is bound by its longest chain of loads, so it gets more and shorter lanes.
   const auto width =
-      static_cast<int>(smaller(larger(facts.shape.nnz / facts.threads, Gpu::least_width), Gpu::most_width));
+      static_cast<int>(smaller(larger(inputs.shape.nnz / inputs.threads, Gpu::least_width), Gpu::most_width));
   const int part_width = larger(width, Gpu::least_part_width);
   // Complex doubles need the registers of a large block, and the cache of a large window, twice over.
   const bool large =
-      facts.shape.rows >= Gpu::rows_per_thread_for_large_window * facts.threads && facts.value_bytes <= 8;
+      inputs.shape.rows >= Gpu::rows_per_thread_for_large_window * inputs.threads && inputs.value_bytes <= 8;
   const Index window = large ? Gpu::large_window : Gpu::window;
   return {{window, width, part_width},
           {large ? Gpu::window : Gpu::large_window, width, part_width},
           {window, 2 * width, 2 * part_width}};
 }
 
-double dia_cost(const CostInputs& facts, Index diagonals) {
-  const Index kept = facts.half_storage ? diagonals - diagonals / 2 : diagonals;
+double dia_cost(const CostInputs& inputs, Index diagonals) {
+  const Index kept = inputs.half_storage ? diagonals - diagonals / 2 : diagonals;
   // A GPU gives each row one thread. With few rows and many diagonals it mostly waits, and takes as long as it would
   // for enough rows to fill it.
-  const bool starves = facts.on_gpu && diagonals > GpuTuning::DiaProduct::most_batch;
-  return bytes(starves ? larger(facts.shape.rows, facts.threads / 4) : facts.shape.rows, kept * facts.value_bytes);
+  const bool starves = inputs.on_gpu && diagonals > GpuTuning::DiaProduct::most_batch;
+  return bytes(starves ? larger(inputs.shape.rows, inputs.threads / 4) : inputs.shape.rows, kept * inputs.value_bytes);
 }
 
-double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals) {
-  const double whole = dia_cost(facts, diagonals.count);
-  if (facts.on_gpu) return whole;
+double dia_cost(const CostInputs& inputs, const DiagonalSet& diagonals) {
+  const double whole = dia_cost(inputs, diagonals.count);
+  if (inputs.on_gpu) return whole;
   // A CPU never reads what lies outside the matrix. It still takes memory, so it counts for at least half.
   Index inside = 0;
   for (Index word = 0; word < diagonals.words; ++word) {
     for (std::uint32_t rest = diagonals.bits[word]; rest != 0; rest &= rest - 1) {
       const Index offset = diagonals.lowest + 32 * word + __builtin_ctz(rest);
-      inside += smaller(facts.shape.rows, facts.shape.cols - offset) - larger<Index>(0, -offset);
+      inside += smaller(inputs.shape.rows, inputs.shape.cols - offset) - larger<Index>(0, -offset);
     }
   }
-  return whole * larger(0.5, static_cast<double>(inside) / larger(1.0, bytes(diagonals.count, facts.shape.rows)));
+  return whole * larger(0.5, static_cast<double>(inside) / larger(1.0, bytes(diagonals.count, inputs.shape.rows)));
 }
 
-double packed_cost(const CostInputs& facts, const PackedLayout& layout) {
-  if (in_cpu_cache(facts))
-    return bytes(layout.slots(), facts.value_bytes + Cpu::gather_bytes) + bytes(layout.rows, Cpu::gather_bytes);
-  return bytes(layout.slots(), facts.value_bytes) + static_cast<double>(layout.index_bytes_read());
+double packed_cost(const CostInputs& inputs, const PackedLayout& layout) {
+  if (in_cpu_cache(inputs))
+    return bytes(layout.slots(), inputs.value_bytes + Cpu::gather_bytes) + bytes(layout.rows, Cpu::gather_bytes);
+  return bytes(layout.slots(), inputs.value_bytes) + static_cast<double>(layout.index_bytes_read());
 }
 
-double least_packed_cost(const CostInputs& facts) {
-  return bytes(facts.shape.nnz, facts.value_bytes) + bytes(divide_up(facts.shape.rows, lanes_per_slice), slice_bytes);
+double least_packed_cost(const CostInputs& inputs) {
+  return bytes(inputs.shape.nnz, inputs.value_bytes) +
+         bytes(divide_up(inputs.shape.rows, lanes_per_slice), slice_bytes);
 }
 
-double most_packed_cost(const CostInputs& facts) {
-  return 1.25 * (least_packed_cost(facts) + bytes(facts.shape.nnz, 4)) + bytes(facts.shape.rows, 2);
+double most_packed_cost(const CostInputs& inputs) {
+  // Sorted rows seldom pad by more than a quarter. An entry has at most 4 bytes of index, and a row 2 for its place.
+  return 1.25 * (least_packed_cost(inputs) + bytes(inputs.shape.nnz, 4)) + bytes(inputs.shape.rows, 2);
 }
 
-bool worth_finding_diagonals(const CostInputs& facts) {
+bool worth_finding_diagonals(const CostInputs& inputs) {
   // There are at least as many as the longest row has entries. The search takes a bit for each possible one.
-  return dia_cost(facts, facts.longest_row) <= most_packed_cost(facts) &&
-         facts.shape.cols / 32 <= facts.shape.nnz + facts.shape.rows;
+  return dia_cost(inputs, inputs.longest_row) <= most_packed_cost(inputs) &&
+         inputs.shape.cols / 32 <= inputs.shape.nnz + inputs.shape.rows;
 }
 
 const char* name_of(Format format) {

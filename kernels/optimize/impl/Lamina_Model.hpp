@@ -23,16 +23,16 @@ struct CostInputs {
 void check_options(const Options& options);
 
 // The model's choice comes first; the others are worth timing.
-std::vector<PackedTuning> packed_tunings(const CostInputs& facts);
+std::vector<PackedTuning> packed_tunings(const CostInputs& inputs);
 
 // The cost of a product, in bytes read from the matrix; time spent waiting counts as the bytes it could have read.
-double dia_cost(const CostInputs& facts, Index diagonals);
-double dia_cost(const CostInputs& facts, const DiagonalSet& diagonals);
-double packed_cost(const CostInputs& facts, const PackedLayout& layout);
-double least_packed_cost(const CostInputs& facts);
-double most_packed_cost(const CostInputs& facts);
+double dia_cost(const CostInputs& inputs, Index diagonals);
+double dia_cost(const CostInputs& inputs, const DiagonalSet& diagonals);
+double packed_cost(const CostInputs& inputs, const PackedLayout& layout);
+double least_packed_cost(const CostInputs& inputs);
+double most_packed_cost(const CostInputs& inputs);
 
-bool worth_finding_diagonals(const CostInputs& facts);
+bool worth_finding_diagonals(const CostInputs& inputs);
 
 const char* name_of(Format format);
 

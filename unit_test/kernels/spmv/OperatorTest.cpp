@@ -173,5 +173,24 @@ TEST_F(OperatorInDouble, AResidualIsFusedOnTheFormatsThatOptimizePicks) {
   }
 }
 
+// A program's own functions, which Lamina's would equal or beat in overload resolution.
+template <class Space, class Matrix, class X, class Y>
+int apply(const Space& /*exec*/, const Matrix& /*A*/, const X& /*x*/, const Y& /*y*/) {
+  return 1;
+}
+using ConstVector = Kokkos::View<const double*>;
+int residual(const Exec& /*exec*/, const Lamina::CsrMatrix<double>& /*A*/, const ConstVector& /*x*/,
+             const ConstVector& /*b*/, const ConstVector& /*r*/, double& /*norm*/) {
+  return 2;
+}
+
+TEST(OperatorNames, LeaveAProgramItsOwnApplyAndResidual) {
+  const Lamina::CsrMatrix<double> A;
+  const Kokkos::View<double*> x;
+  double norm = 0;
+  EXPECT_EQ(apply(Exec(), A, x, x), 1);
+  EXPECT_EQ(residual(Exec(), A, x, x, x, norm), 2);
+}
+
 }  // namespace
 }  // namespace Testing

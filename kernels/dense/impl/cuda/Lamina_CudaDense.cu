@@ -60,7 +60,7 @@ void Libraries<T>::gemm(Op op_a, Op op_b, Real<T> alpha, const Strided<const T>&
 
 template <class T>
 void Libraries<T>::herk(Real<T> alpha, const Strided<const T>& A, Real<T> beta, const Strided<T>& C) const {
-  if (C.rows <= GpuTuning::Blocks::most_rows_for_herk_by_gemm) return gemm(Op::none, Op::adjoint, alpha, A, A, beta, C);
+  if (C.rows <= GpuTuning::Dense::most_rows_for_herk_by_gemm) return gemm(Op::none, Op::adjoint, alpha, A, A, beta, C);
   check_cublas(queue.label,
                for_type<T>(cublasSsyrk, cublasDsyrk, cublasCherk, cublasZherk)(
                    Cublas::of(queue).handle(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, C.rows, A.cols, &alpha, data_of(A),

@@ -21,7 +21,7 @@ struct Libraries {
   void solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) const;
 };
 
-inline constexpr int most_panel_columns = GpuTuning::Blocks::panel_columns;
+inline constexpr int most_panel_columns = GpuTuning::Dense::panel_columns;
 
 // Factors a panel in one launch. It replaces potrf and trsm, which leave the GPU nearly idle on a narrow panel.
 template <class T>

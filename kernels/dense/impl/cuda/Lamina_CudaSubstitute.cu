@@ -9,8 +9,8 @@ namespace {
 constexpr int width = most_panel_columns;
 
 template <class T>
-constexpr int vectors_per_block = sizeof(T) > 8 ? GpuTuning::Blocks::substituted_complex_double_vectors
-                                                : GpuTuning::Blocks::substituted_vectors;
+constexpr int vectors_per_block = sizeof(T) > 8 ? GpuTuning::Dense::substituted_complex_double_vectors
+                                                : GpuTuning::Dense::substituted_vectors;
 
 // U = L^T with each row divided by its diagonal element, and zeros from the diagonal down and past the end of L. In
 // this form neighbouring threads read neighbouring elements, and no division lies between two unknowns.

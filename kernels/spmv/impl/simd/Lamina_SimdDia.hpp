@@ -68,7 +68,7 @@ struct Crossing {
   }
 };
 
-// Completes the sums of 32 rows over the diagonals that cross them all, and delivers them.
+// Completes the sums of 32 rows over the diagonals that cross them all, and hands them to the epilogue.
 template <int Bytes, class Values, class V>
 LAMINA_INLINE void finish_group(const Operands<DiaLayout, Values, V>& A, Index vector, Index first,
                                 const Crossing& crossing, bool suspect, V* sums, Output<V>& output) {

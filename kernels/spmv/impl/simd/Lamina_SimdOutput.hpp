@@ -1,4 +1,4 @@
-// Where the SIMD kernels deliver their sums, up to 32 rows at a time. The epilogue is behind a virtual call, so that
+// The SIMD kernels hand their sums to this, up to 32 rows at a time. The epilogue is behind a virtual call, so that
 // the kernels, which are large, are compiled once for all epilogues.
 #pragma once
 
