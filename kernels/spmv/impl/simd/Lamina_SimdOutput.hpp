@@ -35,10 +35,12 @@ class Output {
 
   template <int Bytes, class Offset>
   LAMINA_INLINE void finish(const V* sums, const Rows<Offset>& rows, Index vector) {
-    if (!only_stores_ || rows.count < lanes_per_slice) return run_epilogue(sums, rows, vector);
+    if (!only_stores_) return run_epilogue(sums, rows, vector);
     V* z = z_.data + vector * z_.col_stride + rows.first;
     const Offset* order = rows.order;
-    if (order == nullptr) {
+    if (rows.count < lanes_per_slice) {
+      for (int r = 0; r < rows.count; ++r) z[order == nullptr ? r : order[r]] = sums[r];
+    } else if (order == nullptr) {
       LAMINA_UNROLL_TILE
       for (int r = 0; r < lanes_per_slice; r += Bytes / sizeof(V)) std::memcpy(z + r, sums + r, Bytes);
     } else {

@@ -13,15 +13,22 @@ inline Index lanes_per_unit(const SellLayout& layout) { return layout.height(); 
 inline Index lanes_per_unit(const DiaLayout& /*layout*/) { return lanes_per_slice; }
 inline Index lanes_per_unit(const PackedLayout& /*layout*/) { return lanes_per_slice; }
 
+// Inlined, its addresses would be worked out for every row, and slow down the rows that do not come here.
+template <class V>
+__attribute__((noinline)) void finish_vectors(const Product<V>& product, LanePlace place, Span vectors, const V* sums) {
+  V no_total{};
+  for (Index vector = vectors.first; vector < vectors.last; ++vector)
+    product.finish_lane(place, vector, sums[vector - vectors.first], no_total);
+}
+
 // Count vectors at a time. The last of them overlap with those before, so that none reads past a row of x.
 template <int Bytes, int Count, class Layout, class Values, class V>
-LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Values, V> A, const Product<V> product, Span lanes) {
+LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Values, V> A, const Product<V>& product, Span lanes) {
   // With contiguous rows and nothing to read but the sums, the compiler makes the epilogue a vector store.
-  const bool stores_rows = product.only_scales() && product.epilogue.z.col_stride == 1;
   Axpby<V> scale_only = product.epilogue;
-  scale_only.alpha.parts = nullptr;
+  scale_only.alpha = {scale_only.alpha.get()};
+  const bool stores_rows = is_zero(scale_only.beta.get()) && scale_only.z.col_stride == 1 && !product.held.words;
   scale_only.beta = {};
-  V no_total{};
   for (Index number = lanes.first; number < lanes.last; ++number) {
     const auto leader = A.layout.lane(number);
     if (leader.row < 0 || !leader.leads) continue;
@@ -43,8 +50,7 @@ LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Values, V> A, co
         V* z = &scale_only.z(leader.row, first);
         for (int j = 0; j < Count; ++j) z[j] = scale_only.value(leader.row, first + j, sums[j]);
       } else {
-        for (Index vector = done; vector < first + Count; ++vector)
-          product.finish_lane(leader, vector, sums[vector - first], no_total);
+        finish_vectors(product, leader, {done, first + Count}, sums + (done - first));
       }
     }
   }
