@@ -87,7 +87,7 @@ void invert_panel(const DenseKernels<Exec, T>& dense, Panel<T> factor, const Pan
     dense.gemm(Op::adjoint, Op::none, -1, next->arrow().as_const(), arrow, 1, inverse.coupling());
   }
   assign("Lamina::set_identity", dense.exec, inverse.diagonal(), IdentityValue<T>{});
-  dense.invert(factor.as_const(), inverse);
+  dense.invert(factor.as_const(), inverse, factor.rows - factor.cols);
 }
 
 // Computes the blocks of the inverse that lie in the pattern of the factor. S and L may be the same memory.

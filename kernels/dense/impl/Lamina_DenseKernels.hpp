@@ -43,6 +43,21 @@ IfCompiled<T> run_tuned(const CudaBackend& cuda, const LibraryCall<T, Call>& tas
 }
 #endif
 
+// Copies a few columns of a Hermitian matrix, which begin on its diagonal, into the rows to their right. In their top
+// square both triangles have been computed, and it takes their mean.
+template <class T>
+struct MirrorColumns {
+  Strided<T> S;
+
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index i = item / S.cols, j = item - i * S.cols;
+    if (i < j) return;
+    const T value = i < S.cols ? HermitianPart::of(1, S(i, j), S(j, i)) : S(i, j);
+    S(j, i) = conjugate(value);
+    if (i < S.cols) S(i, j) = value;
+  }
+};
+
 template <class Exec, class T>
 struct DenseKernels {
   using Input = Strided<const T>;
@@ -115,7 +130,9 @@ struct DenseKernels {
   // This is Takahashi's recursion, on a few columns at a time. It is as accurate as the factor because it leaves a
   // small residual in L^H S L. A product with the triangle's inverse, or a square copied from one of its triangles,
   // would not, and each later block would magnify that error.
-  void invert(const Input& L, const Strided<T>& S) const {
+  //
+  // The last `outside` rows lie below the square that is being inverted.
+  void invert(const Input& L, const Strided<T>& S, Index outside) const {
     const Index n = L.cols;
     if (n == 0) return;
     const Index width = panel_width(false);
@@ -124,17 +141,16 @@ struct DenseKernels {
       const auto square = rows(S, 0, n);
       gemm(Op::adjoint, Op::none, -1, rows(L, n, L.rows), rows(S, n, L.rows).as_const(), 1, square);
       solve_on_both_sides(rows(L, 0, n), S);
-      return mirror_elements<HermitianPart>("Lamina::block::mirror", exec, square);
+      return for_each_index("Lamina::block::mirror", exec, (S.rows - outside) * n, MirrorColumns<T>{S});
     }
     const Index half = first_half(n, width), rest = n - half;
     const auto L_left = L.columns(0, half);
     const auto left = S.columns(0, half), right = S.columns(half, rest);
-    invert(rows(L.columns(half, rest), half, L.rows), rows(right, half, L.rows));
+    invert(rows(L.columns(half, rest), half, L.rows), rows(right, half, L.rows), outside);
     gemm(Op::adjoint, Op::none, -1, rows(right, half, L.rows).as_const(), rows(L_left, half, L.rows), 0,
          rows(left, half, n));
     gemm(Op::none, Op::none, -1, rows(right, n, L.rows).as_const(), rows(L_left, half, n), 1, rows(left, n, L.rows));
-    invert(L_left, left);
-    transpose_elements(exec, rows(left, half, n).as_const(), rows(right, 0, half), true);
+    invert(L_left, left, outside);
   }
 
  private:
