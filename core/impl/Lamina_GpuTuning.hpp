@@ -24,8 +24,7 @@ struct HopperTuning {
     static constexpr int height = 32;               // a warp reads one step of a slice in one piece
     static constexpr Index long_rows = 256;         // from this mean length on, lanes along a row gather x better
     static constexpr double tolerated_fill = 1.06;  // about what sorting the rows costs in bytes and locality
-    static constexpr double lower_slice_gain =
-        1.5;                                        // lower slices gather x worse, so must cut the slots by this factor
+    static constexpr double least_gain = 1.5;       // in slots, for lower slices, which gather x worse
     static constexpr Index busy_threads = 1 << 17;  // fewer leave the GPU waiting on latency
     static constexpr Index least_steps = 2;         // with fewer for each thread, sharing a row only adds a reduction
     static constexpr Index uneven_steps = 64;       // a thread that has more steps than this,
@@ -41,9 +40,6 @@ struct HopperTuning {
     static constexpr int batch_bytes = 64;     // of x; as many as leave the multiprocessor nearly full
     static constexpr int most_batch = 8;       // so more diagonals make a thread wait for memory again
     static constexpr unsigned half_batch = 2;  // in half storage, where each step has twice the loads
-
-    // A batch of 8-byte values does not fit the 32 registers that let a multiprocessor be full.
-    static constexpr int registers(int value_bytes) { return value_bytes == 8 ? 40 : 32; }
   };
 
   struct SellProduct {
@@ -73,6 +69,7 @@ struct HopperTuning {
 
   struct MultiVectorProduct {
     static constexpr int threads = 256;
+    static constexpr int batch = 2;  // a step has up to nine loads, so a longer batch would leave few threads
     static constexpr Index least_reads_to_copy_x = 3;  // of each element; with fewer, a row-major copy does not pay
   };
 

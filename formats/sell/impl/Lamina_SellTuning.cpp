@@ -101,7 +101,7 @@ SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape
     for (const Index window : windows) {
       const SellGeometry geometry{height, smaller(window, all_rows)};
       const auto slots = static_cast<double>(count_slots(geometry));
-      const double margin = height == best.height ? Tuning::tolerated_fill : Tuning::lower_slice_gain;
+      const double margin = height == best.height ? Tuning::tolerated_fill : Tuning::least_gain;
       if (best_slots < 0 || slots * margin < best_slots) {
         best = geometry;
         best_slots = slots;

@@ -12,7 +12,7 @@ struct RegisterArray {
 };
 
 // Reads up to N vectors of any layout.
-template <class V, int N, class Loads = PlainLoads>
+template <class V, int N>
 struct StridedGather {
   const V* x;
   Index row_stride;
@@ -26,10 +26,9 @@ struct StridedGather {
 
   LAMINA_INLINE RegisterArray<V, N> operator()(Index column) const {
     RegisterArray<V, N> result{};
-    Index offset = column * row_stride;
     LAMINA_UNROLL
-    for (int j = 0; j < N; ++j, offset += col_stride) {
-      if (j == 0 || j < count) result.of[j] = Loads::vector(x + offset);
+    for (int j = 0; j < N; ++j) {
+      if (j == 0 || j < count) result.of[j] = x[column * row_stride + j * col_stride];
     }
     return result;
   }

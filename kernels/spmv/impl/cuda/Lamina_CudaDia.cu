@@ -35,7 +35,7 @@ class StagedOffsets {
 };
 
 template <class Value, class V, class Epilogue>
-__global__ void __launch_bounds__(threads, blocks_with_registers(threads, Tuning::registers(sizeof(Value))))
+__global__ void __launch_bounds__(threads)
     dia_product(const DiaLayout layout, const ValueArray<Value> values, const Product<V, Epilogue> product) {
   constexpr unsigned batch =
       Tuning::batch_bytes / larger<unsigned>(sizeof(V), Tuning::batch_bytes / Tuning::most_batch);

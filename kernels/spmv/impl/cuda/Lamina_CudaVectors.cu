@@ -27,11 +27,24 @@ struct ByColumns {
   static constexpr int count = sizeof(V) > 8 ? 4 : 8;
   static constexpr int thread_shift = 0;
 
-  StridedGather<V, count, WholeLoads> gather;
+  // It steps from vector to vector. Given a formula for each address, nvcc works them all out again for every entry.
+  struct Gather : StridedGather<V, count> {
+    LAMINA_INLINE RegisterArray<V, ByColumns::count> operator()(Index column) const {
+      RegisterArray<V, ByColumns::count> result{};
+      const V* element = this->x + column * this->row_stride;
+      LAMINA_UNROLL
+      for (int j = 0; j < ByColumns::count; ++j, element += this->col_stride) {
+        if (j == 0 || j < this->count) result.of[j] = WholeLoads::vector(element);
+      }
+      return result;
+    }
+  };
+
+  Gather gather;
   Index first;
 
   __device__ ByColumns(const Product<V>& product, unsigned group, int /*thread*/)
-      : gather(decltype(gather)::from(product.x, Index{group} * count)), first(Index{group} * count) {}
+      : gather{Gather::from(product.x, Index{group} * count)}, first(Index{group} * count) {}
 
   __device__ void finish(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
                          bool) const {
@@ -103,7 +116,7 @@ struct ByRows {
 };
 
 // Blocks on the same lanes are neighbours, so all but the first find the matrix in the cache.
-template <class Share, int Batch, class Layout, class Values, class V>
+template <class Share, class Layout, class Values, class V>
 __global__ void __launch_bounds__(threads)
     vectors_product(const Layout layout, const Values values, const Product<V> product, unsigned groups,
                     bool stores_packs) {
@@ -114,7 +127,7 @@ __global__ void __launch_bounds__(threads)
   const Share share(product, blockIdx.x - block * groups, threadIdx.x & ((1 << Share::thread_shift) - 1));
   Sums sums{};
   if (lane.row >= 0 && product.needs_sums()) {
-    lane.with_cursor(values, [&](auto cursor) { accumulate<Batch, WholeLoads>(cursor, share.gather, sums); });
+    lane.with_cursor(values, [&](auto cursor) { accumulate<Tuning::batch, WholeLoads>(cursor, share.gather, sums); });
   }
   if constexpr (!std::is_same_v<Layout, DiaLayout>) {
     __shared__ V shares[Share::count][threads];
@@ -150,11 +163,11 @@ __global__ void copy_to_rows(const Product<V> product, Pack<V>* rows, unsigned p
   }
 }
 
-template <class Share, int Batch, class Layout, class Values, class V>
+template <class Share, class Layout, class Values, class V>
 void run(const Queue& queue, Layout layout, const Values& values, const Product<V>& product) {
   layout.coalesce = true;
   const Index groups = divide_up(product.vectors(), Share::count << Share::thread_shift);
-  run_product(queue, vectors_product<Share, Batch, Layout, Values, V>,
+  run_product(queue, vectors_product<Share, Layout, Values, V>,
               divide_up(layout.lanes() << Share::thread_shift, threads) * groups, threads, 0, layout.lane_splits(),
               layout, values, product, static_cast<unsigned>(groups),
               has_aligned_rows(product.epilogue.z) && product.held.words == nullptr);
@@ -162,8 +175,8 @@ void run(const Queue& queue, Layout layout, const Values& values, const Product<
 
 template <class Layout, class Values, class V>
 void run_by_rows(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
-  if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 1, 2>, 2>(queue, layout, values, product);
-  run<ByRows<V, 2, 4>, 2>(queue, layout, values, product);
+  if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 1, 2>>(queue, layout, values, product);
+  run<ByRows<V, 2, 4>>(queue, layout, values, product);
 }
 
 // Whether the lanes of a warp read x in one piece, as they do on diagonals, on shared patterns and along runs.
@@ -177,7 +190,7 @@ template <class Layout, class Values, class V>
 void multiply_vectors(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
   if (has_aligned_rows(product.x)) return run_by_rows(queue, layout, values, product);
   const bool copy_pays = layout.nnz >= Tuning::least_reads_to_copy_x * layout.cols;
-  if (!copy_pays || gathers_neighbours(layout)) return run<ByColumns<V>, 1>(queue, layout, values, product);
+  if (!copy_pays || gathers_neighbours(layout)) return run<ByColumns<V>>(queue, layout, values, product);
 
   // A scattered read fetches 64 bytes anyway, so they may as well be the same element of several vectors.
   const Index batch = 4 * pack_size<V>;
