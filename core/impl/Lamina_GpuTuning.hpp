@@ -69,7 +69,10 @@ struct HopperTuning {
 
   struct MultiVectorProduct {
     static constexpr int threads = 256;
-    static constexpr int batch = 2;  // a step has up to nine loads, so a longer batch would leave few threads
+    // A step has up to nine loads, so longer batches would leave few threads. Indices need registers too.
+    static constexpr int batch = 2;
+    static constexpr int indexed_column_batch = 1;
+
     static constexpr Index least_reads_to_copy_x = 3;  // of each element; with fewer, a row-major copy does not pay
   };
 

@@ -91,6 +91,10 @@ struct PlainLoads {
   static LAMINA_INLINE T matrix(const T* data) {
     return *data;
   }
+  template <class T>
+  static LAMINA_INLINE T vector(const T* data) {
+    return *data;
+  }
 };
 
 // Walks parallel arrays of columns and values.

@@ -15,10 +15,13 @@ Cublas::Cublas(Arena& arena, const char* label) : workspace_(arena.allocate<char
 }
 
 const Cublas& Cublas::of(const Queue& queue) {
-  const Cublas& kept = queue.scratch.keep<Cublas>(queue.label);
+  Cublas& kept = queue.scratch.keep<Cublas>(queue.label);
+  if (kept.stream_ == queue.stream) return kept;
+  kept.stream_.reset();
   // Setting a stream makes cuBLAS forget the workspace.
   check_cublas(queue.label, cublasSetStream(kept.handle(), queue.stream), "cublasSetStream");
   check_cublas(queue.label, cublasSetWorkspace(kept.handle(), kept.workspace_, workspace_bytes), "cublasSetWorkspace");
+  kept.stream_ = queue.stream;
   return kept;
 }
 

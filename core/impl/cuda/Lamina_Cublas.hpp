@@ -1,6 +1,8 @@
 // The cuBLAS calls that Lamina makes, on column-major operands.
 #pragma once
 
+#include <optional>
+
 #include "core/Lamina_Op.hpp"
 #include "core/impl/Lamina_BlasArguments.hpp"
 #include "core/impl/cuda/Lamina_CudaQueue.hpp"
@@ -33,6 +35,7 @@ class Cublas {
  private:
   std::shared_ptr<cublasContext> handle_;
   void* workspace_;
+  std::optional<cudaStream_t> stream_;  // only compared, since it may have been destroyed
 };
 
 }  // namespace Lamina::Impl::Cuda

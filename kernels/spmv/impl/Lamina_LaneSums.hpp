@@ -12,7 +12,7 @@ struct RegisterArray {
 };
 
 // Reads up to N vectors of any layout.
-template <class V, int N>
+template <class V, int N, class Loads = PlainLoads>
 struct StridedGather {
   const V* x;
   Index row_stride;
@@ -28,7 +28,7 @@ struct StridedGather {
     RegisterArray<V, N> result{};
     LAMINA_UNROLL
     for (int j = 0; j < N; ++j) {
-      if (j == 0 || j < count) result.of[j] = x[column * row_stride + j * col_stride];
+      if (j == 0 || j < count) result.of[j] = Loads::vector(x + column * row_stride + j * col_stride);
     }
     return result;
   }

@@ -20,31 +20,33 @@ bool has_aligned_rows(const Strided<V>& a) {
          reinterpret_cast<std::uintptr_t>(a.data) % pack_bytes == 0;
 }
 
+// Steps from vector to vector. On diagonals, nvcc would otherwise work out all addresses again for every entry.
+template <class V, int N>
+struct SteppingGather : StridedGather<V, N> {
+  LAMINA_INLINE RegisterArray<V, N> operator()(Index column) const {
+    RegisterArray<V, N> result{};
+    const V* element = this->x + column * this->row_stride;
+    LAMINA_UNROLL
+    for (int j = 0; j < N; ++j, element += this->col_stride) {
+      if (j == 0 || j < this->count) result.of[j] = WholeLoads::vector(element);
+    }
+    return result;
+  }
+};
+
 // A thread takes a lane for N neighbouring vectors: the way to read column-major x where neighbouring rows have
 // neighbouring columns.
-template <class V>
+template <class V, bool OnDiagonals>
 struct ByColumns {
   static constexpr int count = sizeof(V) > 8 ? 4 : 8;
   static constexpr int thread_shift = 0;
+  static constexpr int batch = OnDiagonals ? Tuning::batch : Tuning::indexed_column_batch;
 
-  // It steps from vector to vector. Given a formula for each address, nvcc works them all out again for every entry.
-  struct Gather : StridedGather<V, count> {
-    LAMINA_INLINE RegisterArray<V, ByColumns::count> operator()(Index column) const {
-      RegisterArray<V, ByColumns::count> result{};
-      const V* element = this->x + column * this->row_stride;
-      LAMINA_UNROLL
-      for (int j = 0; j < ByColumns::count; ++j, element += this->col_stride) {
-        if (j == 0 || j < this->count) result.of[j] = WholeLoads::vector(element);
-      }
-      return result;
-    }
-  };
-
-  Gather gather;
+  std::conditional_t<OnDiagonals, SteppingGather<V, count>, StridedGather<V, count, WholeLoads>> gather;
   Index first;
 
   __device__ ByColumns(const Product<V>& product, unsigned group, int /*thread*/)
-      : gather{Gather::from(product.x, Index{group} * count)}, first(Index{group} * count) {}
+      : gather{decltype(gather)::from(product.x, Index{group} * count)}, first(Index{group} * count) {}
 
   __device__ void finish(const Product<V>& product, const LanePlace& place, const RegisterArray<V, count>& sums,
                          bool) const {
@@ -61,6 +63,7 @@ template <class V, int ThreadShift, int Packs>
 struct ByRows {
   static constexpr int count = Packs * pack_size<V>;
   static constexpr int thread_shift = ThreadShift;
+  static constexpr int batch = Tuning::batch;
   static constexpr int pack_spacing = pack_size<V> << ThreadShift;
 
   struct Gather {
@@ -127,7 +130,7 @@ __global__ void __launch_bounds__(threads)
   const Share share(product, blockIdx.x - block * groups, threadIdx.x & ((1 << Share::thread_shift) - 1));
   Sums sums{};
   if (lane.row >= 0 && product.needs_sums()) {
-    lane.with_cursor(values, [&](auto cursor) { accumulate<Tuning::batch, WholeLoads>(cursor, share.gather, sums); });
+    lane.with_cursor(values, [&](auto cursor) { accumulate<Share::batch, WholeLoads>(cursor, share.gather, sums); });
   }
   if constexpr (!std::is_same_v<Layout, DiaLayout>) {
     __shared__ V shares[Share::count][threads];
@@ -190,7 +193,8 @@ template <class Layout, class Values, class V>
 void multiply_vectors(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
   if (has_aligned_rows(product.x)) return run_by_rows(queue, layout, values, product);
   const bool copy_pays = layout.nnz >= Tuning::least_reads_to_copy_x * layout.cols;
-  if (!copy_pays || gathers_neighbours(layout)) return run<ByColumns<V>>(queue, layout, values, product);
+  if (!copy_pays || gathers_neighbours(layout))
+    return run<ByColumns<V, std::is_same_v<Layout, DiaLayout>>>(queue, layout, values, product);
 
   // A scattered read fetches 64 bytes anyway, so they may as well be the same element of several vectors.
   const Index batch = 4 * pack_size<V>;
