@@ -1,4 +1,5 @@
-// What can be taken out of a matrix of any format.
+/// \file
+/// What can be taken out of a matrix of any format.
 #pragma once
 
 #include <KokkosSparse_CrsMatrix.hpp>
@@ -76,8 +77,10 @@ auto transpose(const Exec& exec, const Matrix& A, Op op = Op::transpose) {
 }
 
 /// d(i) = A(i, i), or zero where that is not stored. d has min(rows, cols) elements.
-template <class Exec, class Matrix, class View,
-          std::enable_if_t<Impl::is_matrix<Matrix> && !Impl::is_distributed<Matrix>, int> = 0>
+///
+/// Of a DistributedMatrix it takes this rank's rows, and is not collective. It then throws Error unless every rank has
+/// the elements of x for its own rows.
+template <class Exec, class Matrix, class View, std::enable_if_t<Impl::is_matrix<Matrix>, int> = 0>
 void diagonal(const Exec& exec, const Matrix& A, const View& d) {
   using namespace Impl;
   static_assert(is_view<View> && rank_of<View> == 1, "Lamina: diagonal writes to a rank-1 View.");
@@ -86,7 +89,7 @@ void diagonal(const Exec& exec, const Matrix& A, const View& d) {
   require_reach<Exec, MemoryOf<Matrix>>();
   require_reach<Exec, typename View::memory_space>();
   const auto out = strided(d);
-  visit_matrix("diagonal", A, [&](const auto& stored) {
+  const auto write = [&](const auto& stored) {
     const Shape& shape = stored.layout;
     if (out.rows != smaller(shape.rows, shape.cols)) {
       fail("diagonal", "d has ", out.rows, " elements, but the matrix is ", shape.rows, " x ", shape.cols);
@@ -94,7 +97,13 @@ void diagonal(const Exec& exec, const Matrix& A, const View& d) {
     check_distinct_elements("diagonal", "d", out);
     check_disjoint("diagonal", "d", out, "the matrix's values", stored.all_values());
     KernelsFor<Exec, Matrix, std::decay_t<decltype(stored)>>::diagonal(exec, stored, out);
-  });
+  };
+  // An overload in a later header would not be found by a user's template that comes before that header.
+  if constexpr (is_distributed<Matrix>) {
+    visit_matrix("diagonal", A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), write);
+  } else {
+    visit_matrix("diagonal", A, write);
+  }
 }
 
 }  // namespace Lamina

@@ -149,11 +149,4 @@ class DistributedMatrix : public Impl::Bases::MemberTypes<Scalar, Device, Ordina
   Impl::EmptiedByMove<Impl::DistributedMembers> members_;
 };
 
-/// d(i) = A(i, i) for this rank's rows, or zero where that is not stored. Throws Error unless every rank has the
-/// elements of x for its own rows. It is not collective.
-template <class Exec, class Scalar, class Device, class Ordinal, class View>
-void diagonal(const Exec& exec, const DistributedMatrix<Scalar, Device, Ordinal>& A, const View& d) {
-  Lamina::diagonal(exec, A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), d);
-}
-
 }  // namespace Lamina
