@@ -1,7 +1,9 @@
-// All three public headers, so that a package that lacks a part of one fails.
+// All the headers at the root, so that a package that lacks a part of one fails.
 #include <Lamina.hpp>
 #include <Lamina_Dense.hpp>
 #include <Lamina_Distributed.hpp>
+#include <Lamina_Files.hpp>
+#include <Lamina_Options.hpp>
 
 double sum_of_entries(const char* file) {
   const Kokkos::ScopeGuard kokkos;

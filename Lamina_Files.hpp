@@ -1,0 +1,4 @@
+// The examples of release 0.1.0 include this name, and so do programs that began as copies of them.
+#pragma once
+
+#include "formats/io/Lamina_Files.hpp"
