@@ -84,6 +84,17 @@ inline constexpr bool device_memory_is_pooled = true;
 inline constexpr bool device_memory_is_pooled = false;
 #endif
 
+// The threads that a GPU runs in step: a warp, or in AMD's words a wavefront. It only guides the choice of slices.
+template <class Exec>
+inline constexpr int hardware_warp_width = 32;
+#if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40000
+template <>
+inline constexpr int hardware_warp_width<Kokkos::HIP> = Kokkos::Impl::HIPTraits::WarpSize;
+#elif defined(KOKKOS_ENABLE_HIP)
+template <>
+inline constexpr int hardware_warp_width<Kokkos::Experimental::HIP> = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
+#endif
+
 template <class T>
 inline constexpr bool is_view = Kokkos::is_view<T>::value;
 

@@ -28,7 +28,7 @@ struct AssignLines {
   }
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#ifndef LAMINA_COMPILING_FOR_DEVICE
     if (!coalesce) return AssignLines(*this).assign_chunk(item);  // no store can alias the members of a copy
 #endif
     const Index first = item / group * (group * batch) + item % group;

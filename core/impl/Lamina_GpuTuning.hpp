@@ -21,7 +21,6 @@ struct HopperTuning {
 
   // The choices that SellOptions leaves open.
   struct SellLayout {
-    static constexpr int height = 32;               // a warp reads one step of a slice in one piece
     static constexpr Index long_rows = 256;         // from this mean length on, lanes along a row gather x better
     static constexpr double tolerated_fill = 1.06;  // about what sorting the rows costs in bytes and locality
     static constexpr double least_gain = 1.5;       // in slots, for lower slices, which gather x worse

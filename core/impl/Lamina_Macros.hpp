@@ -28,7 +28,9 @@
   declaration<DefaultExec, Complex<float>>; \
   declaration<DefaultExec, Complex<double>>
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+// A GPU's compiler reads each file once for the host, and once for the device.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define LAMINA_COMPILING_FOR_DEVICE
 #define LAMINA_UNROLL _Pragma("unroll")
 #define LAMINA_NO_UNROLL _Pragma("unroll 1")
 #else

@@ -43,7 +43,7 @@ struct SumRows {
   KOKKOS_FUNCTION void add_rows(const Team& team, Index group, Index part, Number* sums) const {
     const Index first = part * part_rows;
     const Index last = smaller(rows, first + part_rows);
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#ifndef LAMINA_COMPILING_FOR_DEVICE
     if constexpr (OnHost) {
       if (terms.add_on_host(group, first, last, sums)) return;
       // One thread has all the rows, and the rounding errors of a long chain of additions would add up.

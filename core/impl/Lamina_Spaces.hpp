@@ -33,11 +33,17 @@ inline constexpr bool same_memory = std::is_same_v<typename Device::memory_space
 bool tests_want_portable();
 bool tests_want_gpu_schedule();
 bool tests_want_staging();
+bool tests_want_wide_warps();
 
 // Whether neighbouring work items should touch neighbouring memory, rather than each a stretch of its own.
 template <class Exec>
 bool gpu_schedule() {
   return !on_host<Exec> || tests_want_gpu_schedule();
+}
+
+template <class Exec>
+int warp_width() {
+  return tests_want_wide_warps() ? 64 : hardware_warp_width<Exec>;
 }
 
 template <class Exec, class Memory>

@@ -13,6 +13,7 @@ struct TestSwitches {
   bool portable = false;      // no tuned kernel is taken
   bool gpu_schedule = false;  // a CPU runs the portable kernels in a GPU's order
   bool staging = false;       // a CPU copies small operands as a GPU would
+  bool wide_warps = false;    // slices are chosen for AMD's wavefronts of 64 threads
   InstructionSet widest_instructions = InstructionSet::avx512;
   Index shares = 0;                     // if not zero, any matrix is shared among this many CPU threads
   Prefetch prefetch = Prefetch::none;   // unless none, small matrices are prefetched as large ones are

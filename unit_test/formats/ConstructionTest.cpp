@@ -118,7 +118,7 @@ TEST(Sell, ATuningValueAsksForItsKernel) {
 TEST(Sell, ChoosesFromThePattern) {
   Random random(2);
   const Sell even(Exec(), csr_of(banded(140000, 140000, {-1, 0, 1})));
-  EXPECT_EQ(even.slice_height(), 32);
+  EXPECT_EQ(even.slice_height(), Lamina::Impl::hardware_warp_width<Exec>);
   EXPECT_EQ(even.sorting_window(), 1);
   EXPECT_EQ(even.kernel(), SellKernel::thread_per_row);
   EXPECT_GT(Sell(Exec(), csr_of(scattered(random, 2000, 2000, 1, 30))).sorting_window(), 1);

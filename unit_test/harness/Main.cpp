@@ -8,8 +8,12 @@ bool default_space_is_host() { return Lamina::Impl::on_host<Exec>; }
 
 const std::vector<Path>& paths() {
   static const std::vector<Path> on_host{Path::tuned, Path::avx2, Path::baseline, Path::portable, Path::gpu_schedule};
+#ifdef KOKKOS_ENABLE_CUDA
   static const std::vector<Path> on_device{Path::tuned, Path::baseline, Path::small_gpu, Path::shared_gpu,
                                            Path::portable};
+#else
+  static const std::vector<Path> on_device{Path::portable};
+#endif
   return default_space_is_host() ? on_host : on_device;
 }
 
@@ -40,8 +44,9 @@ void take_path(Path path) {
   test_switches.widest_instructions = path == Path::avx2       ? InstructionSet::avx2
                                       : path == Path::baseline ? InstructionSet::baseline
                                                                : InstructionSet::avx512;
-  test_switches.portable = path == Path::portable || path == Path::gpu_schedule;
-  test_switches.gpu_schedule = path == Path::gpu_schedule;
+  test_switches.portable = path >= Path::portable;
+  test_switches.gpu_schedule = path >= Path::gpu_schedule;
+  test_switches.wide_warps = path == Path::wide_warps;
 #ifdef KOKKOS_ENABLE_CUDA
   test_switches.gpu = pretended_gpu(path);
 #endif

@@ -18,6 +18,7 @@ namespace Testing {
 }
 
 // Starts the program again, and runs the present test in it up to and including `checks`, which must pass unskipped.
+// The name of the suite must end in DeathTest, so that a run under an emulator can leave it out.
 inline void check_in_new_process(const std::function<void()>& checks) {
   testing::FLAGS_gtest_death_test_style = "threadsafe";
   EXPECT_EXIT(check_and_exit(checks), testing::ExitedWithCode(0), "");

@@ -56,8 +56,9 @@ class Subject {
   virtual std::unique_ptr<Subject> copied_through_host() const = 0;
 };
 
-// The best tuned kernels, those for lesser hardware, or the portable ones.
-enum class Path { tuned, avx2, baseline, small_gpu, shared_gpu, portable, gpu_schedule };
+// The best tuned kernels, those for lesser hardware, or the portable ones: as they are, in a GPU's order, or in that
+// order on slices for AMD's wavefronts.
+enum class Path { tuned, avx2, baseline, small_gpu, shared_gpu, portable, gpu_schedule, wide_warps };
 
 enum class Kind { coo, csr, assembled, crs, sell, dia, optimized };
 

@@ -90,6 +90,13 @@ std::vector<Variant> list_variants() {
   take_path(Path::tuned);
   std::vector<Variant> all = on_their_usual_path();
   std::vector<Variant> tuned = with_tuned_kernel();
+  for (const Variant& variant : {tuned[2], tuned[3]})
+    all.push_back(on_path(variant, ", for wavefronts of 64", Path::wide_warps));
+  if (paths().size() == 1) {
+    // This GPU has only the portable kernels.
+    all.insert(all.end(), tuned.begin(), tuned.end());
+    return all;
+  }
   if (!default_space_is_host()) {
     for (const Variant& variant : tuned)
       all.insert(all.end(), {variant, on_path(variant, ", portable", Path::portable)});

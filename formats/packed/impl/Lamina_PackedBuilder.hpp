@@ -70,6 +70,19 @@ struct ChooseEncoding {
   }
 };
 
+// A wavefront of 64 threads takes two slices. With indices of different widths, it would run them one after the other.
+struct MatchIndexWidths {
+  PackedSlice* slices;
+
+  KOKKOS_FUNCTION void operator()(Index pair) const {
+    PackedSlice& first = slices[2 * pair];
+    PackedSlice& second = slices[2 * pair + 1];
+    if (!first.has(PackedSlice::wide_indices) && !second.has(PackedSlice::wide_indices)) return;
+    first.flags |= PackedSlice::wide_indices;
+    second.flags |= PackedSlice::wide_indices;
+  }
+};
+
 struct WriteIndices {
   PackedLayout packed;
   Indices columns;
@@ -112,6 +125,8 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> plan_packed(const Exec& exec, con
   auto* summaries = temporary.allocate<LaneSummary>("Lamina::packed::lane_summaries", packed.lanes());
   for_each_index("Lamina::packed::examine", exec, packed.lanes(), ExamineLane{packed, pattern.csr.columns, summaries});
   for_each_index("Lamina::packed::encoding", exec, count, ChooseEncoding{slices, summaries});
+  if (warp_width<Exec>() > lanes_per_slice)
+    for_each_index("Lamina::packed::pairs", exec, count / 2, MatchIndexWidths{slices});
   packed.steps = scan_sizes(
       "Lamina::packed::place_values", exec, count, KOKKOS_LAMBDA(Index s) { return Index{slices[s].width}; },
       KOKKOS_LAMBDA(Index s, Index step) {

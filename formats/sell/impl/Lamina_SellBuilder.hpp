@@ -75,13 +75,14 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<SellLayout> build_sell(const Exec& exec, const 
     sorted_in = geometry.window;
     return SliceSize{csr, keys, geometry.height};
   };
-  const SellGeometry geometry = choose_sell_geometry(options, csr, [&](SellGeometry candidate) {
+  const SellGeometry geometry = choose_sell_geometry(options, csr, warp_width<Exec>(), [&](SellGeometry candidate) {
     return sum_over("Lamina::sell::count_slots", exec, divide_up(csr.rows, candidate.height), slice_size(candidate));
   });
 
   SellLayout sell;
   static_cast<Shape&>(sell) = csr;
   sell.height_shift = log2_up(geometry.height);
+  sell.warp_shift = log2_up(warp_width<Exec>());
   sell.window = geometry.window;
   sell.slices = divide_up(csr.rows, geometry.height);
   sell.starts = arrays.allocate<Index>("Lamina::sell::starts", sell.slices + 1);

@@ -12,6 +12,7 @@ namespace Lamina::Impl {
 // the chunk in which it starts.
 struct SellLayout : Shape {
   int height_shift = 5;
+  int warp_shift = 5;  // the slices were chosen for warps of 2^warp_shift threads
   Index window = 1;
   Index slices = 0;
   Index slot_count = 0;
@@ -82,8 +83,8 @@ struct SellLayout : Shape {
     });
   }
 
-  // Under the GPU schedule a low slice still gets a whole group of lanes.
-  LAMINA_INLINE int lane_shift() const { return coalesce ? larger(height_shift, 5) : height_shift; }
+  // Under the GPU schedule a low slice still gets a whole warp.
+  LAMINA_INLINE int lane_shift() const { return coalesce ? larger(height_shift, warp_shift) : height_shift; }
   LAMINA_INLINE Index lanes() const { return slices << lane_shift(); }
   LAMINA_INLINE bool shares_rows() const { return lane_shift() > height_shift; }
   static Splits lane_splits() { return {}; }

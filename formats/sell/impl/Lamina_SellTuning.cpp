@@ -85,10 +85,11 @@ void check_options(const char* operation, const SellOptions& options) {
   }
 }
 
-SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape,
+SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape, int warp_width,
                                   const std::function<Index(SellGeometry)>& count_slots) {
   const Index all_rows = larger<Index>(shape.rows, 1);
-  std::vector<int> heights{Tuning::height, 8, 1};
+  // At the first height, a warp reads one step of a slice in one piece.
+  std::vector<int> heights{warp_width, 8, 1};
   if (shape.nnz / all_rows >= Tuning::long_rows) heights = {1};
   if (options.slice_height != 0) heights = {options.slice_height};
   std::vector<Index> windows{1, 256, 1024, 16384, all_rows};

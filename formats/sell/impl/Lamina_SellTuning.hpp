@@ -15,7 +15,7 @@ struct SellGeometry {
 void check_options(const char* operation, const SellOptions& options);
 
 // `count_slots` gives the slots, padding included, that a geometry needs.
-SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape,
+SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape, int warp_width,
                                   const std::function<Index(SellGeometry)>& count_slots);
 
 // Sets the kernel and its tuning values in a layout whose slices are known.

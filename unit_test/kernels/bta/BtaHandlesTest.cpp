@@ -72,7 +72,7 @@ TEST(BtaPromises, AStepDoesNotWait) {
   expect_no_fence(record([&] { step.queue(); }));
 }
 
-TEST(BtaPromises, StreamingNeedsNoMoreMemoryForMoreBlocks) {
+TEST(BtaPromisesDeathTest, StreamingNeedsNoMoreMemoryForMoreBlocks) {
   LAMINA_SKIP_UNLESS(tools_see_allocations());
   check_in_new_process([] {
     const auto allocated = [](const Lamina::BtaShape& shape) {

@@ -72,7 +72,7 @@ TEST(VectorPromises, MultInPlaceIsRightOverSeveralChunks) {
   }
 }
 
-TEST(VectorPromises, MultInPlaceNeedsNoMoreScratchForLongerVectors) {
+TEST(VectorPromisesDeathTest, MultInPlaceNeedsNoMoreScratchForLongerVectors) {
   LAMINA_SKIP_UNLESS(tools_see_allocations());
   for (const Path path : paths()) {
     check_in_new_process([&] {

@@ -1,6 +1,7 @@
 // What optimize chooses, and how many bytes that takes.
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
+#include "Subject.hpp"
 
 namespace Testing {
 namespace {
@@ -140,6 +141,31 @@ TEST(Compression, FindsShortDistancesSharedPatternsAndRuns) {
   EXPECT_LT(index_bytes_per_entry(near), 2 + overhead);
   EXPECT_LT(index_bytes_per_entry(shared), 0.5 + overhead);
   EXPECT_LT(index_bytes_per_entry(runs), 0.3 + overhead);
+}
+
+TEST(Wavefronts, GetSlicesOf64Rows) {
+  const Sparse plain = banded(1000, 1000, {-1, 0, 1});
+  EXPECT_EQ(Lamina::SellMatrix<double>(Exec(), csr_of(plain)).slice_height(), Lamina::Impl::hardware_warp_width<Exec>);
+  take_path(Path::wide_warps);
+  EXPECT_EQ(Lamina::SellMatrix<double>(Exec(), csr_of(plain)).slice_height(), 64);
+}
+
+TEST(Wavefronts, TakeTwoPackedSlicesWithIndicesOfOneWidth) {
+  // The columns differ from row to row, and only those of one row are too far apart for 16 bits.
+  Random random(3);
+  Sparse plain = with_lengths(random, 1000, std::vector<Index>(640, 4));
+  plain.cols = 200000;
+  const auto bytes_for_one_far_column = [&](Path path) {
+    take_path(path);
+    Sparse far = plain;
+    far.columns[3] = 199999;
+    return optimized(far, {Format::packed}).bytes_read() - optimized(plain, {Format::packed}).bytes_read();
+  };
+  const std::size_t of_one_slice = 32 * 4 * 2;
+  if (Lamina::Impl::hardware_warp_width<Exec> == 32) {
+    EXPECT_EQ(bytes_for_one_far_column(Path::gpu_schedule), of_one_slice);
+  }
+  EXPECT_EQ(bytes_for_one_far_column(Path::wide_warps), 2 * of_one_slice);
 }
 
 TEST(OptIn, HalfAndFloatStorageHalveTheValues) {
