@@ -3,6 +3,7 @@
 function(lamina_use_strict_arithmetic target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,ARMClang,CrayClang,FujitsuClang,IBMClang>:-fno-fast-math>"
+    "$<$<COMPILE_LANGUAGE:CUDA,HIP>:-fno-fast-math>"
     "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM,Intel>:-fp-model=precise>"
     "$<$<COMPILE_LANG_AND_ID:CXX,NVHPC>:-Kieee>")
 endfunction()

@@ -1,11 +1,15 @@
 # Code without Kokkos goes to the host compiler: nvcc rejects vector extensions, and is slower on the rest.
-# Kokkos' compiler launcher sees to that, but nvcc_wrapper as the project's own compiler must be told.
+# Kokkos' compiler launcher sees to that, but nvcc_wrapper or hipcc as the project's own compiler must be told.
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles("int main() { return __CUDACC_VER_MAJOR__; }" LAMINA_COMPILER_IS_NVCC)
+check_cxx_source_compiles("int main() { return __HIP__; }" LAMINA_COMPILER_IS_HIPCC)
 
 function(lamina_compile_for_host target)
+  set_target_properties(${target} PROPERTIES LAMINA_IS_FOR_HOST ON)
   if(LAMINA_COMPILER_IS_NVCC)
     target_compile_options(${target} PRIVATE --host-only)
+  elseif(LAMINA_COMPILER_IS_HIPCC)
+    target_compile_options(${target} PRIVATE -xc++)
   endif()
 endfunction()
 

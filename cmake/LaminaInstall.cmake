@@ -36,7 +36,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-# The library is static, so its users need the development packages of all that it links.
+# The library is static by default, so its users need the development packages of all that it links.
 set(lamina_debian_packages zlib1g-dev)
 if(LAMINA_HAS_LAPACK)
   list(APPEND lamina_debian_packages "liblapack-dev | liblapack.so")
@@ -52,7 +52,7 @@ set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_NAME lamina)
 set(CPACK_PACKAGE_VENDOR Lamina)
 set(CPACK_PACKAGE_CONTACT Lamina)
-set(CPACK_PACKAGE_DESCRIPTION "Sparse matrices, multivectors and block kernels: a static library and its headers.")
+set(CPACK_PACKAGE_DESCRIPTION "Sparse matrices, multivectors and block kernels: a library and its headers.")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_DEBIAN_PACKAGE_NAME liblamina-dev)

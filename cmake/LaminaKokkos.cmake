@@ -12,3 +12,13 @@ set(LAMINA_HAS_CUDA OFF)
 if(Kokkos_ENABLE_CUDA OR "CUDA" IN_LIST Kokkos_DEVICES OR TARGET Kokkos::CUDA)
   set(LAMINA_HAS_CUDA ON)
 endif()
+
+# A shared Lamina and the program would each get a copy of a static Kokkos, and each destroy its state at the end.
+set(lamina_library_type "")
+if(BUILD_SHARED_LIBS AND TARGET Kokkos::kokkoscore)
+  get_target_property(lamina_kokkos_type Kokkos::kokkoscore TYPE)
+  if(lamina_kokkos_type STREQUAL "STATIC_LIBRARY")
+    message(STATUS "Lamina is a static library in spite of BUILD_SHARED_LIBS, because Kokkos is one")
+    set(lamina_library_type STATIC)
+  endif()
+endif()

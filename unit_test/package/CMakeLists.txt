@@ -1,7 +1,17 @@
+# The consumer projects compile as this build does.
+set(settings "set(KOKKOS_LANGUAGE ${lamina_language} CACHE STRING [[]])\n")
+foreach(name CXX_COMPILER ${lamina_language}_COMPILER ${lamina_language}_ARCHITECTURES CUDA_SEPARABLE_COMPILATION)
+  if(DEFINED CMAKE_${name})
+    string(APPEND settings "set(CMAKE_${name} [[${CMAKE_${name}}]] CACHE STRING [[]])\n")
+  endif()
+endforeach()
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/settings.cmake" "${settings}")
+
 function(lamina_add_consumer_test name script)
   add_test(NAME package.${name} COMMAND "${CMAKE_COMMAND}"
     "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
     "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+    "-DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake"
     "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endfunction()

@@ -9,7 +9,7 @@ endfunction()
 
 function(configure_consumer)
   run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/consumer" -B "${WORK}/build" -G "${GENERATOR}"
-    "-DCMAKE_CXX_COMPILER=${COMPILER}" ${ARGN})
+    -C "${SETTINGS}" ${ARGN})
 endfunction()
 
 # Configures parent/ in WORK/<folder>, with the CMake code `before` and `after` around the place where it takes Lamina.
@@ -18,7 +18,7 @@ function(configure_parent folder before after)
   file(WRITE "${WORK}/${folder}/before.cmake" "${before}")
   file(WRITE "${WORK}/${folder}/after.cmake" "${after}")
   execute_process(COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/parent" -B "${WORK}/${folder}"
-    -G "${GENERATOR}" "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DKokkos_DIR=${Kokkos_DIR}"
+    -G "${GENERATOR}" -C "${SETTINGS}" "-DKokkos_DIR=${Kokkos_DIR}"
     "-DKokkosKernels_DIR=${KokkosKernels_DIR}" -DLAMINA_USE_MPI=OFF --no-warn-unused-cli ${ARGN}
     OUTPUT_VARIABLE output ERROR_VARIABLE output RESULT_VARIABLE status)
   string(REGEX REPLACE "[ \n]+" " " output "${output}")

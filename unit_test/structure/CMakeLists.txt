@@ -9,10 +9,10 @@ endfunction()
 
 lamina_add_structure_test(includes)
 
-# nvcc has neither -fsyntax-only nor precompiled headers, and only some generators record their commands.
-if(LAMINA_HAS_CUDA OR LAMINA_COMPILER_IS_NVCC OR NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang"
-   OR NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
-  message(STATUS "The test structure.headers is left out: it needs GCC or clang without CUDA, and Ninja or Make")
+# The test needs precompiled headers, which compilers for GPUs lack, and only some generators record their commands.
+if(LAMINA_HAS_CUDA OR LAMINA_COMPILER_IS_NVCC OR Kokkos_DEVICES MATCHES "HIP|SYCL"
+   OR NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" OR NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+  message(STATUS "The test structure.headers is left out: it needs GCC or clang without a GPU, and Ninja or Make")
 else()
   # This target is never built. The test takes its compiler and flags.
   file(CONFIGURE OUTPUT user_file.cpp CONTENT "")

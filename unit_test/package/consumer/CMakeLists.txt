@@ -1,6 +1,7 @@
 # A user's project: a shared library that uses Lamina, and a program that calls it.
 cmake_minimum_required(VERSION 3.21)
 project(Consumer LANGUAGES CXX)
+include(../KokkosLanguage.cmake)
 
 if(LAMINA_URL)
   include(FetchContent)

@@ -1,6 +1,7 @@
 # A user's project that exports a library which links Lamina. It is only configured, with code that each test adds.
 cmake_minimum_required(VERSION 3.21)
 project(Parent LANGUAGES CXX)
+include(../KokkosLanguage.cmake)
 
 include("${PROJECT_BINARY_DIR}/before.cmake")
 if(LAMINA_FOLDER)
