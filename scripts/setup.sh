@@ -100,14 +100,16 @@ download_trilinos() {
     '*/packages/kokkos' '*/packages/kokkos-kernels'
 }
 
+# Builds Kokkos and Kokkos Kernels in the prefix $1. Further arguments go to CMake.
 build_kokkos() {
-  local work=$deps/trilinos prefix=$deps/kokkos
-  say "no Kokkos on CMAKE_PREFIX_PATH: building Kokkos (OpenMP) and Kokkos Kernels in $prefix,"
+  local work=$deps/trilinos prefix=$1
+  shift
+  say "building Kokkos (OpenMP) and Kokkos Kernels in $prefix,"
   say "from Debian's trilinos source package (a 170 MB download; about two minutes)"
   rm -rf "$work" "$prefix"
   download_trilinos "$work"
   local common=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 -DCMAKE_POSITION_INDEPENDENT_CODE=ON
-    "-DCMAKE_INSTALL_PREFIX=$prefix" "-DCMAKE_PREFIX_PATH=$prefix")
+    "-DCMAKE_INSTALL_PREFIX=$prefix" "-DCMAKE_PREFIX_PATH=$prefix" "$@")
   quietly cmake -S "$work/kokkos" -B "$work/build-kokkos" "${common[@]}" \
     -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON
   quietly cmake --build "$work/build-kokkos" -j "$jobs" --target install
@@ -121,7 +123,7 @@ build_kokkos() {
 prepare() {
   install_packages g++ cmake ninja-build libcli11-dev nlohmann-json3-dev libopenblas-openmp-dev zlib1g-dev "$@"
   if ! kokkos_on_prefix_path; then
-    [ -e "$deps/kokkos/complete" ] || build_kokkos
+    [ -e "$deps/kokkos/complete" ] || build_kokkos "$deps/kokkos"
     export CMAKE_PREFIX_PATH=$deps/kokkos${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
   fi
   export OMP_PROC_BIND=${OMP_PROC_BIND:-spread} OMP_PLACES=${OMP_PLACES:-threads}
