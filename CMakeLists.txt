@@ -64,7 +64,7 @@ include(cmake/LaminaInstall.cmake)
 
 # The kernels are all in the library, so only a benchmark's peers and an example's own loops lose by this.
 if(NOT LAMINA_OPTIMIZE_PROGRAMS)
-  add_compile_options(-O0)
+  add_compile_options(${lamina_unoptimized})
 endif()
 if(LAMINA_BUILD_PROGRAMS OR LAMINA_BUILD_TESTS)
   add_subdirectory(support)

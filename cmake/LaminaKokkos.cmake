@@ -22,3 +22,9 @@ if(BUILD_SHARED_LIBS AND TARGET Kokkos::kokkoscore)
     set(lamina_library_type STATIC)
   endif()
 endif()
+
+# The flags for programs that should compile quickly. AMD's device libraries must be optimised to compile at all.
+set(lamina_unoptimized -O0)
+if(Kokkos_ENABLE_HIP OR "HIP" IN_LIST Kokkos_DEVICES)
+  set(lamina_unoptimized -O1)
+endif()

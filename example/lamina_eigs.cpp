@@ -71,7 +71,7 @@ int solve(const Lamina::Communicator& ranks, const Arguments& arguments) {
 
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return values(a) > values(b); });
+  std::sort(order.begin(), order.end(), [&](int a, int b) { return values(a) > values(b); });
   std::vector<double> sorted_values, sorted_residuals;
   for (const int i : order) {
     sorted_values.push_back(values(i));

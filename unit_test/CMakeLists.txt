@@ -61,12 +61,17 @@ target_link_libraries(lamina_tests PRIVATE lamina_plain_tests lamina_reference l
 
 # The kernels are in the library and the reference is apart; optimising the calls to them would only slow the build.
 foreach(target lamina_plain_tests lamina_test_main lamina_tests)
-  target_compile_options(${target} PRIVATE -O0)
+  target_compile_options(${target} PRIVATE ${lamina_unoptimized})
   # Most of the time goes into the headers, so several files are compiled as one.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
   lamina_add_warnings(${target})
 endforeach()
 lamina_add_warnings(lamina_reference)
+
+# The tests compute their expected values to the last bit, which the default arithmetic of icpx would not.
+foreach(target lamina_reference lamina_plain_tests lamina_test_main lamina_tests)
+  lamina_use_strict_arithmetic(${target})
+endforeach()
 
 # For the same reason, a sanitized build leaves them as they are.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")

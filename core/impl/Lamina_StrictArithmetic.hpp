@@ -26,8 +26,12 @@
 #include <vector>
 
 #if defined(__clang__) && !defined(__NVCC__)
-#define LAMINA_BEGIN_STRICT_ARITHMETIC _Pragma("float_control(precise, on, push)")
-#define LAMINA_END_STRICT_ARITHMETIC _Pragma("float_control(pop)")
+// clang lacks this pragma for the code of a GPU, and would say so in each of the user's files.
+#define LAMINA_PRAGMA_IF_SUPPORTED(text)                                                                   \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-pragmas\"") _Pragma(text) \
+      _Pragma("clang diagnostic pop")
+#define LAMINA_BEGIN_STRICT_ARITHMETIC LAMINA_PRAGMA_IF_SUPPORTED("float_control(precise, on, push)")
+#define LAMINA_END_STRICT_ARITHMETIC LAMINA_PRAGMA_IF_SUPPORTED("float_control(pop)")
 #elif defined(__GNUC__) && \
     (__FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__FAST_MATH__))
 // GCC does not inline across this pragma, so it is used only where it is needed.

@@ -10,4 +10,4 @@ add_executable(lamina_petsc lamina_petsc.cpp)
 target_link_libraries(lamina_petsc PRIVATE Lamina::lamina lamina_slepc::${LAMINA_PETSC_SCALAR})
 lamina_add_warnings(lamina_petsc)
 # Its kernels are in the libraries; optimising the calls to them would only slow the build.
-target_compile_options(lamina_petsc PRIVATE -O0)
+target_compile_options(lamina_petsc PRIVATE ${lamina_unoptimized})

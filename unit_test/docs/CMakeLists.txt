@@ -9,7 +9,7 @@ execute_process(COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/ext
   OUTPUT_VARIABLE programs COMMAND_ERROR_IS_FATAL ANY)
 
 # The kernels are in the library; optimising the calls to them would only slow the test.
-add_compile_options(-O0)
+add_compile_options(${lamina_unoptimized})
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 set(CMAKE_UNITY_BUILD OFF)
 

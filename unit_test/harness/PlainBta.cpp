@@ -73,11 +73,11 @@ std::pair<Dense, double> inverse_and_log_determinant(Dense A) {
 
 Sparse with_narrow_band(const Sparse& A) {
   const auto by_degree = [&](Index a, Index b) {
-    return A.row_map[a + 1] - A.row_map[a] < A.row_map[b + 1] - A.row_map[b];
+    return std::pair(A.row_map[a + 1] - A.row_map[a], a) < std::pair(A.row_map[b + 1] - A.row_map[b], b);
   };
   std::vector<Index> starts(A.rows), order, place(A.rows, -1);
   std::iota(starts.begin(), starts.end(), 0);
-  std::stable_sort(starts.begin(), starts.end(), by_degree);
+  std::sort(starts.begin(), starts.end(), by_degree);
   const auto visit = [&](Index node) {
     if (place[node] >= 0) return;
     place[node] = A.rows - 1 - static_cast<Index>(order.size());
@@ -88,7 +88,7 @@ Sparse with_narrow_band(const Sparse& A) {
     for (visit(start); done < order.size(); ++done) {
       std::vector<Index> neighbours(A.columns.begin() + A.row_map[order[done]],
                                     A.columns.begin() + A.row_map[order[done] + 1]);
-      std::stable_sort(neighbours.begin(), neighbours.end(), by_degree);
+      std::sort(neighbours.begin(), neighbours.end(), by_degree);
       std::for_each(neighbours.begin(), neighbours.end(), visit);
     }
   }

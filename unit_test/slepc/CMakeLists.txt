@@ -14,7 +14,7 @@ foreach(kind real complex)
   add_library(lamina_slepc_${kind} OBJECT PetscExchangeTest.cpp SlepcTest.cpp ../formats/io/HostFiles.cpp)
   set_target_properties(lamina_slepc_${kind} PROPERTIES UNITY_BUILD ON)
   target_include_directories(lamina_slepc_${kind} PRIVATE ../formats/io ${ZLIB_INCLUDE_DIRS})
-  target_compile_options(lamina_slepc_${kind} PRIVATE -O0)
+  target_compile_options(lamina_slepc_${kind} PRIVATE ${lamina_unoptimized})
   target_link_libraries(lamina_slepc_${kind} PUBLIC lamina_reference lamina_slepc::${kind})
   lamina_add_warnings(lamina_slepc_${kind})
 

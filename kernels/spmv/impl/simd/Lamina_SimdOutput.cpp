@@ -8,7 +8,6 @@
 // No row of an epilogue depends on another, though y may be z.
 #ifdef __clang__
 #define LAMINA_INDEPENDENT_ROWS _Pragma("clang loop vectorize(assume_safety)")
-#pragma clang diagnostic ignored "-Wpass-failed"
 #else
 #define LAMINA_INDEPENDENT_ROWS _Pragma("GCC ivdep")
 #endif
