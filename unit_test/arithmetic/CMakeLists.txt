@@ -18,7 +18,8 @@ lamina_add_warnings(lamina_overridden_flags)
 
 # Programs of their own, because linking with these flags makes the processor flush subnormal numbers to zero. What a
 # compiler assumes differs between its levels of optimisation.
-foreach(level O0 O2)
+string(REPLACE "-" "" lowest_level ${lamina_unoptimized})
+foreach(level ${lowest_level} O2)
   set(target lamina_fast_math_${level}_tests)
   add_executable(${target} FastMathTest.cpp)
   target_compile_options(${target} PRIVATE ${fast_math} -${level})
