@@ -11,7 +11,8 @@ template <class Exec, class Total>
 void add_total_over_ranks(const char* operation, const Exec& exec, const Scratch& scratch, const Ranks* ranks,
                           Total* total) {
   using Number = typename NumbersOf<Total>::Number;
-  const auto numbers = Strided<Number>::contiguous(reinterpret_cast<Number*>(total), sizeof(Total) / sizeof(Number));
+  constexpr size_t total_bytes = sizeof(Total);
+  const auto numbers = Strided<Number>::contiguous(reinterpret_cast<Number*>(total), total_bytes / sizeof(Number));
   RankSums<Exec, Number>::add_up(operation, exec, scratch, ranks, LocalSums<Number>{numbers});
 }
 
