@@ -6,4 +6,8 @@ function(lamina_use_strict_arithmetic target)
     "$<$<COMPILE_LANGUAGE:CUDA,HIP>:-fno-fast-math>"
     "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM,Intel>:-fp-model=precise>"
     "$<$<COMPILE_LANG_AND_ID:CXX,NVHPC>:-Kieee>")
+  # These compilers warn that one option overrides another, which is the purpose here.
+  target_compile_options(${target} PRIVATE
+    "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,18>>:-Wno-overriding-t-option>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-Wno-overriding-option>")
 endfunction()

@@ -29,8 +29,6 @@ endfunction()
 function(lamina_add_simd_part target)
   lamina_add_host_part(${target} ${ARGN})
   target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-ffp-contract=fast>")
-  # clang warns of each loop that it may vectorise but does not, and icpx that the flag above alters its precise model.
-  target_compile_options(${target} PRIVATE
-    "$<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-Wno-pass-failed>"
-    "$<$<CXX_COMPILER_ID:IntelLLVM>:-Wno-overriding-option>")
+  # clang warns of each loop that it may vectorise but does not.
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-Wno-pass-failed>")
 endfunction()

@@ -21,7 +21,7 @@ using Block = Kokkos::View<Real**, Kokkos::LayoutRight, Space>;  // a layout tha
 
 // A row of numbers, read as text so that the compiler cannot know them.
 Vector numbers(std::initializer_list<const char*> words) {
-  const Vector vector("numbers", words.size());
+  Vector vector("numbers", words.size());
   Real* next = vector.data();
   for (const char* word : words) {
     const double number = std::strtod(word, nullptr);
