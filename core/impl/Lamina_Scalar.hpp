@@ -181,13 +181,34 @@ LAMINA_INLINE bool is_finite(const T& a) {
 template <class R>
 inline constexpr R quiet_nan = std::numeric_limits<R>::quiet_NaN();
 
+// The argument of a function of <cmath>. A GPU's compiler has none for long double, and would warn of that even in code
+// that runs only on the host.
+#ifdef LAMINA_COMPILING_FOR_DEVICE
+template <class R>
+using MathArgument = std::conditional_t<std::is_same_v<R, long double>, double, R>;
+#else
+template <class R>
+using MathArgument = R;
+#endif
+
+template <class R>
+LAMINA_INLINE R square_root(R a) {
+  return std::sqrt(MathArgument<R>(a));
+}
+
+template <class R>
+LAMINA_INLINE R logarithm(R a) {
+  return std::log(MathArgument<R>(a));
+}
+
 // Free of overflow. A NaN in either part gives NaN, which hypot alone would hide behind an infinity.
 template <class T>
 LAMINA_INLINE Real<T> magnitude(const T& a) {
   if constexpr (is_complex<T>) {
-    return is_finite(a) ? std::hypot(a.re, a.im) : std::fabs(a.re) + std::fabs(a.im);
+    const MathArgument<Real<T>> re = a.re, im = a.im;
+    return is_finite(a) ? std::hypot(re, im) : std::fabs(re) + std::fabs(im);
   } else {
-    return std::fabs(a);
+    return std::fabs(MathArgument<T>(a));
   }
 }
 

@@ -28,10 +28,11 @@ struct Squares {
 
   // A factor below one brings a length that is too large for R into its range.
   LAMINA_INLINE R root(double factor = 1) const {
-    if (bins[huge] != 0) return static_cast<R>(std::sqrt(bins[huge] + bins[ordinary] * down * down) * (factor / down));
-    if (std::fabs(bins[ordinary]) < 0x1p-300)
-      return static_cast<R>(std::sqrt(bins[tiny] + bins[ordinary] * up * up) * (factor / up));
-    return static_cast<R>(std::sqrt(bins[ordinary]) * factor);
+    if (bins[huge] != 0)
+      return static_cast<R>(square_root(bins[huge] + bins[ordinary] * down * down) * (factor / down));
+    if (magnitude(bins[ordinary]) < 0x1p-300)
+      return static_cast<R>(square_root(bins[tiny] + bins[ordinary] * up * up) * (factor / up));
+    return static_cast<R>(square_root(bins[ordinary]) * factor);
   }
 
  private:
@@ -43,9 +44,9 @@ struct Squares {
 
   LAMINA_INLINE void add_real(Wide a, Wide b) {
     const Wide term = a * b;
-    if (sizeof(R) < sizeof(double) || !(std::fabs(term) > largest || std::fabs(term) < smallest) || is_nan(term)) {
+    if (sizeof(R) < sizeof(double) || !(magnitude(term) > largest || magnitude(term) < smallest) || is_nan(term)) {
       bins[ordinary] += term;
-    } else if (std::fabs(term) > largest) {
+    } else if (magnitude(term) > largest) {
       bins[huge] += (a * down) * (b * down);
     } else if (a != 0 && b != 0) {
       bins[tiny] += (a * up) * (b * up);

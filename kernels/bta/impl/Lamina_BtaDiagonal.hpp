@@ -13,7 +13,7 @@ using LogSum = typename Squares<Real<T>>::Wide;
 // The result is not finite for any pivot that a failed factorisation leaves.
 template <class T>
 KOKKOS_FUNCTION LogSum<T> log_of_square(const T& pivot) {
-  return 2 * std::log(static_cast<LogSum<T>>(real_part(pivot)));
+  return 2 * logarithm(static_cast<LogSum<T>>(real_part(pivot)));
 }
 
 template <class T>

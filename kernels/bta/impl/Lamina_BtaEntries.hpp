@@ -136,7 +136,7 @@ struct ViolatesHermitian {
   bool has_both_triangles;
   Real<T> tolerance;
 
-  KOKKOS_FUNCTION Real<T> root_of_diagonal(Index i) const { return std::sqrt(magnitude(Q.value(Q.csr.find(i, i)))); }
+  KOKKOS_FUNCTION Real<T> root_of_diagonal(Index i) const { return square_root(magnitude(Q.value(Q.csr.find(i, i)))); }
 
   KOKKOS_FUNCTION bool operator()(const Entry& e) const {
     if (!has_both_triangles && e.row != e.column) return false;

@@ -24,7 +24,7 @@ template <class T>
 struct LogValue {
   Strided<const T> A;
 
-  KOKKOS_FUNCTION T operator()(Index i, Index j) const { return convert<T>(std::log(real_part(A(i, j)))); }
+  KOKKOS_FUNCTION T operator()(Index i, Index j) const { return convert<T>(logarithm(real_part(A(i, j)))); }
 };
 
 template <class T, class Integer>

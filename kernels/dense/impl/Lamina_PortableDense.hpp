@@ -70,7 +70,7 @@ struct FactorSquare {
     for (Index j = 0; j < A.cols; ++j) {
       Real<T> pivot = real_part(A(j, j));
       for (Index term = 0; term < j; ++term) pivot -= squared_magnitude(A(j, term));
-      pivot = pivot > 0 ? std::sqrt(pivot) : not_a_number;
+      pivot = pivot > 0 ? square_root(pivot) : not_a_number;
       team.team_barrier();
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, j, A.rows), [&](Index i) {
         T sum = A(i, j);

@@ -33,7 +33,7 @@ struct FactorGram {
       });
       team.team_barrier();
       const Number square = real_part(G(j, j));
-      const Number pivot = square > least && square < 1 / least ? std::sqrt(real_part(inverse(j, j))) : not_a_number;
+      const Number pivot = square > least && square < 1 / least ? square_root(real_part(inverse(j, j))) : not_a_number;
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, m), [&](Index column) {
         rows(j, column) = column < j ? T{} : column == j ? convert<T>(pivot) : inverse(j, column) / pivot;
         R(j, column) = rows(j, column);
@@ -53,7 +53,7 @@ struct FactorGram {
       T sum = convert<T>(i == column ? 1 : 0);
       for (Index j = i + 1; j <= column; ++j) sum = sum - rows(i, j) * inverse(j, column);
       inverse(i, column) = i > column ? T{} : sum / real_part(rows(i, i));
-      share += squared_magnitude(std::sqrt(real_part(G(i, i))) * inverse(i, column));
+      share += squared_magnitude(square_root(real_part(G(i, i))) * inverse(i, column));
     }
     return share;
   }

@@ -115,7 +115,7 @@ struct ReorthogonalizationRule {
       return;
     }
     // The new length follows from Pythagoras' theorem, which saves a reduction and is accurate unless w is dependent.
-    const R remaining = projected > 1 ? 0 : norm * std::sqrt(1 - projected);
+    const R remaining = projected > 1 ? 0 : norm * square_root(1 - projected);
     const bool dependent = is_finite(state->first_length) &&
                            (cancelled || remaining <= tolerance * state->first_length || remaining < least_length);
     const R factor = !normalizes ? 1 : dependent ? 0 : 1 / remaining;
