@@ -67,47 +67,47 @@ struct Operands {
 
   Contest dot(std::size_t m) const {
     const auto v = V.view(), w = first(W.view(), m), h = first(H, m);
-    const auto error = [=](const Call& call) {
+    const auto error = [this, v, w, h, m](const Call& call) {
       refill(w);
       call();
       return distance(times(h, probe_of(m)), adjoint_times(v, times(w, probe_of(m)))) * std::sqrt(n / k) / m;
     };
     return with_peers(
-        {double(k + m), error}, [=] { Lamina::dot(exec, V, w, h); }, m == 1,
+        {double(k + m), error}, [this, w, h] { Lamina::dot(exec, V, w, h); }, m == 1,
         [=](const auto& peer) { peer.multiply(true, 1, v, w, 0, h); });
   }
 
   Contest mult(std::size_t m, double beta) const {
     const auto v = V.view(), w = first(W.view(), m), q = first(Q, m);
-    const auto error = [=](const Call& call) {
+    const auto error = [this, v, w, q, m, beta](const Call& call) {
       refill(w);
       const Probe expected = times(v, times(q, probe_of(m)), beta == 0 ? Probe() : times(w, probe_of(m)));
       call();
       return distance(times(w, probe_of(m)), expected) / m;
     };
     return with_peers(
-        {k + m * (1 + beta), error}, [=] { Lamina::mult(exec, 1, V, q, beta, w); }, m == 1,
+        {k + m * (1 + beta), error}, [this, w, q, beta] { Lamina::mult(exec, 1, V, q, beta, w); }, m == 1,
         [=](const auto& peer) { peer.multiply(false, 1, v, q, beta, w); });
   }
 
   Contest mult_in_place() const {
     const auto v = V.view();
-    Contest contest{2.0 * k, [=](const Call& call) {
+    Contest contest{2.0 * k, [this, v](const Call& call) {
                       const Probe expected = times(v, times(Q, probe_of(k)));
                       call();
                       return distance(times(v, probe_of(k)), expected) / k;
                     }};
-    contest.calls.emplace_back("lamina", [=] { Lamina::mult_in_place(exec, V, Q); });
+    contest.calls.emplace_back("lamina", [this] { Lamina::mult_in_place(exec, V, Q); });
     for (const DensePeer<Scalar>& peer : peers) {
       if (peer.name == "cublas_gemm" && k > 1) continue;
-      contest.calls.emplace_back(peer.name, [=, &peer] { peer.multiply_in_place(v, Q, W.view()); });
+      contest.calls.emplace_back(peer.name, [this, v, &peer] { peer.multiply_in_place(v, Q, W.view()); });
       for (const std::size_t megabytes : {1, 16, 64}) {
         const std::size_t rows = (megabytes << 20) / (k * sizeof(Scalar)) / 128 * 128;
         if (rows == 0 || rows >= n || (megabytes == 1 && peer.name != "blas") || peer.name == "kokkos_kernels")
           continue;
         const Block<Scalar> buffer(W.view().data(), rows, k);
         contest.calls.emplace_back(peer.name + "_" + std::to_string(megabytes) + "MB",
-                                   [=, &peer] { peer.multiply_in_place(v, Q, buffer); });
+                                   [this, v, buffer, &peer] { peer.multiply_in_place(v, Q, buffer); });
       }
     }
     return contest;
@@ -117,7 +117,7 @@ struct Operands {
     const auto v = V.view(), w = first(W.view(), 1), h = first(H, 1);
     const Kokkos::View<double> length("peer's length");
     const Kokkos::View<decltype(Lamina::norm(exec, V, {}))> own_length("length");
-    const auto error = [=](const Call& call) {
+    const auto error = [this, v, w, h](const Call& call) {
       refill_leaning_on_V(w);
       const Probe one = probe_of(1), before = times(w, one);
       call();
@@ -131,16 +131,20 @@ struct Operands {
     const auto own_w = W.column(0);
     const auto own_h = Kokkos::subview(H, Kokkos::ALL, 0);
     Contest contest{3.0 * k + 5, error};
-    if (!peers.empty()) contest.four_products = [=] { peers.front().project_twice(v, w, h, rows_of(work, 0, k)); };
+    if (!peers.empty())
+      contest.four_products = [this, v, w, h] { peers.front().project_twice(v, w, h, rows_of(work, 0, k)); };
     return with_peers(
-        contest, [=] { Lamina::orthogonalize_and_normalize(exec, V, own_w, own_h, own_length, twice); }, true,
-        [=](const auto& peer) { peer.orthogonalize(v, w, h, length.data(), work); });
+        contest,
+        [this, own_w, own_h, own_length, twice] {
+          Lamina::orthogonalize_and_normalize(exec, V, own_w, own_h, own_length, twice);
+        },
+        true, [this, v, w, h, length](const auto& peer) { peer.orthogonalize(v, w, h, length.data(), work); });
   }
 
   // These three operations are not compared with another library.
   Contest column_norms() const {
     const Kokkos::View<decltype(Lamina::norm(exec, V, {}))*> norms("norms", k);
-    const auto error = [=](const Call& call) {
+    const auto error = [this, norms](const Call& call) {
       Lamina::set_random(exec, W, 3);  // the columns of V all have the same length
       call();
       const auto found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), norms);
@@ -149,21 +153,21 @@ struct Operands {
         sum += std::abs(found(j) / distance(times(W.columns(j, j + 1).view(), probe_of(1))) - 1);
       return sum;
     };
-    return {1.0 * k, error, {{"lamina", [=] { Lamina::column_norms(exec, W, norms); }}}};
+    return {1.0 * k, error, {{"lamina", [this, norms] { Lamina::column_norms(exec, W, norms); }}}};
   }
 
   Contest axpby() const {
-    const auto error = [=](const Call& call) {
+    const auto error = [this](const Call& call) {
       refill(W.view());
       const Probe expected = times(V.view(), probe_of(k), times(W.view(), probe_of(k)));
       call();
       return distance(times(W.view(), probe_of(k)), expected) / k;
     };
-    return {3.0 * k, error, {{"lamina", [=] { Lamina::axpby(exec, 1, V, 1, W); }}}};
+    return {3.0 * k, error, {{"lamina", [this] { Lamina::axpby(exec, 1, V, 1, W); }}}};
   }
 
   Contest orthonormalize() const {
-    const auto error = [=](const Call& call) {
+    const auto error = [this](const Call& call) {
       refill_leaning_on_V(W.view());
       const Probe u = probe_of(k), before = times(W.view(), u);
       call();
@@ -171,7 +175,7 @@ struct Operands {
               distance(adjoint_times(W.view(), times(W.view(), u)), u)) /
              k;
     };
-    return {6.0 * k, error, {{"lamina", [=] { Lamina::orthonormalize(exec, W, H); }}}};
+    return {6.0 * k, error, {{"lamina", [this] { Lamina::orthonormalize(exec, W, H); }}}};
   }
 
   Contest contest(const std::string& operation) const {
