@@ -6,6 +6,16 @@ namespace Testing {
 
 bool default_space_is_host() { return Lamina::Impl::on_host<Exec>; }
 
+bool default_space_has_blas() {
+#if defined(KOKKOS_ENABLE_CUDA)
+  return true;
+#elif defined(LAMINA_HAS_LAPACK)
+  return default_space_is_host();
+#else
+  return false;
+#endif
+}
+
 const std::vector<Path>& paths() {
   static const std::vector<Path> on_host{Path::tuned, Path::avx2, Path::baseline, Path::portable, Path::gpu_schedule};
 #ifdef KOKKOS_ENABLE_CUDA

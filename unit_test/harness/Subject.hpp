@@ -104,6 +104,9 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A);
 
 bool default_space_is_host();
 
+// Whether cuBLAS or a BLAS does the arithmetic of dense blocks there.
+bool default_space_has_blas();
+
 // The paths of the dense families that differ on the default execution space.
 const std::vector<Path>& paths();
 

@@ -87,7 +87,7 @@ TEST_P(Bta, AgreesWithADenseInverse) {
 
 // Wide enough for every level of the halving, and so checked by its residual.
 TEST_P(Bta, TakesWideBlocks) {
-  const bool is_fast = !default_space_is_host() || std::get<1>(GetParam()) == Path::tuned;
+  const bool is_fast = default_space_has_blas() && (!default_space_is_host() || std::get<1>(GetParam()) == Path::tuned);
   const BtaShape shape{is_fast && subject.is_double() ? 1100 : 130, 3, 4};
   const Sparse Q = random_bta(random, shape, subject.complex, 0.004);
   const auto bta = make_bta(subject, Q, shape);
