@@ -11,7 +11,7 @@ function(lamina_add_consumer_test name script)
   add_test(NAME package.${name} COMMAND "${CMAKE_COMMAND}"
     "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
     "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-    "-DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake"
+    "-DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake" "-DHAS_CUDA=${LAMINA_HAS_CUDA}"
     "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endfunction()

@@ -3,8 +3,13 @@ include("${CMAKE_CURRENT_LIST_DIR}/Consumer.cmake")
 
 run("${CMAKE_CPACK_COMMAND}" --config "${BUILD}/CPackConfig.cmake" -B "${WORK}")
 file(GLOB archive "${WORK}/lamina-*.tar.gz")
-file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${WORK}/moved away")
-file(GLOB prefix "${WORK}/moved away/*")
+# Kokkos' nvcc_wrapper splits a path at a space.
+set(place "${WORK}/moved away")
+if(HAS_CUDA)
+  set(place "${WORK}/moved")
+endif()
+file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${place}")
+file(GLOB prefix "${place}/*")
 file(REMOVE_RECURSE "${WORK}/_CPack_Packages")
 
 configure_consumer("-DCMAKE_PREFIX_PATH=${prefix}")
