@@ -1,20 +1,15 @@
 #include "OnDevice.hpp"
 #include "Subject.hpp"
 #include "core/impl/Lamina_TestSwitches.hpp"
+#include "kernels/dense/impl/Lamina_DenseKernels.hpp"
 
 namespace Testing {
 
 bool default_space_is_host() { return Lamina::Impl::on_host<Exec>; }
 
-bool default_space_has_blas() {
-#if defined(KOKKOS_ENABLE_CUDA)
-  return true;
-#elif defined(LAMINA_HAS_LAPACK)
-  return default_space_is_host();
-#else
-  return false;
-#endif
-}
+bool default_space_is_cuda() { return std::string(Exec::name()) == "Cuda"; }
+
+bool default_space_has_blas() { return default_space_is_host() ? Lamina::Impl::has_lapack : default_space_is_cuda(); }
 
 const std::vector<Path>& paths() {
   static const std::vector<Path> on_host{Path::tuned, Path::avx2, Path::baseline, Path::portable, Path::gpu_schedule};

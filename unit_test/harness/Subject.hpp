@@ -103,6 +103,7 @@ template <class T>
 std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A);
 
 bool default_space_is_host();
+bool default_space_is_cuda();
 
 // Whether cuBLAS or a BLAS does the arithmetic of dense blocks there.
 bool default_space_has_blas();

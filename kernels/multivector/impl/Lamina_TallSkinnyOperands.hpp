@@ -111,7 +111,8 @@ struct ReorthogonalizationRule {
     if (!is_second_pass) {
       const bool refines = refinement == Refinement::always || (refinement == Refinement::if_needed && cancelled);
       state->first_length = norm;
-      state->second_weight = refines ? -1 : 0;
+      // With the integers -1 and 0, oneAPI 2025's compiler for SYCL devices would store +1.
+      state->second_weight = refines ? R(-1) : R(0);
       return;
     }
     // The new length follows from Pythagoras' theorem, which saves a reduction and is accurate unless w is dependent.

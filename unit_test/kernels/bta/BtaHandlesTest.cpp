@@ -61,8 +61,8 @@ TEST(BtaPromises, AStepRepeatsItsBitsAndDoesNotAllocateAgain) {
   expect_no_allocation(again);
   expect_labelled(first);
   LAMINA_SKIP_UNLESS(tools_see_kernels());
-  const bool has_library = !default_space_is_host() || Lamina::Impl::has_lapack;
-  EXPECT_EQ(std::count(again.kernels.begin(), again.kernels.end(), "Lamina::block::factor") > 0, has_library);
+  EXPECT_EQ(std::count(again.kernels.begin(), again.kernels.end(), "Lamina::block::factor") > 0,
+            default_space_has_blas());
 }
 
 TEST(BtaPromises, AStepDoesNotWait) {

@@ -88,8 +88,8 @@ TEST(VectorPromisesDeathTest, MultInPlaceNeedsNoMoreScratchForLongerVectors) {
 
 // Equal entries are the worst case for a long sum: its rounding errors all have one sign.
 TEST(VectorPromises, LongVectorsComeOutOrthonormal) {
-  const Index rows = default_space_is_host() ? 1000003 : 4000003;
-  for (const int cols : default_space_is_host() ? std::vector{3} : std::vector{3, 32, 64}) {
+  const Index rows = default_space_is_cuda() ? 4000003 : 1000003;
+  for (const int cols : default_space_is_cuda() ? std::vector{3, 32, 64} : std::vector{3}) {
     const Lamina::MultiVector<double> W(Exec(), "W", rows, cols);
     const Kokkos::View<double**> R("R", cols, cols);
     for (const Path path : {Path::tuned, Path::portable}) {

@@ -130,19 +130,18 @@ TEST(Promises, EveryKernelAndAllocationIsLabelled) {
   expect_labelled(seen);
 }
 
+bool has_tuned_products() {
+  return default_space_is_host() ? Lamina::Impl::Simd::product_kernel() != nullptr : default_space_is_cuda();
+}
+
 TEST(Promises, ToolsShowWhetherAKernelIsTuned) {
   LAMINA_SKIP_UNLESS(tools_see_kernels());
-#ifdef KOKKOS_ENABLE_CUDA
-  const std::string tuned = "Lamina::spmv::cuda::dia";
-#else
-  const std::string tuned =
-      Lamina::Impl::Simd::product_kernel() != nullptr ? "Lamina::spmv::simd" : "Lamina::spmv::portable";
-#endif
+  const std::string tuned = default_space_is_host() ? "Lamina::spmv::simd" : "Lamina::spmv::cuda::dia";
   const Operands o;
   for (const bool portable : {false, true}) {
     const Lamina::DiaMatrix<double> A(o.exec, csr_of(banded(6000, 6000, {0})), {20, portable});
     EXPECT_EQ(record([&] { Lamina::spmv(o.exec, 1, A, o.x, 0, o.y); }).kernels,
-              std::vector<std::string>{portable ? "Lamina::spmv::portable" : tuned});
+              std::vector<std::string>{portable || !has_tuned_products() ? "Lamina::spmv::portable" : tuned});
   }
 }
 
@@ -158,9 +157,7 @@ TEST(ForcedPaths, EachVariantRunsTheKernelThatItNames) {
     if (variant.kind == Kind::coo || (!default_space_is_host() && (is_csr || variant.options.measure))) continue;
     const auto subject = make_subject<Double>(variant, A);
     std::string wanted = default_space_is_host() ? "Lamina::spmv::simd" : "Lamina::spmv::cuda";
-    const bool has_tuned =
-        default_space_is_host() ? Lamina::Impl::Simd::product_kernel() != nullptr : std::string(Exec::name()) == "Cuda";
-    if (!has_tuned || variant.has_only_portable_kernel(default_space_is_host()) ||
+    if (!has_tuned_products() || variant.has_only_portable_kernel(default_space_is_host()) ||
         (variant.path != Path::tuned && variant.path != Path::avx2 && variant.path != Path::small_gpu))
       wanted = "Lamina::spmv::portable";
     const Events seen = record([&] { subject->multiply({}, x, x); });
