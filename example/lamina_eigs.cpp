@@ -1,4 +1,5 @@
 // The largest eigenvalues of A x = lambda x, or of A x = lambda B x, for Hermitian matrices.
+#include <algorithm>
 #include <iomanip>
 #include <optional>
 

@@ -3,6 +3,8 @@
 
 #ifdef LAMINA_HAS_CHOLMOD
 #include <cholmod.h>
+
+#include <algorithm>
 #endif
 
 namespace Bench {

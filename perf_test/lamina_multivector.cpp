@@ -1,4 +1,5 @@
 // Times the multivector operations beside cuBLAS or the host's BLAS, and Kokkos Kernels.
+#include <algorithm>
 #include <cstdio>
 
 #include "CommandLine.hpp"

@@ -1,4 +1,6 @@
 // Times the product of a DistributedMatrix: on one rank beside the plain Matrix, and on CPUs beside PETSc's MatMult.
+#include <algorithm>
+
 #include "../Measure.hpp"
 #include "Contender.hpp"
 #include "Generators.hpp"

@@ -6,7 +6,8 @@
 namespace {
 
 // It must not be inlined, or the compiler would work the results out exactly.
-[[gnu::noinline]] double length_of(volatile double a, volatile double b) {
+[[gnu::noinline]] double length_of(double first, double second) {
+  const volatile double a = first, b = second;
   Lamina::Impl::Squares<double> squares{};
   for (const double element : {+a, +b}) squares.add(element, element);
   return squares.root();
