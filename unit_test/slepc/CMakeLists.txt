@@ -13,9 +13,9 @@ foreach(kind real complex)
   # Apart from the executable, so that it is compiled without Kokkos.
   add_library(lamina_slepc_${kind} OBJECT PetscExchangeTest.cpp SlepcTest.cpp ../formats/io/HostFiles.cpp)
   set_target_properties(lamina_slepc_${kind} PROPERTIES UNITY_BUILD ON)
-  target_include_directories(lamina_slepc_${kind} PRIVATE ../formats/io ${ZLIB_INCLUDE_DIRS})
+  target_include_directories(lamina_slepc_${kind} PRIVATE ../formats/io)
   target_compile_options(lamina_slepc_${kind} PRIVATE ${lamina_unoptimized})
-  target_link_libraries(lamina_slepc_${kind} PUBLIC lamina_reference lamina_slepc::${kind})
+  target_link_libraries(lamina_slepc_${kind} PUBLIC lamina_reference lamina_slepc::${kind} ZLIB::ZLIB)
   lamina_add_warnings(lamina_slepc_${kind})
 
   add_executable(lamina_slepc_${kind}_tests)
