@@ -46,8 +46,9 @@ int warp_width() {
   return tests_want_wide_warps() ? 64 : hardware_warp_width<Exec>;
 }
 
+// The require_ functions return auto, so that a compiler checks them at the call, before the errors that they explain.
 template <class Exec, class Memory>
-constexpr void require_reach() {
+constexpr auto require_reach() {
   static_assert(Kokkos::is_execution_space<Exec>::value,
                 "Lamina: the first argument must be an execution space instance.");
   static_assert(reaches<Exec, Memory>,

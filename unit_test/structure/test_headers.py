@@ -34,7 +34,7 @@ class Headers(unittest.TestCase):
         cls.compiler = compiler_for_users()
         source = cls.folder / "precompiled.hpp"
         source.write_text("#include <Kokkos_Core.hpp>\n")
-        subprocess.run([*cls.compiler, "-x", "c++-header", source, "-o", f"{source}.gch"], check=True)
+        subprocess.run([*cls.compiler, "-c", "-x", "c++-header", source, "-o", f"{source}.gch"], check=True)
 
     def errors(self, tree: Tree, header: str, root: Path) -> str:
         """What the compiler says against a file that includes only `header`, or nothing if that compiles."""

@@ -7,7 +7,7 @@
 namespace Lamina::Impl {
 
 template <class T, class Given>
-constexpr void require_dense_of() {
+constexpr auto require_dense_of() {
   static_assert(is_dense<Given>, "Lamina: vectors and their coefficients must be MultiVectors or Kokkos Views.");
   static_assert(rank_of<Given> == 1 || rank_of<Given> == 2,
                 "Lamina: vectors and their coefficients must have rank 1 or 2.");

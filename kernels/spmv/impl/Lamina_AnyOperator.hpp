@@ -101,7 +101,7 @@ void apply_operator(const Exec& exec, Op /*none*/, const AnyOperator<V>& A, cons
 }
 
 template <class Exec, class Matrix, class V>
-constexpr void require_matrix_for() {
+constexpr auto require_matrix_for() {
   static_assert(is_matrix<Matrix>,
                 "Lamina: the matrix must be one of Lamina's sparse ones, or a KokkosSparse::CrsMatrix; optimize "
                 "converts a BsrMatrix, and apply takes an Operator.");

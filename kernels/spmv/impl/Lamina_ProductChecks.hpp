@@ -36,7 +36,7 @@ void check_product(const char* operation, Op op, const OperatorInfo& info, const
 LAMINA_FOR_SCALAR_TYPES(extern LAMINA_CHECK_PRODUCT)
 
 template <class Exec, class X, class Y, class Z>
-constexpr void require_vector_types() {
+constexpr auto require_vector_types() {
   static_assert(is_dense<X> && is_dense<Y> && is_dense<Z>, "Lamina: the vectors must be Kokkos Views or MultiVectors.");
   static_assert(
       rank_of<X> * rank_of<Y> * rank_of<Z> != 0 && ranks_agree<X, Y> && ranks_agree<X, Z> && ranks_agree<Y, Z>,
