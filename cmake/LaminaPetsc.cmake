@@ -13,6 +13,10 @@ foreach(kind real complex)
     add_library(lamina_slepc::${kind} INTERFACE IMPORTED)
     target_include_directories(lamina_slepc::${kind} INTERFACE ${includes})
     target_compile_definitions(lamina_slepc::${kind} INTERFACE OMPI_SKIP_MPICXX)
+    # Under hipcc, PETSc takes its complex numbers from rocThrust, which the real build can do without.
+    if(kind STREQUAL "real")
+      target_compile_definitions(lamina_slepc::real INTERFACE PETSC_SKIP_COMPLEX)
+    endif()
     target_link_libraries(lamina_slepc::${kind} INTERFACE "${LAMINA_SLEPC_${kind}}" "${LAMINA_PETSC_${kind}}" MPI::MPI_CXX)
     # Debian's PETSc loads a Kokkos of its own, which would construct and destroy this one's globals a second time.
     target_link_options(lamina_slepc::${kind} INTERFACE LINKER:--exclude-libs,ALL)
