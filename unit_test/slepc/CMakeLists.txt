@@ -16,6 +16,7 @@ foreach(kind real complex)
   target_include_directories(lamina_slepc_${kind} PRIVATE ../formats/io)
   target_compile_options(lamina_slepc_${kind} PRIVATE ${lamina_unoptimized})
   target_link_libraries(lamina_slepc_${kind} PUBLIC lamina_reference lamina_slepc::${kind} ZLIB::ZLIB)
+  lamina_compile_for_host(lamina_slepc_${kind})
   lamina_add_warnings(lamina_slepc_${kind})
 
   add_executable(lamina_slepc_${kind}_tests)
