@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
-#include <memory>
 
-#ifdef __linux__
-#include <sys/mman.h>
+#ifdef __GLIBC__
+#include <unistd.h>
 #endif
 
 namespace Bench {
@@ -16,6 +16,16 @@ using Index = std::int64_t;
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 
 constexpr bool on_host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
+
+void restart_with_huge_pages([[maybe_unused]] char** argv) {
+#ifdef __GLIBC__
+  const char* given = std::getenv("GLIBC_TUNABLES");
+  const std::string tunables = given == nullptr ? "" : given + std::string(":");
+  if (!on_host || tunables.find("glibc.malloc.hugetlb=") != std::string::npos) return;
+  setenv("GLIBC_TUNABLES", (tunables + "glibc.malloc.hugetlb=1").c_str(), 1);
+  execv("/proc/self/exe", argv);
+#endif
+}
 
 double median(std::vector<double> times) {
   std::sort(times.begin(), times.end());
@@ -57,21 +67,12 @@ struct alignas(16) Pair {
   std::uint64_t second;
 };
 
-// Lamina uses huge pages for its matrices, so the bandwidth measured without them would be too low.
-void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 2 << 20;
-  if (std::align(page, page, memory, bytes) != nullptr) madvise(memory, bytes / page * page, MADV_HUGEPAGE);
-#endif
-}
-
 double measure_read_bandwidth() {
   constexpr Index pairs = Index{1} << (on_host ? 25 : 27);
   constexpr Index each = on_host ? 4096 : 4;
   constexpr Index group = on_host ? 1 : 256;  // neighbouring threads of a GPU read neighbouring pairs
   constexpr Index streams = on_host ? 4 : 1;  // one does not keep a CPU's memory busy
   const Kokkos::View<Pair*> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("roof")), pairs);
-  if (on_host) prefer_huge_pages(data.data(), pairs * sizeof(Pair));
   Kokkos::parallel_for(
       "roof::fill", Range(0, pairs), KOKKOS_LAMBDA(Index i) {
         data(i) = Pair{static_cast<std::uint64_t>(i) * 0x9e3779b97f4a7c15ULL, 1};

@@ -5,6 +5,10 @@
 
 namespace Bench {
 
+// Lamina asks for huge pages for its matrices, so on a CPU the other libraries must get them too. Only malloc can
+// give them to those libraries' own arrays, and it reads its settings when the program starts. Call this first in main.
+void restart_with_huge_pages(char** argv);
+
 // The median. For an even number of times, it is the larger of the middle two.
 double median(std::vector<double> times);
 

@@ -126,6 +126,7 @@ void run(const Arguments& arguments, int block_size) {
 }
 
 int main(int argc, char** argv) {
+  Bench::restart_with_huge_pages(argv);
   CLI::App app(
       "Times block tridiagonal factorisations beside the plain chain of cuSOLVER and cuBLAS calls, or beside CHOLMOD.",
       "lamina_bta");

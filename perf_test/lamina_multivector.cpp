@@ -85,6 +85,7 @@ int run(const Arguments& arguments) {
 }
 
 int main(int argc, char** argv) {
+  Bench::restart_with_huge_pages(argv);
   CLI::App app("Times operations on n x k multivectors beside the BLAS libraries.", "lamina_multivector");
   Arguments arguments;
   app.add_option("--rows", arguments.rows, "Values of n")

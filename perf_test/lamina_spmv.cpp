@@ -2,6 +2,7 @@
 #include "CommandLine.hpp"
 #include "Generators.hpp"
 #include "MatrixFiles.hpp"
+#include "Measure.hpp"
 #include "SpmvReport.hpp"
 
 namespace {
@@ -128,6 +129,7 @@ int run_all(const Arguments& a) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  Bench::restart_with_huge_pages(argv);
   CLI::App app("Times y = A x in Lamina and in its peers, after checking each against a reference.", "lamina_spmv");
   Arguments arguments;
   declare_inputs(app, arguments);

@@ -126,6 +126,7 @@ void compare(const Lamina::Communicator& ranks, const std::string& name, int shr
 }
 
 int main(int argc, char** argv) {
+  Bench::restart_with_huge_pages(argv);
   CLI::App app(
       "Times the product of a DistributedMatrix, and prints JSON. On one rank it is compared with the plain Matrix; "
       "under mpirun on CPUs, with one thread a rank, also with PETSc's MatMult.",
