@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <limits>
 
 #ifdef __GLIBC__
@@ -23,7 +24,7 @@ void restart_with_huge_pages([[maybe_unused]] char** argv) {
   const std::string tunables = given == nullptr ? "" : given + std::string(":");
   if (!on_host || tunables.find("glibc.malloc.hugetlb=") != std::string::npos) return;
   setenv("GLIBC_TUNABLES", (tunables + "glibc.malloc.hugetlb=1").c_str(), 1);
-  execv("/proc/self/exe", argv);
+  execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
 #endif
 }
 
