@@ -16,7 +16,16 @@ struct ZenTuning {
   struct Shares {
     static constexpr Index row_work = 2;                     // finishing a row
     static constexpr Index shared_row_work = 8;              // the same, in a window that two threads write to
+    static constexpr Index least_split_row = 1024;           // a shorter row of CSR goes whole to one thread
     static constexpr Index least_work_per_doubling = 10240;  // of the threads; less does not pay for waking them
+  };
+
+  // How a thread tells, with no set-up, that its columns are scattered: samples of them touch many stretches of x.
+  struct ColumnSamples {
+    static constexpr int count = 8;
+    static constexpr int slots = 256;
+    static constexpr int stretch_shift = 9;
+    static constexpr int most_stretches = 8;  // on average; about as many streams as the hardware follows
   };
 
   // The shape of the packed layout.
@@ -35,7 +44,9 @@ struct ZenTuning {
     static constexpr int index_bytes = 2048;     // they are read in bursts, a slice at a time
     static constexpr int diagonal_bytes = 1024;  // in each diagonal of a pass
     static constexpr int slices = 8;
-    static constexpr Index band_columns = 768;  // of x, beyond the last column of the rows at hand
+    static constexpr int gathered_slots = 64;  // for scattered elements of x; more than a core can wait for at once
+    static constexpr Index least_x_bytes = 3 << 20;  // a smaller x is found in the caches sooner than it is prefetched
+    static constexpr Index band_columns = 768;       // of x, beyond the last column of the rows at hand
 
     // Values of this many times the caches' size go past them, so that they do not push x out. That is for AMD only:
     // the hint means something else on each maker's processors.

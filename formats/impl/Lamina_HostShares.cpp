@@ -21,6 +21,8 @@ Span even_span(Span all, Share share, const WorkBefore& work_before) {
   return {boundary(share.number), boundary(share.number + 1)};
 }
 
+Index work_before(const CsrLayout& layout, Index row) { return layout.row_map[row] + Tuning::row_work * row; }
+
 Index steps_before(const PackedLayout& layout, Index slice) {
   return slice < layout.slice_count ? layout.slices[slice].first_step : layout.steps;
 }
@@ -56,7 +58,44 @@ Index share_count(Index threads, Index rows, Index slots, Index repeats) {
 }
 
 std::array<Span, 1> spans_of(const CsrLayout& layout, Share share) {
-  return {even_span({0, layout.rows}, share, [&](Index row) { return layout.row_map[row] + Tuning::row_work * row; })};
+  return {even_span({0, layout.rows}, share, [&](Index row) { return work_before(layout, row); })};
+}
+
+CsrShare share_of(const CsrLayout& layout, Share share) {
+  const Index start = work_before(layout, 0);
+  const Index all_work = work_before(layout, layout.rows) - start;
+  const auto work_at = [&](Index number) { return start + all_work * number / share.count; };
+  // The entry at which a share begins, from the first row that begins in it or later.
+  const auto first_entry = [&](Index number, Index row) {
+    if (row == 0 || layout.length(row - 1) < Tuning::least_split_row) return layout.row_map[row];
+    return smaller(work_at(number) - Tuning::row_work * (row - 1), layout.row_map[row]);
+  };
+  CsrShare own{{}, spans_of(layout, share).front(), {}, {-1, 0, 0}};
+  const Index first = first_entry(share.number, own.rows.first);
+  const Index last = first_entry(share.number + 1, own.rows.last);
+  own.head = {first, smaller(layout.row_map[own.rows.first], last)};
+  own.tail = {last, last};
+  const Index row_end = layout.row_map[own.rows.last];
+  if (own.rows.first == own.rows.last || last == row_end) return own;
+  const Index row = --own.rows.last;
+  own.tail.first = layout.row_map[row];
+  const Index sharers_end =
+      first_where(share.number + 1, share.count, [&](Index number) { return first_entry(number, row + 1) == row_end; });
+  own.split = {row, 2 * share.number + 1, 2 * (sharers_end - 1 - share.number)};
+  return own;
+}
+
+bool looks_scattered(const std::uint32_t* columns, Span slots) {
+  using Samples = CpuTuning::ColumnSamples;
+  int stretches = 0;
+  for (int sample = 0; sample < Samples::count; ++sample) {
+    const Index first = slots.first + (slots.last - slots.first) * (2 * sample + 1) / (2 * Samples::count);
+    std::uint32_t seen = 0;
+    for (Index slot = first; slot < smaller(first + Samples::slots, slots.last); ++slot)
+      seen |= 1U << ((columns[slot] >> Samples::stretch_shift) * 0x9e3779b9U >> 27);
+    stretches += count_bits(seen);
+  }
+  return stretches > Samples::count * Samples::most_stretches;
 }
 
 std::array<Span, 1> spans_of(const SellLayout& layout, Share share) {

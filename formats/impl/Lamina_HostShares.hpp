@@ -35,6 +35,19 @@ std::array<Span, 1> spans_of(const SellLayout& layout, Share share);
 std::array<Span, 1> spans_of(const DiaLayout& layout, Share share);
 std::array<Span, 2> spans_of(const PackedLayout& layout, Share share);
 
+// A thread's share of CSR in a product, for which a long row is cut where the shares meet.
+struct CsrShare {
+  Span head;       // the entries that continue a row of earlier shares
+  Span rows;       // the whole rows
+  Span tail;       // the entries that begin a row, which later shares continue
+  SplitRow split;  // that row, or none; the head of share s is part 2 s, and its tail part 2 s + 1
+};
+
+CsrShare share_of(const CsrLayout& layout, Share share);
+
+// Whether these columns jump about in x, so that the hardware cannot prefetch it. It reads only a few samples.
+bool looks_scattered(const std::uint32_t* columns, Span slots);
+
 // Calls visit(span) for each span that is not empty, on the thread that multiplies it.
 template <class Layout, class Visit>
 void for_each_span(const char* label, const HostThreads& threads, const Layout& layout, const Visit& visit) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/spmv/impl/simd/Lamina_SimdSums.hpp"
+#include "kernels/spmv/impl/simd/Lamina_SimdRowMajor.hpp"
 
 namespace Lamina::Impl::Simd {
 
@@ -76,7 +76,7 @@ LAMINA_INLINE void finish_group(const Operands<DiaLayout, Values, V>& A, Index v
   const V* x = A.vector(vector);
   if (any.first < all.first) add_cut_diagonals(A.layout, A.values, x, first, {any.first, all.first}, sums);
   if (all.last < any.last) add_cut_diagonals(A.layout, A.values, x, first, {all.last, any.last}, sums);
-  const auto count = static_cast<int>(smaller<Index>(lanes_per_slice, A.layout.rows - first));
+  const auto count = lanes_between(first, A.layout.rows);
   if (suspect) repair_lanes(A, vector, first, count, sums);
   output.template finish<Bytes>(sums, Rows<std::uint16_t>{first, nullptr, count}, vector);
 }
@@ -107,6 +107,54 @@ LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Values, V>& A, Span s
         }
       }
     }
+  }
+}
+
+// The rows from `first` on, as lanes whose steps are diagonals that lie within the matrix.
+template <class Values>
+struct DiagonalLanes {
+  using Value = typename Values::Value;
+
+  const DiaLayout& layout;
+  Values values;
+  Index first;
+  Index first_diagonal;
+  Index steps;
+
+  template <int Lanes, class Own, class V>
+  LAMINA_INLINE void add_step(Index k, int lane, const V* x, Index x_stride, Own* tiles) const {
+    const Index d = first_diagonal + k;
+    const Index row = first + lane;
+    const Index column = row + layout.offsets.narrow()[d];
+    if (!Values::is_half || d >= layout.lower_diagonals())
+      prefetch<1, 2>(values.data + (layout.slot(row, d) - values.first_kept), Ahead::diagonal_bytes);
+    LAMINA_UNROLL_TILE
+    for (int l = 0; l < Lanes; ++l)
+      tiles[l].add_scaled(layout.value(values, row + l, column + l, d), x + (column + l) * x_stride);
+  }
+};
+
+template <int Count, class Values, class V>
+void multiply_span(const Operands<DiaLayout, Values, V>& A, Span span, RowMajorSums<Count, V>& sums) {
+  const DiaLayout& layout = A.layout;
+  Crossing crossing{{layout.diagonals, layout.diagonals}, {layout.diagonals, layout.diagonals}};
+  for (Index first = span.first * lanes_per_slice; first < span.last * lanes_per_slice; first += lanes_per_slice) {
+    crossing.move_to(layout, first);
+    const Span whole = crossing.all;
+    const int count = lanes_between(first, layout.rows);
+    const Rows<std::uint16_t> rows{first, nullptr, count};
+    if (A.streams()) sums.prefetch_results(rows);
+    sums.for_each_block([&] {
+      // A diagonal leaves the matrix part of the way down in at most two groups of rows.
+      if (crossing.any.first < whole.first || whole.last < crossing.any.last) {
+        sums.sum_masked(A, first, count);
+      } else {
+        sums.sum_lanes(DiagonalLanes<Values>{layout, A.values, first, whole.first, whole.last - whole.first},
+                       {0, lanes_per_slice});
+        sums.repair(A, first, count);
+      }
+      sums.finish(rows);
+    });
   }
 }
 

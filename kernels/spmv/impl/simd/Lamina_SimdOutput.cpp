@@ -48,8 +48,7 @@ LAMINA_INLINE void EpilogueOutput<V, Epilogue>::run(EpilogueOutput* self, const 
   } else if (order != nullptr && held.words == nullptr) {
     for (int r = 0; r < count; ++r) epilogue.finish_row(first + order[r], vector, sums[r], totals[r]);
   } else {
-    for (int r = 0; r < count; ++r)
-      self->product_.finish_row(first + (order == nullptr ? r : order[r]), vector, sums[r], totals[r]);
+    for (int r = 0; r < count; ++r) self->product_.finish_row(rows[r], vector, sums[r], totals[r]);
   }
   if (++self->calls_ % calls_per_level != 0) return;
   fold_lanes<lanes_per_slice>(totals, 1);

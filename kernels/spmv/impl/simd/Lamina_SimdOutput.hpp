@@ -25,6 +25,8 @@ struct Rows {
   Index first;
   const Offset* order;
   int count;
+
+  LAMINA_INLINE Index operator[](int r) const { return first + (order == nullptr ? r : order[r]); }
 };
 
 template <class V>

@@ -3,22 +3,38 @@
 #include "core/impl/Lamina_TestSwitches.hpp"
 
 #if defined(LAMINA_HAS_AVX) || defined(LAMINA_HAS_NEON)
+#include "kernels/spmv/impl/simd/Lamina_SimdCsr.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdDia.hpp"
 #include "kernels/spmv/impl/simd/Lamina_SimdPacked.hpp"
-#include "kernels/spmv/impl/simd/Lamina_SimdRowMajor.hpp"
-#include "kernels/spmv/impl/simd/Lamina_SimdSlices.hpp"
+#include "kernels/spmv/impl/simd/Lamina_SimdSell.hpp"
 #endif
 
 namespace Lamina::Impl::Simd {
 
 #if defined(LAMINA_HAS_AVX) || defined(LAMINA_HAS_NEON)
 
+template <int Bytes, class Layout, class Values, class V>
+LAMINA_INLINE void multiply_share(const Operands<Layout, Values, V>& A, Share share, Output<V>& output) {
+  for (const Span& span : spans_of(A.layout, share)) multiply_span<Bytes>(A, span, output);
+}
+
+template <int Count, class Layout, class Values, class V>
+void multiply_share(const Operands<Layout, Values, V>& A, Share share, RowMajorSums<Count, V>& sums) {
+  for (const Span& span : spans_of(A.layout, share)) multiply_span(A, span, sums);
+}
+
 namespace {
+
+template <int Count, class Layout, class Values, class V>
+void multiply_row_major(const Operands<Layout, Values, V>& A, const Product<V>& product, Share share) {
+  RowMajorSums<Count, V> sums(product);
+  multiply_share(A, share, sums);
+}
 
 struct MultiplyShare {
   template <int Bytes, class Layout, class Values, class V>
   static LAMINA_INLINE void run(const Operands<Layout, Values, V>& A, Output<V>* output, Share share) {
-    for (const Span& span : spans_of(A.layout, share)) multiply_span<Bytes>(A, span, *output);
+    multiply_share<Bytes>(A, share, *output);
   }
 };
 
@@ -49,6 +65,11 @@ Prefetch prefetch_for(Index value_bytes, Index threads) {
   return Prefetch::into_caches;
 }
 
+template <class V>
+bool is_large(const Strided<const V>& x) {
+  return test_switches.prefetch != Prefetch::none || x.rows * x.cols * Index{sizeof(V)} >= Ahead::least_x_bytes;
+}
+
 template <class Layout>
 bool has_narrow_indices(const Layout& layout) {
   if constexpr (std::is_same_v<Layout, CsrLayout>) return !layout.columns.wide;
@@ -72,19 +93,25 @@ bool multiply(const HostThreads& threads, const Scratch& scratch, const StoredMa
   if (!(given.x.has_contiguous_columns() || side_by_side) || !given.needs_sums()) return false;
   const Index count =
       share_count(threads.count(), layout.rows, layout.slots(), given.vectors() * (is_complex<V> ? 2 : 1));
-  Operands<Layout, Values, V> A{layout, matrix.values, given.x,
-                                prefetch_for(matrix.value_count() * sizeof(typename Values::Value), count)};
-  A.layout.coalesce = false;
-  const Splits splits = layout.lane_splits();
-  Product<V, Epilogue> product = given;
   Scratch frame = scratch.nested();
+  Splits splits = layout.lane_splits();
+  if (std::is_same_v<Layout, CsrLayout> && count > 1) splits = {frame.get<SplitRow>(count), count, 2 * count};
+  Operands<Layout, Values, V> A{layout,
+                                matrix.values,
+                                given.x,
+                                prefetch_for(matrix.value_count() * sizeof(typename Values::Value), count),
+                                is_large(given.x),
+                                splits.rows};
+  A.layout.coalesce = false;
+  Product<V, Epilogue> product = given;
   product.reserve(frame, count, splits);
   threads.run("Lamina::spmv::simd", count, [A, product, count](Index number) {
     const Share share{number, count};
     if constexpr (is_axpby<Epilogue>) {
-      // Eight vectors leave wider registers little to gain.
-      if (!A.x.has_contiguous_columns())
-        return run_with<MultiplyRowMajorShare, 32>(instruction_set(), A, product, share);
+      if (!A.x.has_contiguous_columns()) {
+        return A.x.cols >= 2 * least_side_by_side ? multiply_row_major<2 * least_side_by_side>(A, product, share)
+                                                  : multiply_row_major<least_side_by_side>(A, product, share);
+      }
     }
     EpilogueOutput<V, Epilogue> output(product);
     Output<V>* const erased = &output;

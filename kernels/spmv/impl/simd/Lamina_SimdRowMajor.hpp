@@ -1,71 +1,178 @@
-// Any layout times vectors that lie side by side, as in LayoutRight. A register holds one row of several vectors.
+// Products with vectors that lie side by side, as in LayoutRight. A register holds one row of several vectors.
 #pragma once
 
-#include "kernels/spmv/impl/simd/Lamina_SimdSums.hpp"
+#include <algorithm>
+
+#include "kernels/spmv/impl/simd/Lamina_SimdRows.hpp"
 
 namespace Lamina::Impl::Simd {
 
 inline constexpr int least_side_by_side = 4;
 
-// The lanes in a unit of a Span.
-inline Index lanes_per_unit(const CsrLayout& /*layout*/) { return 1; }
-inline Index lanes_per_unit(const SellLayout& layout) { return layout.height(); }
-inline Index lanes_per_unit(const DiaLayout& /*layout*/) { return lanes_per_slice; }
-inline Index lanes_per_unit(const PackedLayout& /*layout*/) { return lanes_per_slice; }
+// Lanes of one length with a column for each slot. The steps of a lane lie `stride` slots apart.
+template <class ValueType>
+struct GatheredLanes {
+  using Value = ValueType;
 
-// Inlined, its addresses would be worked out for every row, and slow down the rows that do not come here.
-template <class V>
-__attribute__((noinline)) void finish_vectors(const Product<V>& product, LanePlace place, Span vectors, const V* sums) {
-  V no_total{};
-  for (Index vector = vectors.first; vector < vectors.last; ++vector)
-    product.finish_lane(place, vector, sums[vector - vectors.first], no_total);
-}
+  const Value* values;
+  const std::uint32_t* columns;
+  Index steps;
+  Index stride;
+  GatherPrefetches prefetches;
 
-// Count vectors at a time. The last of them overlap with those before, so that none reads past a row of x.
-template <int Bytes, int Count, class Layout, class Values, class V>
-LAMINA_INLINE void multiply_side_by_side(const Operands<Layout, Values, V> A, const Product<V>& product, Span lanes) {
-  // With contiguous rows and nothing to read but the sums, the compiler makes the epilogue a vector store.
-  Axpby<V> scale_only = product.epilogue;
-  scale_only.alpha = {scale_only.alpha.get()};
-  const bool stores_rows = is_zero(scale_only.beta.get()) && scale_only.z.col_stride == 1 && !product.held.words;
-  scale_only.beta = {};
-  for (Index number = lanes.first; number < lanes.last; ++number) {
-    const auto leader = A.layout.lane(number);
-    if (leader.row < 0 || !leader.leads) continue;
-    for (Index done = 0; done < A.x.cols; done += Count) {
-      const Index first = smaller(done, A.x.cols - Count);
-      Tile<typename Values::Value, V, Bytes, Count> tile;
-      const auto add_entries = [&](auto cursor) __attribute__((always_inline)) {
-        for (Index k = 0; k < cursor.steps; ++k) {
-          const Index column = cursor.column(cursor.template index<PlainLoads>(k));
-          const auto value = cursor.template value<PlainLoads>(k);
-          if (!is_zero(value)) tile.add_scaled(value, A.x.data + column * A.x.row_stride + first);
-        }
-      };
-      for (int sharer = 0; sharer < leader.sharers; ++sharer)
-        A.layout.lane(number + sharer * leader.spacing).with_cursor(A.values, add_entries);
-      V sums[Count];
-      tile.store(sums);
-      if (stores_rows && leader.part < 0) {
-        V* z = &scale_only.z(leader.row, first);
-        for (int j = 0; j < Count; ++j) z[j] = scale_only.value(leader.row, first + j, sums[j]);
-      } else {
-        finish_vectors(product, leader, {done, first + Count}, sums + (done - first));
+  // Adds step k of Lanes lanes, from `lane` on, to as many tiles.
+  template <int Lanes, class Own, class V>
+  LAMINA_INLINE void add_step(Index k, int lane, const V* x, Index x_stride, Own* tiles) const {
+    const Index slot = k * stride + lane;
+    prefetch_always(values + slot), prefetch_always(columns + slot);
+    if (prefetches.x) prefetch_gathered<Lanes>(x, columns + slot + Ahead::gathered_slots, x_stride);
+    LAMINA_UNROLL_TILE
+    for (int l = 0; l < Lanes; ++l) tiles[l].add_scaled(values[slot + l], x + columns[slot + l] * x_stride);
+  }
+};
+
+// The sums of up to 32 lanes, for a block of Count vectors at a time, and their way to the epilogue.
+template <int Count, class V>
+class RowMajorSums {
+ public:
+  explicit RowMajorSums(const Product<V>& product)
+      : product_(product),
+        alpha_(product.epilogue.alpha.get()),
+        stores_rows_(is_zero(product.epilogue.beta.get()) && product.epilogue.z.col_stride == 1 &&
+                     product.held.words == nullptr) {}
+
+  // Calls multiply() for each block. The last overlaps with the one before, so that it reads nothing past a row of x.
+  template <class Multiply>
+  LAMINA_INLINE void for_each_block(const Multiply& multiply) {
+    for (done_ = 0; done_ < product_.vectors(); done_ += Count) {
+      first_ = smaller(done_, product_.vectors() - Count);
+      multiply();
+    }
+  }
+
+  // Sets these sums from the first lanes of `from`, an even number of them. Padding is not masked: see `repair`.
+  template <class Lanes>
+  void sum_lanes(const Lanes& from, Span lanes) {
+    run_with<SumLanes, 32>(instructions_, from, static_cast<int>(lanes.last - lanes.first), x(), x_stride(),
+                           of_lane_ + lanes.first * Count, &suspect_);
+  }
+
+  // Sums again, with padding masked, those of the layout's lanes from `first` on that came out as NaN.
+  template <class Layout, class Values>
+  void repair(const Operands<Layout, Values, V>& A, Index first, int count) {
+    if (std::exchange(suspect_, false)) sum_masked(A, first, count);
+  }
+
+  // Sets the sums from the layout's lanes, slowly and with padding masked.
+  template <class Layout, class Values>
+  __attribute__((noinline)) void sum_masked(const Operands<Layout, Values, V>& A, Index first, int count) {
+    for (int i = 0; i < count; ++i) {
+      RegisterArray<V, Count> own{};
+      sum_lane(A.layout.lane(first + i), A.values, StridedGather<V, Count>::from(A.x, first_), own);
+      std::copy_n(own.of, Count, of_lane_ + i * Count);
+    }
+  }
+
+  template <class Value>
+  void sum_rows(const PlainSlots<Value>& A, const RowStarts& rows) {
+    run_with<SumWholeRows, 32>(instructions_, A, rows, x(), x_stride(), +of_lane_, &suspect_);
+    if (!std::exchange(suspect_, false)) return;
+    for (int j = 0; j < Count; ++j) repair_rows(A, rows, x() + j, x_stride(), of_lane_ + j, Count);
+  }
+
+  // Adds up the sums of the lanes that share a row: lane l belongs to row l % rows.
+  void fold(int rows) {
+    if (rows < lanes_per_slice) run_with<Fold, 32>(instructions_, +of_lane_, rows);
+  }
+
+  // The stores of `finish` come in a burst, which would otherwise wait for memory with nothing else to do.
+  template <class Offset>
+  void prefetch_results(const Rows<Offset>& rows) const {
+    for (int r = 0; r < rows.count; ++r) __builtin_prefetch(&z()(rows[r]), 1, 2);
+  }
+
+  template <class Offset>
+  void finish(const Rows<Offset>& rows) {
+    if (stores_rows_) return run_with<StoreRows, 32>(instructions_, this, rows);
+    V no_total{};
+    for (int r = 0; r < rows.count; ++r) {
+      for (Index vector = done_; vector < first_ + Count; ++vector)
+        product_.finish_row(rows[r], vector, of_lane_[r * Count + vector - first_], no_total);
+    }
+  }
+
+  void keep_part(Index part) {
+    for (int j = 0; j < Count; ++j) product_.keep_part(part, first_ + j, of_lane_[j]);
+  }
+
+  const Strided<V>& z() const { return product_.epilogue.z; }
+
+ private:
+  struct SumLanes {
+    template <int Bytes, class Lanes>
+    static LAMINA_INLINE void run(const Lanes from, int count, const V* x, Index x_stride, V* sums, bool* suspect) {
+      using Own = Tile<typename Lanes::Value, V, Bytes, Count>;
+      // Several lanes at once hide the time that an addition takes.
+      constexpr int together = Own::registers_used <= 4 ? 2 : 1;
+      Own all;
+      for (int lane = 0; lane < count; lane += together) {
+        Own tiles[together];
+        for (Index k = 0; k < from.steps; ++k) from.template add_step<together>(k, lane, x, x_stride, tiles);
+        LAMINA_UNROLL_TILE
+        for (int l = 0; l < together; ++l) all.add(tiles[l]), tiles[l].store(sums + (lane + l) * Count);
+      }
+      *suspect |= all.has_nan();
+    }
+  };
+
+  struct SumWholeRows {
+    template <int Bytes, class Value>
+    static LAMINA_INLINE void run(const PlainSlots<Value> A, const RowStarts& rows, const V* x, Index x_stride, V* sums,
+                                  bool* suspect) {
+      using Own = Tile<Value, V, Bytes, Count>;
+      const GatheredLanes<Value> slots{A.values, A.columns, 0, 1, A.prefetches_before(rows.starts[rows.count])};
+      Own all;
+      for (int r = 0; r < rows.count; ++r) {
+        Own tile;
+        for (Index slot = rows.starts[r]; slot < rows.starts[r + 1]; ++slot)
+          slots.template add_step<1>(slot, 0, x, x_stride, &tile);
+        all.add(tile), tile.store(sums + r * Count);
+      }
+      *suspect = all.has_nan();
+    }
+  };
+
+  struct Fold {
+    template <int Bytes>
+    static LAMINA_INLINE void run(V* sums, int rows) {
+      fold_lanes<lanes_per_slice * Count>(sums, rows * Count);
+    }
+  };
+
+  struct StoreRows {
+    template <int Bytes, class Offset>
+    static LAMINA_INLINE void run(const RowMajorSums* self, const Rows<Offset> rows) {
+      const V alpha = self->alpha_;
+      const Strided<V> z = self->z().columns(self->first_, Count);
+      for (int r = 0; r < rows.count; ++r) {
+        V own[Count];
+        for (int j = 0; j < Count; ++j) own[j] = scaled(alpha, self->of_lane_[r * Count + j]);
+        std::memcpy(&z(rows[r], 0), own, sizeof(own));
       }
     }
-  }
-}
+  };
 
-struct MultiplyRowMajorShare {
-  template <int Bytes, class Layout, class Values, class V>
-  static LAMINA_INLINE void run(const Operands<Layout, Values, V>& A, const Product<V>& product, Share share) {
-    const Index unit = lanes_per_unit(A.layout);
-    for (const Span& span : spans_of(A.layout, share)) {
-      const Span lanes{span.first * unit, span.last * unit};
-      A.x.cols >= 2 * least_side_by_side ? multiply_side_by_side<Bytes, 2 * least_side_by_side>(A, product, lanes)
-                                         : multiply_side_by_side<Bytes, least_side_by_side>(A, product, lanes);
-    }
-  }
+  const V* x() const { return product_.x.data + first_; }
+  Index x_stride() const { return product_.x.row_stride; }
+
+  alignas(64) V of_lane_[lanes_per_slice * Count];
+  const Product<V>& product_;
+  V alpha_;
+  bool stores_rows_;  // with contiguous rows and nothing to read but the sums, the epilogue is a vector store
+  bool suspect_ = false;
+  Index done_ = 0;   // the vectors before this one are finished
+  Index first_ = 0;  // the block's first vector
+  InstructionSet instructions_ = instruction_set();
 };
 
 }  // namespace Lamina::Impl::Simd

@@ -34,6 +34,7 @@ class Tile {
 
  public:
   static constexpr int lanes = vectors * per_vector;
+  static constexpr int registers_used = vectors * sums_per_vector;
 
   // Lane l adds a[l] x[l].
   template <bool Conjugated = false>
@@ -67,12 +68,28 @@ class Tile {
     }
   }
 
+  LAMINA_INLINE void add(const Tile& other) {
+    LAMINA_UNROLL_TILE
+    for (int i = 0; i < registers_used; ++i) sums_[i % vectors][i / vectors] += other.sums_[i % vectors][i / vectors];
+  }
+
+  // The sum over all lanes. Like has_nan and store, it is the last use of the tile.
+  LAMINA_INLINE V total() {
+    join_all_parts();
+    return fold<V>();
+  }
+
+  LAMINA_INLINE bool has_nan() {
+    join_all_parts();
+    return is_any_nan();
+  }
+
   // Returns true if any sum is NaN, and seldom otherwise. Padding may then have met Inf or NaN in x: to mask that in
   // every step would cost up to half the time of a product in the cache.
   LAMINA_INLINE bool store(V* to, bool adds = false) {
+    join_all_parts();
     LAMINA_UNROLL_TILE
     for (int v = 0; v < vectors; ++v) {
-      if constexpr (is_complex<Value>) join_parts(v, Places());
       if (adds) {
         Vector earlier;
         std::memcpy(&earlier, to + v * per_vector, bytes);
@@ -80,9 +97,7 @@ class Tile {
       }
       std::memcpy(to + v * per_vector, &sums_[v][0], bytes);
     }
-    LAMINA_UNROLL_TILE
-    for (int v = vectors - 1; v > 0; --v) sums_[v / 2][0] += sums_[v][0];
-    return has_nan<places>(sums_[0][0]);
+    return is_any_nan();
   }
 
  private:
@@ -167,15 +182,37 @@ class Tile {
     shuffle<(Place + Place % 2 * places)...>(sums_[v][0], re, im);
   }
 
-  template <int Count>
-  static LAMINA_INLINE bool has_nan(const typename Sized<R, Count>::Vector& a) {
-    if constexpr (Count == 2) {
-      return __builtin_isunordered(a[0], a[1]);
+  LAMINA_INLINE void join_all_parts() {
+    if constexpr (is_complex<Value>) {
+      LAMINA_UNROLL_TILE
+      for (int v = 0; v < vectors; ++v) join_parts(v, Places());
+    }
+  }
+
+  LAMINA_INLINE bool is_any_nan() {
+    const auto pair = fold<Complex<R>>();
+    return __builtin_isunordered(pair.re, pair.im);
+  }
+
+  // Adds up all places to a real number, or the even and the odd ones to the parts of a complex number.
+  template <class Sum>
+  LAMINA_INLINE Sum fold() {
+    LAMINA_UNROLL_TILE
+    for (int v = vectors - 1; v > 0; --v) sums_[v / 2][0] += sums_[v][0];
+    return fold_halves<Sum, places>(sums_[0][0]);
+  }
+
+  template <class Sum, int Count>
+  static LAMINA_INLINE Sum fold_halves(const typename Sized<R, Count>::Vector& a) {
+    if constexpr (Count == 2 && is_complex<Sum>) {
+      return {a[0], a[1]};
+    } else if constexpr (Count == 2) {
+      return a[0] + a[1];
     } else {
       typename Sized<R, Count / 2>::Vector halves[2];
       std::memcpy(halves, &a, sizeof(a));
       halves[0] += halves[1];
-      return has_nan<Count / 2>(halves[0]);
+      return fold_halves<Sum, Count / 2>(halves[0]);
     }
   }
 
