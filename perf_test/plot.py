@@ -8,7 +8,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-PANELS = {"suite": "Generated suite", "tiled": "Real suite, repeated to 30 M entries", "real": "Real suite as it is"}
+PANELS = {"applications": "Application suite", "suite": "Generated suite",
+          "tiled": "Real suite, repeated to 30 M entries", "real": "Real suite as it is"}
 COLOURS = {"dia": "#d9822b", "packed": "#2b6cb0"}
 
 
@@ -26,9 +27,10 @@ def draw(axes: Any, title: str, results: list[dict[str, Any]]) -> None:
 
 def main(source: Path, picture: Path) -> None:
     results = [json.loads(line) for line in source.read_text(encoding="utf-8").splitlines()]
-    figure = Figure(figsize=(12, 5.5), layout="constrained")
-    for number, (group, title) in enumerate(PANELS.items(), start=1):
-        draw(figure.add_subplot(1, len(PANELS), number), title, [r for r in results if r["group"] == group])
+    groups = [group for group in PANELS if any(result["group"] == group for result in results)]
+    figure = Figure(figsize=(4 * len(groups), 5.5), layout="constrained")
+    for number, group in enumerate(groups, start=1):
+        draw(figure.add_subplot(1, len(groups), number), PANELS[group], [r for r in results if r["group"] == group])
     figure.supxlabel(f"Speed-up over the fastest other library, {results[0]['device']} (orange: DIA; blue: packed)",
                      fontsize=10)
     figure.savefig(picture, dpi=100)
