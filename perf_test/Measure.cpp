@@ -69,10 +69,11 @@ struct alignas(16) Pair {
 };
 
 double measure_read_bandwidth() {
-  constexpr Index pairs = Index{1} << (on_host ? 25 : 27);
   constexpr Index each = on_host ? 4096 : 4;
   constexpr Index group = on_host ? 1 : 256;  // neighbouring threads of a GPU read neighbouring pairs
   constexpr Index streams = on_host ? 4 : 1;  // one does not keep a CPU's memory busy
+  // On huge pages, streams that are a power of two apart compete for the same cache sets and memory banks.
+  constexpr Index pairs = on_host ? 2047 * each * streams : Index{1} << 27;
   const Kokkos::View<Pair*> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("roof")), pairs);
   Kokkos::parallel_for(
       "roof::fill", Range(0, pairs), KOKKOS_LAMBDA(Index i) {
