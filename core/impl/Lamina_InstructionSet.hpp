@@ -17,6 +17,23 @@ InstructionSet instruction_set();
 // How a kernel asks for an array before it needs it.
 enum class Prefetch { none, into_caches, past_caches };
 
+// A SIMD vector anywhere in an array. With AVX2, GCC makes memcpy of one into two halves that go through the stack,
+// which takes several times as long.
+template <class Vector>
+struct __attribute__((packed, may_alias)) Unaligned {
+  Vector value;
+};
+
+template <class Vector>
+LAMINA_INLINE void load_vector(Vector& to, const void* from) {
+  to = static_cast<const Unaligned<Vector>*>(from)->value;
+}
+
+template <class Vector>
+LAMINA_INLINE void store_vector(void* to, const Vector& from) {
+  static_cast<Unaligned<Vector>*>(to)->value = from;
+}
+
 #if defined(__x86_64__) && !defined(__CUDACC__)
 #define LAMINA_HAS_AVX
 #elif defined(__AARCH64EL__) && !defined(__CUDACC__)

@@ -25,11 +25,11 @@ struct Lanes {
   template <bool Whole>
   static LAMINA_INLINE void load(Vector& to, const R* from, [[maybe_unused]] Index count) {
     if constexpr (Whole) {
-      std::memcpy(&to, from, Bytes);
+      load_vector(to, from);
     } else {
       R padded[width] = {};
       for (Index lane = 0; lane < smaller<Index>(count, width); ++lane) padded[lane] = from[lane];
-      std::memcpy(&to, padded, Bytes);
+      load_vector(to, padded);
     }
   }
 
@@ -144,7 +144,7 @@ struct CombineTile {
       L::template load<true>(sum, sums + j * pitch + at, 0);
       LAMINA_UNROLL_TILE
       for (int i = 0; i < Terms * parts<T>; ++i) sum += v[i] * q[j][i];
-      std::memcpy(sums + j * pitch + at, &sum, Bytes);
+      store_vector(sums + j * pitch + at, sum);
     }
   }
 
@@ -187,7 +187,7 @@ struct VectorTile {
         LAMINA_UNROLL_TILE
         for (int part = 0; part < parts<T>; ++part) sum += v[part] * q[i * parts<T> + part];
       }
-      std::memcpy(out + at, &sum, Bytes);
+      store_vector(out + at, sum);
     }
     for (Index row = whole / parts<T>; row < V.rows; ++row) {
       T sum = beta == 0 ? T{} : beta * w[row];

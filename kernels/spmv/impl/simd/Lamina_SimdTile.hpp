@@ -42,7 +42,7 @@ class Tile {
     LAMINA_UNROLL_TILE
     for (int v = 0; v < vectors; ++v) {
       Vector run;
-      std::memcpy(&run, x + v * per_vector, bytes);
+      load_vector(run, x + v * per_vector);
       add<Conjugated>(v, a, run, Places());
     }
   }
@@ -52,7 +52,7 @@ class Tile {
     LAMINA_UNROLL_TILE
     for (int v = 0; v < vectors; ++v) {
       Vector run;
-      std::memcpy(&run, x + v * per_vector, bytes);
+      load_vector(run, x + v * per_vector);
       add_scaled(v, a, run, Places());
     }
   }
@@ -92,10 +92,10 @@ class Tile {
     for (int v = 0; v < vectors; ++v) {
       if (adds) {
         Vector earlier;
-        std::memcpy(&earlier, to + v * per_vector, bytes);
+        load_vector(earlier, to + v * per_vector);
         sums_[v][0] += earlier;
       }
-      std::memcpy(to + v * per_vector, &sums_[v][0], bytes);
+      store_vector(to + v * per_vector, sums_[v][0]);
     }
     return is_any_nan();
   }
@@ -152,7 +152,7 @@ class Tile {
   LAMINA_INLINE void add(int v, const Value* values, const Vector& x, std::index_sequence<Place...> /*all*/) {
     constexpr int count = is_complex<Value> ? places : per_vector;
     typename Sized<Real<Value>, count>::Vector stored;
-    std::memcpy(&stored, values + v * per_vector, sizeof(stored));
+    load_vector(stored, values + v * per_vector);
     Vector a{static_cast<R>(stored[Place * count / places])...};
     if constexpr (is_complex<Value> && Conjugated) a *= Vector{R(Place % 2 == 0 ? 1 : -1)...};
 #if defined(LAMINA_HAS_AVX) && !defined(__clang__)
