@@ -89,6 +89,7 @@ struct ZenTuning {
     // With a page of each column, a tile of W stays in the L1 cache, and all of V in the L2 cache.
     static constexpr int column_bytes = 4096;
     static constexpr int single_column_vectors = 256;  // the length of a block in SIMD vectors, if W has one column
+    static constexpr int single_column_chains = 4;     // of additions for one dot product, to hide their latency
   };
 
   // W = beta W + alpha V Q works on blocks of rows whose sums stay in the L1 or L2 cache.

@@ -62,8 +62,8 @@ LAMINA_INLINE const Real<T>* reals(const Strided<const T>& a, Index column) {
   return reinterpret_cast<const Real<T>*>(a.data + column * a.col_stride);
 }
 
-// Accumulates Rows x Cols elements of H in registers.
-template <class T, int Bytes, int Rows, int Cols>
+// Accumulates Rows x Cols elements of H in registers, each in `Chains` sums that do not wait for one another.
+template <class T, int Bytes, int Rows, int Cols, int Chains = 1>
 struct GramTile {
   using L = Lanes<Real<T>, Bytes>;
   using Vector = typename L::Vector;
@@ -85,9 +85,20 @@ struct GramTile {
   }
 
   static LAMINA_INLINE void add(const Strided<const T>& V, const Strided<const T>& W, T* H, Index h_rows) {
-    Sums sums = {};
+    Sums chains[Chains] = {};
+    Sums& sums = chains[0];
     const Index length = V.rows * parts<T>;
     Index at = 0;
+    if constexpr (Chains > 1) {
+      static_assert(Rows == 1 && Cols == 1, "a larger tile has enough independent sums");
+      for (; at + Index{Chains} * L::width <= length; at += Index{Chains} * L::width) {
+        LAMINA_UNROLL_TILE
+        for (Index chain = 0; chain < Chains; ++chain) step<true>(V, W, at + chain * L::width, chains[chain]);
+      }
+      for (int chain = 1; chain < Chains; ++chain) {
+        for (int part = 0; part < parts<T>; ++part) sums[0][part] += chains[chain][0][part];
+      }
+    }
     for (; at + L::width <= length; at += L::width) step<true>(V, W, at, sums);
     if (at < length) step<false>(V, W, at, sums);
     LAMINA_UNROLL_TILE
@@ -100,12 +111,12 @@ struct GramTile {
 };
 
 struct AddGram {
-  template <int Bytes, int Cols, class T>
+  template <int Bytes, int Cols, int Chains = 1, class T>
   static LAMINA_INLINE void add_columns(const Strided<const T>& V, const Strided<const T>& W, T* H) {
     constexpr int rows = TileSize::real_columns_of_v / parts<T>;
     Index i = 0;
     for (; i + rows <= V.cols; i += rows) GramTile<T, Bytes, rows, Cols>::add(V.columns(i, rows), W, H + i, V.cols);
-    for (; i < V.cols; ++i) GramTile<T, Bytes, 1, Cols>::add(V.columns(i, 1), W, H + i, V.cols);
+    for (; i < V.cols; ++i) GramTile<T, Bytes, 1, Cols, Chains>::add(V.columns(i, 1), W, H + i, V.cols);
   }
 
   template <int Bytes, class T>
@@ -116,6 +127,11 @@ struct AddGram {
     for (Index first = 0; first < V.rows; first += block_rows) {
       const Index rows = smaller(block_rows, V.rows - first);
       const auto v = V.block(first, 0, rows, V.cols);
+      // A block of columns keeps one order of additions for all elements, so that a real V^T V is exactly symmetric.
+      if (W.cols == 1) {
+        add_columns<Bytes, 1, Tuning::single_column_chains>(v, W.block(first, 0, rows, 1), H);
+        continue;
+      }
       Index j = 0;
       for (; j + cols <= W.cols; j += cols) add_columns<Bytes, cols>(v, W.block(first, j, rows, cols), H + j * V.cols);
       for (; j < W.cols; ++j) add_columns<Bytes, 1>(v, W.block(first, j, rows, 1), H + j * V.cols);
