@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Lamina.hpp>
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -96,10 +97,12 @@ struct IdleKernel {
   KOKKOS_FUNCTION void operator()(int /*index*/) const {}
 };
 
+inline Events record_idle_kernel() {
+  return record_control([] { Kokkos::parallel_for("control", Kokkos::RangePolicy<>(0, 1), IdleKernel()); });
+}
+
 inline testing::AssertionResult tools_see_kernels() {
-  const Events seen =
-      record_control([] { Kokkos::parallel_for("control", Kokkos::RangePolicy<>(0, 1), IdleKernel()); });
-  if (seen.kernels == std::vector<std::string>{"control"}) return testing::AssertionSuccess();
+  if (record_idle_kernel().kernels == std::vector<std::string>{"control"}) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "Kokkos Tools sees no kernels";
 }
 
@@ -107,7 +110,11 @@ inline testing::AssertionResult tools_see_kernels() {
 
 inline void expect_no_fence(const Events& seen) {
   LAMINA_SKIP_UNLESS(tools_see_fences());
-  EXPECT_EQ(seen.fences, std::vector<std::string>{});
+  // Kokkos' Threads back end ends every launch with a fence, under a label of its own.
+  std::vector<std::string> fences = seen.fences;
+  for (const std::string& of_any_launch : record_idle_kernel().fences)
+    fences.erase(std::remove(fences.begin(), fences.end(), of_any_launch), fences.end());
+  EXPECT_EQ(fences, std::vector<std::string>{});
 }
 
 inline void expect_no_allocation(const Events& seen) {
