@@ -47,7 +47,7 @@ struct CublasCalls {
 
 template <class Scalar>
 std::vector<DensePeer<Scalar>> cublas_peers() {
-  const CublasCalls<Scalar> calls;
+  const CublasCalls<Scalar> calls{};
   std::vector<DensePeer<Scalar>> peers;
   for (const bool narrowest : {true, false}) {
     peers.push_back({narrowest ? "cublas" : "cublas_gemm",

@@ -59,7 +59,7 @@ struct LibraryCalls {
 };
 
 TEST(CudaInstances, ThatComeAndGoAreRightAndNeedNoMoreMemory) {
-  const LibraryCalls calls;
+  const LibraryCalls calls{};
   for (const bool destroys_streams : {false, true}) {
     std::vector<cudaStream_t> kept;
     for (int round = 1; round <= 12; ++round) {
@@ -82,8 +82,8 @@ TEST(CudaInstances, ThatComeAndGoAreRightAndNeedNoMoreMemory) {
 }
 
 TEST(CudaInstances, ThatTookTurnsRunTogetherWithoutAllocating) {
-  const LibraryCalls calls[2];
-  const Stream streams[2];
+  const LibraryCalls calls[2]{};
+  const Stream streams[2]{};
   for (const int s : {0, 1}) {
     calls[s].fill(streams[s].exec, 1);
     calls[s].queue(streams[s].exec);
@@ -97,12 +97,12 @@ TEST(CudaInstances, ThatTookTurnsRunTogetherWithoutAllocating) {
 }
 
 TEST(CudaInstances, AGraphKeepsItsWorkspaceAfterItsInstanceHasGone) {
-  const LibraryCalls captured, other;
+  const LibraryCalls captured{}, other{};
   Stream stream;
   const Graph graph(stream, [&] { captured.queue(stream.exec); });
   stream.exec = Kokkos::Cuda();
   for (int round = 1; round <= 5; ++round) {
-    const Stream beside;
+    const Stream beside{};
     captured.fill(Exec(), round);
     other.fill(Exec(), 10 * round);
     Kokkos::fence();
@@ -117,7 +117,7 @@ TEST(CudaInstances, AGraphKeepsTheSmallOperandsThatCameFromTheHost) {
   const Lamina::MultiVector<double> V(Exec(), "V", 100, 1), w(Exec(), "w", 100, 1);
   const Kokkos::View<double*, Kokkos::HostSpace> q("q", 1);
   Kokkos::deep_copy(V.view(), 1.0);
-  const Stream stream;
+  const Stream stream{};
   q(0) = 2;
   const Graph graph(stream, [&] { Lamina::mult(stream.exec, 1, V, q, 0, w); });
   q(0) = 3;
@@ -128,8 +128,8 @@ TEST(CudaInstances, AGraphKeepsTheSmallOperandsThatCameFromTheHost) {
 
 // The default stream is a blocking one, so any use of CUDA's legacy stream would end its capture.
 void capture_first_calls_on_default_stream() {
-  const LibraryCalls captured, beside;
-  const Stream other;
+  const LibraryCalls captured{}, beside{};
+  const Stream other{};
   captured.fill(Exec(), 2);
   beside.fill(Exec(), 3);
   Kokkos::fence();
@@ -151,7 +151,7 @@ TEST(CudaInstances, GetTheirMemoryOnTheirOwnDevice) {
   if (count < 2 || KOKKOS_VERSION < 40300) GTEST_SKIP() << "this needs two GPUs, and Kokkos 4.3";
   const int device = (Exec().cuda_device() + 1) % count;
   ASSERT_EQ(cudaSetDevice(device), cudaSuccess);
-  const Stream stream;
+  const Stream stream{};
   const auto on_host = csr_of<double, Kokkos::DefaultHostExecutionSpace>(LibraryCalls::diagonal_pattern());
   record([&] {
     const Lamina::CsrMatrix<double> csr(stream.exec, on_host);

@@ -140,7 +140,7 @@ TEST(BtaCuda, AStepCanBeCapturedAndRunsBesideAnother) {
   const Step direct{Exec()};
   direct.queue();
   const Numbers expected = direct.read();
-  const Stream streams[2];
+  const Stream streams[2]{};
   const Step steps[2] = {{streams[0].exec}, {streams[1].exec}};
   Kokkos::fence();
   // No warm-up, so the second stream and the handles are made during the capture.

@@ -22,8 +22,8 @@ Dense mapped(const Dense& A, const std::function<Number(Index, Index)>& value) {
 // Calls check(A, its placement, another placement) for shapes around the size of a tile, under both schedules.
 void for_each_case(bool complex, bool square, const std::function<void(const Dense&, Placement, Placement)>& check) {
   Random random(3);
-  for (const auto& [rows, cols] :
-       {std::pair<Index, Index>{0, 3}, {1, 1}, {1, 40}, {300, 2}, {32, 64}, {33, 31}, {70, 130}, {131, 9}}) {
+  const std::pair<Index, Index> shapes[] = {{0, 3}, {1, 1}, {1, 40}, {300, 2}, {32, 64}, {33, 31}, {70, 130}, {131, 9}};
+  for (const auto& [rows, cols] : shapes) {
     for (int placement = 0; placement < 6; ++placement) {
       SCOPED_TRACE(testing::Message() << rows << " rows, placement " << placement);
       Lamina::Impl::test_switches.gpu_schedule = uniform(random, 0, 1) == 1;

@@ -135,7 +135,8 @@ TEST_F(OutOfStep, NoReductionIsTakenForOneOfAnotherLengthOrKind) {
   };
   const std::vector<Call> reductions{sum<double>(0), sum<double>(1),      sum<double>(2),      sum<double>(3),
                                      sum<double>(7), sum<long double>(1), sum<long double>(3), maximum};
-  for (const std::vector<Call>& calls : {reductions, {gather(1), gather(2), gather(4)}}) {
+  const std::vector<Call> gathers{gather(1), gather(2), gather(4)};
+  for (const std::vector<Call>& calls : {reductions, gathers}) {
     for (std::size_t first = 0; first < calls.size(); ++first) {
       for (std::size_t second = 0; second < calls.size(); ++second) {
         const Call& call = calls[rank == 0 ? first : second];

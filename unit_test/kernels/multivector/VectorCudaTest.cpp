@@ -13,7 +13,7 @@ TEST(VectorCuda, GraphsAndOtherStreamsGiveTheSameBits) {
   const VectorCalls direct{Exec()};
   direct.queue_all();
   const Numbers expected = direct.results();
-  const Stream streams[2];
+  const Stream streams[2]{};
   const VectorCalls calls[2] = {{streams[0].exec}, {streams[1].exec}};
   Kokkos::fence();
   // No warm-up, so the scratch and the cuBLAS handle are made during the capture.

@@ -34,7 +34,7 @@ TEST(Cuda, TwoStreamsApplyOneMatrixAtOnce) {
   for (const Lamina::Options& options : every_way()) {
     const auto A = Lamina::optimize(Exec(), csr_of(plain), options);
     constexpr int repeats = 100;
-    const Stream streams[2];
+    const Stream streams[2]{};
     const Dense x[2] = {random_dense(random, plain.cols, 1, false), random_dense(random, plain.cols, 1, false)};
     const Vector in[2] = {view_of<double>(x[0].values), view_of<double>(x[1].values)};
     const Vector out[2] = {Vector("y", plain.rows), Vector("y", plain.rows)};
@@ -80,7 +80,7 @@ TEST(Cuda, AGraphOutlivesUpdatesAndLargerShapes) {
     const Dense x = random_dense(random, plain.cols, 1, false);
     const Vector in = view_of<double>(x.values), y("y", plain.rows), z("z", plain.rows);
     const Kokkos::View<double> dot("dot");
-    const Stream stream;
+    const Stream stream{};
     Kokkos::fence();
 
     // No warm-up, so the scratch may be allocated during the capture.

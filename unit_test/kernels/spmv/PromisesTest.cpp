@@ -65,7 +65,7 @@ TEST(ToolsControls, PassWhereKokkosReportsTheEvents) {
 
 TEST(ToolsControls, ACallThatWaitsFailsTheCheckForFences) {
   LAMINA_SKIP_UNLESS(tools_see_fences());
-  const Operands o;
+  const Operands o{};
   const auto A = csr_of(square_matrix());
   double dot = 0;
   const Events seen = record([&] { Lamina::spmv_dot(o.exec, A, o.x, o.y, dot); });
@@ -83,7 +83,7 @@ TEST(ToolsControls, MemoryWithoutALabelFailsTheCheckForLabels) {
   LAMINA_SKIP_UNLESS(tools_see_kernels());
   LAMINA_SKIP_UNLESS(tools_see_allocations());
   const Kokkos::HostSpace memory{};
-  const Operands o;
+  const Operands o{};
   const auto A = csr_of(banded(6000, 6000, {0}));
   const Events seen = record([&] {
     Lamina::spmv(o.exec, 1, A, o.x, 0, o.y);
@@ -94,7 +94,7 @@ TEST(ToolsControls, MemoryWithoutALabelFailsTheCheckForLabels) {
 
 // Checks the events of the second use of each format.
 void check_repeated_products(void (*check)(const Events&)) {
-  const Operands operands;
+  const Operands operands{};
   for_each_format([&](const auto& A, const auto& values) {
     operands.use(A, values);
     const Events seen = record([&] { operands.use(A, values); });
@@ -116,7 +116,7 @@ TEST(Promises, OperationsDoNotAllocateAgain) {
 TEST(Promises, EveryKernelAndAllocationIsLabelled) {
   LAMINA_SKIP_UNLESS(tools_see_allocations());
   const Exec exec;
-  const Operands operands;
+  const Operands operands{};
   const auto csr = csr_of(square_matrix());
   const Events seen = record([&] {
     Lamina::Options measure;
@@ -137,7 +137,7 @@ bool has_tuned_products() {
 TEST(Promises, ToolsShowWhetherAKernelIsTuned) {
   LAMINA_SKIP_UNLESS(tools_see_kernels());
   const std::string tuned = default_space_is_host() ? "Lamina::spmv::simd" : "Lamina::spmv::cuda::dia";
-  const Operands o;
+  const Operands o{};
   for (const bool portable : {false, true}) {
     const Lamina::DiaMatrix<double> A(o.exec, csr_of(banded(6000, 6000, {0})), {20, portable});
     EXPECT_EQ(record([&] { Lamina::spmv(o.exec, 1, A, o.x, 0, o.y); }).kernels,
