@@ -5,6 +5,11 @@
 
 namespace Lamina::Impl::Simd {
 
+template <class Values, class V>
+auto plain_slots(const Operands<CsrLayout, Values, V>& A, const CsrShare& own) {
+  return plain_slots(A, A.layout.row_map[A.layout.rows], {own.head.first, own.tail.last});
+}
+
 // Calls whole_rows(rows, first row) for up to 32 rows at a time, and part(rows, its number) for the parts of long rows.
 template <class Values, class V, class WholeRows, class Part>
 LAMINA_INLINE void for_each_stretch(const Operands<CsrLayout, Values, V>& A, const CsrShare& own, Index share,
@@ -20,7 +25,7 @@ LAMINA_INLINE void for_each_stretch(const Operands<CsrLayout, Values, V>& A, con
 template <int Bytes, class Values, class V>
 LAMINA_INLINE void multiply_share(const Operands<CsrLayout, Values, V>& A, Share share, Output<V>& output) {
   const CsrShare own = share_of(A.layout, share);
-  const auto slots = plain_slots(A, A.layout.row_map[A.layout.rows], {own.head.first, own.tail.last});
+  const auto slots = plain_slots(A, own);
   alignas(64) V sums[lanes_per_slice];
   for_each_stretch(
       A, own, share.number,
@@ -41,7 +46,7 @@ LAMINA_INLINE void multiply_share(const Operands<CsrLayout, Values, V>& A, Share
 template <int Count, class Values, class V>
 void multiply_share(const Operands<CsrLayout, Values, V>& A, Share share, RowMajorSums<Count, V>& sums) {
   const CsrShare own = share_of(A.layout, share);
-  const auto slots = plain_slots(A, A.layout.row_map[A.layout.rows], {own.head.first, own.tail.last});
+  const auto slots = plain_slots(A, own);
   for_each_stretch(
       A, own, share.number,
       [&](const RowStarts& rows, Index first) {

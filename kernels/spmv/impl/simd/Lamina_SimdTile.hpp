@@ -139,11 +139,8 @@ class Tile {
   template <class Column, std::size_t... Lane>
   static LAMINA_INLINE void gather_pairs(Vector& to, const V* x, const Column* columns,
                                          std::index_sequence<Lane...> /*all*/) {
-    struct __attribute__((packed, may_alias)) Pair {
-      double bits;
-    };
-    const auto* pairs = reinterpret_cast<const Pair*>(x);
-    const typename Sized<double, per_vector>::Vector all{pairs[column_of(columns, Lane)].bits...};
+    const auto* pairs = reinterpret_cast<const Unaligned<double>*>(x);
+    const typename Sized<double, per_vector>::Vector all{pairs[column_of(columns, Lane)].value...};
     std::memcpy(&to, &all, bytes);
   }
 
