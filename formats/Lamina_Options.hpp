@@ -33,6 +33,10 @@ struct Options {
   bool portable = false;  ///< take the portable kernel even where there is a tuned one
   double max_fill = 20;   ///< when Format::dia is forced: as in DiaOptions
   SellOptions sell = {};  ///< for Format::sell
+
+  /// Keep values or rows that repeat in a table, where that makes products faster. It is lossless. For Format::dia and
+  /// Format::packed. update_values then takes any new values, but synchronises and may move the values to new arrays.
+  bool compress_values = false;
 };
 
 }  // namespace Lamina

@@ -40,8 +40,8 @@ struct CusparseProduct {
   explicit CusparseProduct(const Problem<Scalar>& problem) : p(problem) {
     check(cusparseCreate(&handle));
     check(cusparseSetStream(handle, Exec().cuda_stream()));
-    check(cusparseCreateDnVec(&x, p.cols, p.x.data(), type));
-    check(cusparseCreateDnVec(&y, p.rows, p.y.data(), type));
+    check(cusparseCreateDnVec(&x, p.transposed ? p.rows : p.cols, p.x.data(), type));
+    check(cusparseCreateDnVec(&y, p.transposed ? p.cols : p.rows, p.y.data(), type));
     const cusparseOrder_t order = p.row_major ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL;
     check(cusparseCreateDnMat(&xs, p.cols, p.vectors, p.row_major ? p.vectors : p.cols, p.x.data(), type, order));
     check(cusparseCreateDnMat(&ys, p.rows, p.vectors, p.row_major ? p.vectors : p.rows, p.y.data(), type, order));
@@ -76,7 +76,8 @@ Shared<Scalar> in_csr(const Problem<Scalar>& p) {
 template <class Scalar>
 Peer vector_peer(const char* name, const Shared<Scalar>& s, cusparseSpMVAlg_t algorithm) {
   const auto call = [s, algorithm](auto function, auto last) {
-    check(function(s->handle, s->plain, &s->one, s->matrix, s->x, &s->zero, s->y, s->type, algorithm, last));
+    const cusparseOperation_t op = s->p.transposed ? CUSPARSE_OPERATION_TRANSPOSE : s->plain;
+    check(function(s->handle, op, &s->one, s->matrix, s->x, &s->zero, s->y, s->type, algorithm, last));
   };
   std::size_t bytes = 0;
   call(cusparseSpMV_bufferSize, &bytes);
@@ -137,7 +138,7 @@ Shared<Scalar> in_sliced_ell(const Problem<Scalar>& csr) {
         }
       });
   auto s = std::make_shared<CusparseProduct<Scalar>>(
-      Problem<Scalar>{csr.rows, csr.cols, starts, columns, values, csr.x, csr.y});
+      Problem<Scalar>{csr.rows, csr.cols, starts, columns, values, csr.x, csr.y, 1, false, csr.transposed});
   check(cusparseCreateSlicedEll(&s->matrix, csr.rows, csr.cols, nnz, slots, slice_height, starts.data(), columns.data(),
                                 values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
                                 s->type));

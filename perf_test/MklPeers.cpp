@@ -66,14 +66,15 @@ std::function<void()> mkl_product(const Problem<Scalar>& p, bool optimised) {
             "mkl_sparse_create_csr");
   const std::shared_ptr<sparse_matrix> A(created, mkl_sparse_destroy);
   const auto layout = p.row_major ? SPARSE_LAYOUT_ROW_MAJOR : SPARSE_LAYOUT_COLUMN_MAJOR;
+  const auto op = p.transposed ? SPARSE_OPERATION_TRANSPOSE : plain;
   if (optimised) {
-    check_mkl(p.vectors == 1 ? mkl_sparse_set_mv_hint(created, plain, general, expected_calls)
+    check_mkl(p.vectors == 1 ? mkl_sparse_set_mv_hint(created, op, general, expected_calls)
                              : mkl_sparse_set_mm_hint(created, plain, general, layout, p.vectors, expected_calls),
               "mkl_sparse_set_hint");
     check_mkl(mkl_sparse_set_memory_hint(created, SPARSE_MEMORY_AGGRESSIVE), "mkl_sparse_set_memory_hint");
     check_mkl(mkl_sparse_optimize(created), "mkl_sparse_optimize");
   }
-  if (p.vectors == 1) return [=] { Calls::one_vector(plain, Calls::one, A.get(), general, data(p.x), {}, data(p.y)); };
+  if (p.vectors == 1) return [=] { Calls::one_vector(op, Calls::one, A.get(), general, data(p.x), {}, data(p.y)); };
   return [=] {
     Calls::vectors(plain, Calls::one, A.get(), general, layout, data(p.x), p.vectors, p.row_major ? p.vectors : p.cols,
                    {}, data(p.y), p.row_major ? p.vectors : p.rows);

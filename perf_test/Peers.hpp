@@ -24,6 +24,7 @@ struct Problem {
   Kokkos::View<Scalar*> y;
   int vectors = 1;
   bool row_major = false;
+  bool transposed = false;  // the product is y = A^T x; only for one vector
 };
 
 // Uses the arrays of a Lamina::CsrMatrix with int offsets. The cast is for peers that do not accept a const row map.

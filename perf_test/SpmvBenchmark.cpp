@@ -28,16 +28,17 @@ Lamina::CsrMatrix<Scalar> load(const Input& input, const Settings& settings) {
   return Support::tile(own, settings.tile_to);
 }
 
-template <class Layout, class Scalar>
-std::function<void()> vectors_product(const Lamina::Matrix<Scalar>& A, const Problem<Scalar>& p) {
+template <class Layout, class Matrix, class Scalar>
+std::function<void()> vectors_product(const Matrix& A, const Problem<Scalar>& p) {
   const Kokkos::View<Scalar**, Layout> x(p.x.data(), p.cols, p.vectors);
   const Kokkos::View<Scalar**, Layout> y(p.y.data(), p.rows, p.vectors);
   return [=, exec = Exec()] { Lamina::spmv(exec, 1, A, x, 0, y); };
 }
 
-template <class Scalar>
-std::function<void()> lamina_product(const Lamina::Matrix<Scalar>& A, const Problem<Scalar>& p) {
-  if (p.vectors == 1) return [=, exec = Exec()] { Lamina::spmv(exec, 1, A, p.x, 0, p.y); };
+template <class Matrix, class Scalar>
+std::function<void()> lamina_product(const Matrix& A, const Problem<Scalar>& p) {
+  const Lamina::Op op = p.transposed ? Lamina::Op::transpose : Lamina::Op::none;
+  if (p.vectors == 1) return [=, exec = Exec()] { Lamina::spmv(exec, op, 1, A, p.x, 0, p.y); };
   return p.row_major ? vectors_product<Kokkos::LayoutRight>(A, p) : vectors_product<Kokkos::LayoutLeft>(A, p);
 }
 
@@ -80,14 +81,19 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
   const auto vector = [&](const std::string& label, std::size_t length) {
     return Kokkos::View<Scalar*>(label, length * settings.vectors);
   };
-  const auto problem =
+  auto problem =
       problem_of(csr, vector("x", csr.cols()), vector("y", csr.rows()), settings.vectors, settings.row_major);
-  const Reference<Scalar> reference(problem);
+  problem.transposed = settings.transposed;
+  if (settings.transposed) std::swap(problem.x, problem.y);
+  const auto multiplied = settings.transposed ? Lamina::transpose(exec, csr) : csr;
+  const Reference<Scalar> reference(problem_of(multiplied, problem.x, problem.y, settings.vectors, settings.row_major));
 
   Lamina::Matrix<Scalar> A;
   const std::size_t peak = peak_bytes([&] { A = Lamina::optimize(exec, csr, settings.options); });
   const double update_us = microseconds({[&] { A.update_values(exec, csr); }}).front();
-  const auto multiply = lamina_product(A, problem);
+  // Plain CSR is timed on the user's own arrays, of which Lamina knows nothing beforehand.
+  const bool is_as_given = settings.options.format == Lamina::Format::csr && !settings.options.portable;
+  const auto multiply = is_as_given ? lamina_product(csr, problem) : lamina_product(A, problem);
   const auto check = [&](const std::function<void()>& product) {
     if (const auto wrong = reference.count_wrong(product, settings.options.float_storage ? 0x1p-23 : 0)) {
       throw std::runtime_error("Lamina's product differs from the reference in " + std::to_string(wrong) + " elements");

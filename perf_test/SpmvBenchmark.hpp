@@ -30,6 +30,7 @@ struct Settings {
   int shrink = 1;
   int vectors = 1;
   bool row_major = false;
+  bool transposed = false;
   bool compare_formats = false;
 };
 

@@ -22,6 +22,7 @@ nlohmann::ordered_json to_json(const Result& r, const Settings& settings) {
           {"scalar", r.scalar},
           {"vectors", settings.vectors},
           {"layout", settings.row_major ? "right" : "left"},
+          {"transposed", settings.transposed},
           {"format", r.format},
           {"kernel", r.kernel},
           {"norm2_Ax", r.norm2_Ax},

@@ -46,7 +46,10 @@ void declare_inputs(CLI::App& app, Arguments& a) {
       ->check(Support::count_from(1));
   app.add_option("--scalar", a.settings.scalar, "double by default, and complex for a complex file")
       ->check(CLI::IsMember({"double", "float", "complex"}));
-  app.add_option("--vectors", a.settings.vectors, "Multiply this many vectors at once")->check(CLI::Range(1, 1024));
+  auto* vectors =
+      app.add_option("--vectors", a.settings.vectors, "Multiply this many vectors at once")->check(CLI::Range(1, 1024));
+  app.add_flag("--transposed", a.settings.transposed, "Multiply one vector by the transpose, without making it")
+      ->excludes(vectors);
   app.add_option("--layout", a.layout, "Of several vectors: column-major or row-major")
       ->check(CLI::IsMember({"left", "right"}));
   app.add_flag("--json", a.json, "Print a JSON object a line, in place of the table");
@@ -63,6 +66,7 @@ void declare_options(CLI::App& app, Arguments& a) {
   app.add_option("--symmetry", a.symmetry, "A claim, which is checked, that lets dia keep half of the values")
       ->check(CLI::IsMember(symmetries));
   app.add_flag("--float-storage", options.float_storage, "Round the matrix's values to float");
+  app.add_flag("--compress-values", options.compress_values, "Keep values or rows that repeat in a table");
   app.add_option("--max-fill", options.max_fill, "The most padding that --format dia accepts")->capture_default_str();
   auto* sell = app.add_option_group("SELL", "Tuning values; any of them implies --format sell");
   sell->add_option("--slice-height", options.sell.slice_height, "1, 2, 4, ..., 64");

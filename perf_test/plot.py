@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 PANELS = {"applications": "Application suite", "suite": "Generated suite",
           "tiled": "Real suite, repeated to 30 M entries", "real": "Real suite as it is"}
-COLOURS = {"dia": "#d9822b", "packed": "#2b6cb0"}
+COLOURS = {"dia": "#d9822b", "packed": "#2b6cb0", "csr": "#38a169"}
 
 
 def draw(axes: Any, title: str, results: list[dict[str, Any]]) -> None:
@@ -31,8 +31,8 @@ def main(source: Path, picture: Path) -> None:
     figure = Figure(figsize=(4 * len(groups), 5.5), layout="constrained")
     for number, group in enumerate(groups, start=1):
         draw(figure.add_subplot(1, len(groups), number), PANELS[group], [r for r in results if r["group"] == group])
-    figure.supxlabel(f"Speed-up over the fastest other library, {results[0]['device']} (orange: DIA; blue: packed)",
-                     fontsize=10)
+    figure.supxlabel(f"Speed-up over the fastest other library, {results[0]['device']} "
+                     "(orange: DIA; blue: packed; green: CSR)", fontsize=10)
     figure.savefig(picture, dpi=100)
 
 

@@ -23,6 +23,8 @@ add_library(lamina_plain_tests OBJECT
   kernels/multivector/OrthonormalizeTest.cpp
   kernels/multivector/ProductsTest.cpp
   kernels/optimize/EncodingTest.cpp
+  kernels/optimize/TablesTest.cpp
+  kernels/spmv/CsrTilesTest.cpp
   kernels/spmv/ProductTest.cpp
   kernels/spmv/RealMatricesTest.cpp)
 target_link_libraries(lamina_plain_tests PUBLIC lamina_reference)
@@ -49,6 +51,7 @@ add_executable(lamina_tests
   kernels/multivector/SingleVectorTest.cpp
   kernels/multivector/VectorPromisesTest.cpp
   kernels/optimize/ChoiceTest.cpp
+  kernels/optimize/CompressValuesTest.cpp
   kernels/spmv/ArgumentsTest.cpp
   kernels/spmv/OperatorTest.cpp
   kernels/spmv/OtherTypesTest.cpp

@@ -1,5 +1,7 @@
 #include "core/impl/Lamina_Arena.hpp"
 
+#include <algorithm>
+
 #include "core/impl/Lamina_Messages.hpp"
 
 #ifdef __linux__
@@ -21,6 +23,11 @@ std::size_t Arena::bytes() const {
   std::size_t total = 0;
   for (const Block& block : blocks_) total += block.bytes;
   return total;
+}
+
+void Arena::release(const void* array) {
+  const auto is_it = [&](const Block& block) { return block.memory.get() == array; };
+  blocks_.erase(std::remove_if(blocks_.begin(), blocks_.end(), is_it), blocks_.end());
 }
 
 void* Arena::translate(const Arena& original, const void* pointer) const {

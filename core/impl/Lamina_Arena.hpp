@@ -50,6 +50,9 @@ class Arena {
 
   void share(const Arena& other) { blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end()); }
 
+  // Gives up this arena's share of the array that begins there, if it has one.
+  void release(const void* array);
+
   const std::vector<Block>& blocks() const { return blocks_; }
 
   std::size_t bytes() const;

@@ -17,6 +17,54 @@ struct HopperTuning {
     static constexpr Index most_width = 32;                       // longer lanes leave a product's end to a few warps
     static constexpr Index least_width = 6;                       // two batches of loads
     static constexpr int least_part_width = 12;  // splitting a row costs about as much as this many steps
+
+    // The rows of a mesh with distant clusters of columns share those with few neighbours, which sorting would part.
+    static constexpr Index mesh_window = 256;
+    static constexpr Index most_mesh_row_over_mean = 16;
+
+    static constexpr double least_saving_of_pages = 0.04;  // of the values' bytes; it pays for fewer busy threads
+    static constexpr Index x_bytes_in_cache = 12 << 20;    // for a larger x, it matters which windows run together
+  };
+
+  // The column-sorted copy of a packed matrix. The first of each pair is for the CUDA kernel, and the second for the
+  // portable one, which Kokkos gives at most 48 KiB of shared memory.
+  struct SortedProduct {
+    static constexpr int threads = 1024;
+    static constexpr int portable_threads = 256;
+    static constexpr Index shared_bytes = 180 << 10;  // the rest is the L1 cache, which loads in flight need
+    static constexpr Index portable_shared_bytes = 40 << 10;
+    static constexpr Index threads_per_portable_team = 512;  // of the GPU's; shared memory leaves room for no more
+    static constexpr Index portable_teams_together = 4;
+    static constexpr int batch = 2;
+
+    // Fewer rounds have fewer barriers, but need more accumulators.
+    static constexpr Index round_entries = 3000;
+    static constexpr Index portable_round_entries = 600;
+
+    static constexpr Index least_entries = 4000000;  // with fewer, clearing and adding up the accumulators takes longer
+    // A multiprocessor must read each 32 bytes of x about this often, for neighbouring entries to share any loads.
+    static constexpr double least_reads_of_sector = 0.125;
+  };
+
+  struct CsrProduct {
+    static constexpr int threads = 256;
+    static constexpr int batch = 8;             // entries of a thread; half as many for complex doubles
+    static constexpr int plain_registers = 40;  // for z = alpha A x
+    static constexpr int registers = 48;
+    static constexpr int many_registers = 64;             // for complex doubles, and for residuals
+    static constexpr int searching_threads = 4;           // for the start of one tile, in a kernel of its own
+    static constexpr Index tiles_per_multiprocessor = 5;  // that run at once
+
+    // Rows and entries. Such a matrix is multiplied in about the time that a launch takes, in any format.
+    static constexpr Index most_small_positions = 300000;
+
+    // For each multiprocessor. Up to here, two more launches cost more than blocks that search for their tiles and
+    // finish split rows themselves.
+    static constexpr Index most_positions_in_one_launch = 20000;
+
+    // A lane with more steps than this, and than one for so many entries of the matrix, is the last to finish.
+    static constexpr Index short_lane = 16;
+    static constexpr Index entries_per_step = 8192;
   };
 
   // The choices that SellOptions leaves open.
@@ -36,9 +84,23 @@ struct HopperTuning {
   // A batch is the number of steps whose loads a thread has in flight together.
   struct DiaProduct {
     static constexpr int threads = 256;
-    static constexpr int batch_bytes = 64;     // of x; as many as leave the multiprocessor nearly full
-    static constexpr int most_batch = 8;       // so more diagonals make a thread wait for memory again
-    static constexpr unsigned half_batch = 2;  // in half storage, where each step has twice the loads
+    static constexpr int batch_bytes = 64;         // of x; as many as leave the multiprocessor nearly full
+    static constexpr int most_batch = 8;           // so more diagonals make a thread wait for memory again
+    static constexpr unsigned half_batch = 2;      // in half storage, where each step has twice the loads
+    static constexpr Index most_mixed_rows = 256;  // from a larger table, a warp's loads would touch too many lines
+  };
+
+  struct RowTableProduct {
+    static constexpr int threads = 256;
+    static constexpr int rows = 4;  // of a thread; half as many for complex doubles
+  };
+
+  // The portable kernel for one vector.
+  struct PortableProduct {
+    static constexpr int threads = 256;
+    static constexpr int batch = 4;
+    static constexpr int teams_together =
+        5;  // on a multiprocessor, for packed slices; it holds a thread to 48 registers
   };
 
   struct SellProduct {
@@ -53,13 +115,16 @@ struct HopperTuning {
     static constexpr unsigned slices_in_large_block = 64;
     static constexpr int small_block = 256;
 
-    // Occupancy hides more latency than long batches do, unless nearly every gather misses the L1 cache. Each batch
-    // is the longest that the registers hold.
+    // Each batch is the longest that the registers hold.
     static constexpr int registers = 32;
-    static constexpr int many_registers = 64;  // for scattered columns, and for complex doubles
+    static constexpr int paged_registers = 48;
+    static constexpr int coded_registers = 40;  // for a table of values
+    static constexpr int many_registers = 64;   // for scattered columns, and for complex doubles
     static constexpr int batch = 2;
     static constexpr int store_only_batch = 3;
-    static constexpr int scattered_batch = 6;
+    static constexpr int paged_batch = 5;
+    static constexpr int coded_batch = 3;
+    static constexpr int long_batch = 6;
     static constexpr int complex_double_batch = 4;
 
     // Finishing long rows in the same kernel saves a launch, but its memory fences empty the L1 cache.
@@ -71,8 +136,11 @@ struct HopperTuning {
     // A step has up to nine loads, so longer batches would leave few threads. Indices need registers too.
     static constexpr int batch = 2;
     static constexpr int indexed_column_batch = 1;
+    static constexpr int distance_batch = 3;  // for a few vectors in rows, and packed slices without pages
 
+    static constexpr int copied_rows = 4;              // of x, by one thread
     static constexpr Index least_reads_to_copy_x = 3;  // of each element; with fewer, a row-major copy does not pay
+    static constexpr Index least_clustered_reads_to_copy_x = 6;  // columns in pages share many loads without a copy
   };
 
   // The kernels that add up what a product's blocks of threads have left.

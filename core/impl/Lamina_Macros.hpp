@@ -28,6 +28,15 @@
   declaration<DefaultExec, Complex<float>>; \
   declaration<DefaultExec, Complex<double>>
 
+// A load whose cache line will not be needed again.
+#if defined(__CUDA_ARCH__)
+#define LAMINA_LOAD_ONCE(pointer) __ldcs(pointer)
+#elif defined(__HIP_DEVICE_COMPILE__)
+#define LAMINA_LOAD_ONCE(pointer) __builtin_nontemporal_load(pointer)
+#else
+#define LAMINA_LOAD_ONCE(pointer) (*(pointer))
+#endif
+
 // A GPU's compiler reads each file once for the host, and once for the device.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define LAMINA_COMPILING_FOR_DEVICE

@@ -227,10 +227,16 @@ LAMINA_INLINE V times(const A& a, const V& x) {
   return convert<std::conditional_t<is_complex<A>, V, Real<V>>>(a) * x;
 }
 
-// sum += a x. Padding is stored as zero, so a zero must mask Inf and NaN in x.
+// Padding is stored as zero, so a zero must mask Inf and NaN in x.
+template <class A, class V>
+LAMINA_INLINE V masked_product(const A& a, const V& x) {
+  return times(a, is_zero(a) ? V{} : x);
+}
+
+// sum += a x
 template <class A, class V>
 LAMINA_INLINE void multiply_add(V& sum, const A& a, const V& x) {
-  sum += times(a, is_zero(a) ? V{} : x);
+  sum += masked_product(a, x);
 }
 
 // The real numbers that a scalar is made of, or a struct of sums that names its Number type. Reductions across threads

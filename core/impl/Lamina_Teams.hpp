@@ -8,10 +8,12 @@ namespace Lamina::Impl {
 
 inline constexpr int lanes_per_team = 128;
 
-template <class Exec, class Body>
+// The compiler keeps a thread's registers low enough for `Together` teams to run on one multiprocessor.
+template <int Threads = lanes_per_team, int Together = 0, class Exec, class Body>
 void for_each_team(const char* label, const Exec& exec, Index teams, std::size_t shared_bytes, const Body& body) {
   if (teams == 0) return;
-  Kokkos::TeamPolicy<Exec> policy(exec, static_cast<int>(teams), on_host<Exec> ? 1 : lanes_per_team);
+  using Bounds = std::conditional_t<Together == 0, Kokkos::LaunchBounds<>, Kokkos::LaunchBounds<Threads, Together>>;
+  Kokkos::TeamPolicy<Exec, Bounds> policy(exec, static_cast<int>(teams), on_host<Exec> ? 1 : Threads);
   if (shared_bytes > 0) policy.set_scratch_size(0, Kokkos::PerTeam(shared_bytes));
   const auto lock = lock_team_memory(on_host<Exec>);
   launch_as(label, [&] { Kokkos::parallel_for(label, light_weight(policy), body); });

@@ -35,7 +35,7 @@ class DiaMatrix
 
   /// Shares a matrix whose Device is another name for the same memory space.
   template <class OtherDevice, std::enable_if_t<Impl::same_memory<OtherDevice, Device>, int> = 0>
-  DiaMatrix(const DiaMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
+  DiaMatrix(const DiaMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_shared()) {}
 
   /// The number of diagonals that hold an entry.
   std::int64_t num_diagonals() const { return this->impl_owned().stored.layout.diagonals; }

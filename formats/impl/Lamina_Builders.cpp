@@ -16,6 +16,7 @@ template BuiltLayout<CsrLayout> build_csr(const DefaultExec&, const Pattern&);
 template DiagonalSet find_diagonals(const DefaultExec&, const Pattern&);
 template BuiltLayout<DiaLayout> build_dia(const DefaultExec&, const Pattern&, const DiagonalSet&);
 template BuiltLayout<SellLayout> build_sell(const DefaultExec&, const Pattern&, const SellOptions&);
+template SortedCopy build_sorted_copy(const DefaultExec&, Arena&, const CsrLayout&, const SortedCopyTuning&);
 template BuiltLayout<PackedLayout> plan_packed(const DefaultExec&, const Pattern&, const PackedTuning&);
 template void finish_packed(const DefaultExec&, const Pattern&, const PackedTuning&, BuiltLayout<PackedLayout>&);
 

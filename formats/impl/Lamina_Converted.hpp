@@ -24,7 +24,9 @@ OwnedMatrix<StoredMatrix<Layout, Values>> add_values(const Exec& exec, BuiltLayo
   built.arrays.share(source.pattern.map_arrays);
   if constexpr (has_host_threads<Exec> && FormatTraits<Layout, Values>::has_simd) {
     touch_slots(threads_of(exec), A.layout, A.values.data, sizeof(*A.values.data), A.values.first_kept);
-  } else {
+  } else if constexpr (std::is_same_v<Layout, PackedLayout>) {
+    fill_zero(exec, A.values.data, A.layout.lane_slots());  // a sorted copy has no padding
+  } else if constexpr (!slots_are_entries<Layout>) {
     ValueKernels<Exec, Stored, Scalar>::zero(exec, A);
   }
   ValueKernels<Exec, Stored, Scalar>::store(exec, A, source.values);
@@ -38,7 +40,7 @@ template <class Layout, class Values>
 void translate_stored(StoredMatrix<Layout, Values>& A, const Arena& original, const Arena& copy) {
   translate_pointers(A.layout, original, copy);
   translate_pointers(A.map, original, copy);
-  A.values.data = static_cast<typename Values::Value*>(copy.translate(original, A.values.data));
+  translate_pointers(A.values, original, copy);
 }
 
 template <class Layout, class Values, class Visit>
@@ -46,43 +48,66 @@ auto visit_stored(const StoredMatrix<Layout, Values>& A, const Visit& visit) {
   return visit(A);
 }
 
+// What all copies of a handle share. An update under Options::compress_values may replace it.
+template <class Stored, class OptionsType>
+struct SharedMatrix {
+  OwnedMatrix<Stored> owned;
+  OptionsType options;
+};
+
 namespace Bases {
 
 template <class Stored, class OptionsType, class Scalar, class Device, class Ordinal>
 class Converted : public MatrixBase<Converted<Stored, OptionsType, Scalar, Device, Ordinal>, Scalar, Device, Ordinal> {
   static_assert(!std::is_const_v<Scalar>, "Lamina: only a CsrMatrix or a CooMatrix can have a const Scalar type.");
+  using Shared = SharedMatrix<Stored, OptionsType>;
 
  public:
   /// The memory that the matrix keeps, with the maps that update_values needs.
-  std::size_t bytes() const { return owned_.arrays.bytes(); }
-
-  const OptionsType& impl_options() const { return options_; }
+  std::size_t bytes() const { return impl_owned().arrays.bytes(); }
 
   template <class Visit>
   auto impl_visit(const Visit& visit) const {
-    return visit_stored(owned_.stored, visit);
+    return visit_stored(impl_owned().stored, visit);
   }
 
-  const OwnedMatrix<Stored>& impl_owned() const { return owned_; }
-  const Origin& impl_origin() const { return owned_.origin; }
+  const OptionsType& impl_options() const { return shared_or_empty().options; }
+  const OwnedMatrix<Stored>& impl_owned() const { return shared_or_empty().owned; }
+  const Origin& impl_origin() const { return impl_owned().origin; }
+  const std::shared_ptr<Shared>& impl_shared() const { return shared_; }
+
+  // Becomes a copy of `other`, and stays what it was to the matrices that come from it.
+  template <class Exec, class Other>
+  void impl_copy_again(const Exec& exec, const Other& other) const {
+    const OwnedMatrix<Stored>& original = other.impl_owned();
+    OwnedMatrix<Stored> copy{original.stored,
+                             copy_arena<typename Device::memory_space, MemoryOf<Other>>(exec, original.arrays),
+                             impl_origin()};
+    translate_stored(copy.stored, original.arrays, copy.arrays);
+    *shared_ = {copy, other.impl_options()};
+  }
 
  protected:
   Converted() = default;
-  Converted(OwnedMatrix<Stored> owned, const OptionsType& options) : owned_(std::move(owned)), options_(options) {}
+  explicit Converted(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}
+  Converted(OwnedMatrix<Stored> owned, const OptionsType& options)
+      : shared_(std::make_shared<Shared>(Shared{std::move(owned), options})) {}
 
   template <class Exec, class OtherDevice>
   Converted(const Exec& exec, const Converted<Stored, OptionsType, Scalar, OtherDevice, Ordinal>& other)
-      : owned_(other.impl_owned()), options_(other.impl_options()) {
-    const Arena& original = other.impl_owned().arrays;
-    owned_.arrays = copy_arena<typename Device::memory_space, typename OtherDevice::memory_space>(exec, original);
-    translate_stored(owned_.stored, original, owned_.arrays);
-    owned_.origin = owned_.origin.after(Origin::Step::copy);
-    owned_.origin.identity = new_identity();
+      : shared_(std::make_shared<Shared>()) {
+    shared_->owned.origin = other.impl_origin().after(Origin::Step::copy);
+    shared_->owned.origin.identity = new_identity();
+    impl_copy_again(exec, other);
   }
 
  private:
-  EmptiedByMove<OwnedMatrix<Stored>> owned_;
-  OptionsType options_;
+  const Shared& shared_or_empty() const {
+    static const auto& empty = *new Shared();  // never destroyed: static objects may use it
+    return shared_ != nullptr ? *shared_ : empty;
+  }
+
+  std::shared_ptr<Shared> shared_;  // null in a default-made or moved-from handle
 };
 
 }  // namespace Bases

@@ -9,18 +9,21 @@
 #include "formats/impl/Lamina_Values.hpp"
 #include "formats/packed/impl/Lamina_PackedLayout.hpp"
 #include "formats/sell/impl/Lamina_SellLayout.hpp"
+#include "formats/tables/impl/Lamina_ValueTable.hpp"
 
 // A format is a layout with a way to store its values. A line gives its name in Lamina::Format, those two types, and
-// whether it has float storage, SIMD kernels and CUDA kernels, and whether both kinds take every epilogue ("fused").
+// whether it has float storage, SIMD kernels and CUDA kernels, and whether those kernels take every epilogue ("fused").
 // COO is not here: it is only a way in, which no Matrix holds.
 // clang-format off
 #define LAMINA_FORMATS(LINE, X)                             \
   /*                              float SIMD CUDA fused */  \
-  LINE(X, csr,    CsrLayout,    ValueArray, 0, 1, 0, 0)     \
+  LINE(X, csr,    CsrLayout,    ValueArray, 0, 1, 1, 1)     \
   LINE(X, sell,   SellLayout,   ValueArray, 0, 1, 1, 0)     \
   LINE(X, dia,    DiaLayout,    ValueArray, 1, 1, 1, 1)     \
   LINE(X, dia,    DiaLayout,    HalfValues, 1, 1, 1, 1)     \
-  LINE(X, packed, PackedLayout, ValueArray, 1, 1, 1, 1)
+  LINE(X, dia,    DiaLayout,    ValueTable, 0, 1, 1, 1)     \
+  LINE(X, packed, PackedLayout, ValueArray, 1, 1, 1, 1)     \
+  LINE(X, packed, PackedLayout, ValueTable, 0, 0, 1, 1)
 // clang-format on
 
 namespace Lamina::Impl {
@@ -74,6 +77,8 @@ inline constexpr bool is_compiled_product = is_compiled_scalar<Value>&& is_compi
   LAMINA_IF_##simd(LAMINA_PRODUCT_TYPES(X, name, Layout, Values, floats, ))
 #define LAMINA_CUDA_TYPES(X, name, Layout, Values, floats, simd, cuda, ...) \
   LAMINA_IF_##cuda(LAMINA_PRODUCT_TYPES(X, name, Layout, Values, floats, ))
+#define LAMINA_FUSED_SIMD_TYPES(X, name, Layout, Values, floats, simd, cuda, fused) \
+  LAMINA_IF_##simd(LAMINA_IF_##fused(LAMINA_EQUAL_TYPES(X, Layout, Values)))
 #define LAMINA_FUSED_TYPES(X, name, Layout, Values, floats, simd, cuda, fused) \
   LAMINA_IF_##fused(LAMINA_EQUAL_TYPES(X, Layout, Values))
 
@@ -83,4 +88,5 @@ inline constexpr bool is_compiled_product = is_compiled_scalar<Value>&& is_compi
 #define LAMINA_FOR_PRODUCTS_AND_COO(X) LAMINA_FOR_PRODUCTS(X) LAMINA_PRODUCT_TYPES(X, , CooLayout, ValueArray, 0, )
 #define LAMINA_FOR_SIMD_PRODUCTS(X) LAMINA_FORMATS(LAMINA_SIMD_TYPES, X)
 #define LAMINA_FOR_CUDA_PRODUCTS(X) LAMINA_FORMATS(LAMINA_CUDA_TYPES, X)
+#define LAMINA_FOR_FUSED_SIMD_PRODUCTS(X) LAMINA_FORMATS(LAMINA_FUSED_SIMD_TYPES, X)
 #define LAMINA_FOR_FUSED_PRODUCTS(X) LAMINA_FORMATS(LAMINA_FUSED_TYPES, X)

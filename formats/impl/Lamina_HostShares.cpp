@@ -117,7 +117,7 @@ std::array<Span, 2> spans_of(const PackedLayout& layout, Share share) {
   };
   // Threads that share a window write to the same cache lines, which costs more than a little uneven work.
   const auto at_window = [&](Index slice) {
-    if (slice == whole_rows.first || slice == whole_rows.last) return slice;
+    if (layout.windows_are_reordered || slice == whole_rows.first || slice == whole_rows.last) return slice;
     const Index window_start = layout.slices[slice].position & -layout.window;
     const Index before = first_slice_from(window_start);
     const Index after = first_slice_from(window_start + layout.window);

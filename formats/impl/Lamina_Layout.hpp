@@ -97,6 +97,21 @@ struct PlainLoads {
   }
 };
 
+// For a matrix that is read once. Where a GPU's compiler can say so, x then stays in the caches for longer. A step
+// of short indices fills only a part of a cache line, so those are loaded as usual.
+struct ReadOnceLoads : PlainLoads {
+  template <class T>
+  static LAMINA_INLINE T matrix(const T* data) {
+    if constexpr (is_compiled_scalar<T> && is_complex<T>) {
+      return {matrix(&data->re), matrix(&data->im)};
+    } else if constexpr (is_compiled_scalar<T> || std::is_same_v<T, std::uint32_t>) {
+      return LAMINA_LOAD_ONCE(data);
+    } else {
+      return *data;
+    }
+  }
+};
+
 // Walks parallel arrays of columns and values.
 template <class Values>
 struct ArrayCursor {

@@ -1,6 +1,7 @@
 // Every conversion starts from a canonical pattern: compressed rows whose columns rise strictly.
 #pragma once
 
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "core/impl/Lamina_Sort.hpp"
 #include "formats/impl/Lamina_HostShares.hpp"
 #include "formats/impl/Lamina_PatternChecks.hpp"
@@ -156,13 +157,24 @@ void touch_columns([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Lay
 }
 
 template <class Exec>
-BuiltLayout<CsrLayout> build_csr(const Exec& exec, const Pattern& pattern) {
-  const CsrLayout& csr = pattern.csr;
+LAMINA_HOLDS_LAMBDAS BuiltLayout<CsrLayout> build_csr(const Exec& exec, const Pattern& pattern) {
+  const CsrLayout csr = pattern.csr;
   BuiltLayout<CsrLayout> built{csr, pattern.arrays.sibling()};
+  built.layout.longest_row = pattern.longest_row;
   built.layout.row_map = keep_row_map(exec, built.arrays, csr);
   built.layout.columns = built.arrays.allocate_indices("Lamina::csr::columns", csr.nnz, csr.cols);
   touch_columns(exec, built.layout);
   copy_indices(exec, built.layout.columns, csr.columns, csr.nnz);
+  if (!gpu_schedule<Exec>() || csr.nnz == 0 || csr.rows + csr.nnz > GpuTuning::CsrProduct::most_small_positions)
+    return built;
+  const Index count = divide_up(csr.rows + csr.nnz, CsrLayout::small_tile) + 1;
+  auto* starts = built.layout.tile_starts = built.arrays.allocate<CsrLayout::TileStart>("Lamina::csr::tiles", count);
+  for_each_index(
+      "Lamina::csr::tiles", exec, count, KOKKOS_LAMBDA(Index tile) {
+        const Index row =
+            first_where(0, csr.rows, [&](Index r) { return csr.row_map[r + 1] + r >= tile * CsrLayout::small_tile; });
+        starts[tile] = {static_cast<std::int32_t>(row), static_cast<std::int32_t>(csr.row_map[row])};
+      });
   return built;
 }
 

@@ -5,43 +5,46 @@
 
 namespace Lamina::Impl {
 
+// Returns the lowest row with an entry that breaks the symmetry, or given a row, the lowest such column in it; or else
+// `nowhere`. Waits.
+template <class Exec, class Layout, class Scalar>
+LAMINA_HOLDS_LAMBDAS Index find_asymmetry(const Exec& exec, const Layout& unscheduled, const ValueMap& map,
+                                          const Strided<const Scalar>& source, Symmetry symmetry, Index row = -1) {
+  const Layout layout = scheduled<Exec>(unscheduled);
+  return min_over(
+      "Lamina::check::symmetry", exec, layout.pieces(), KOKKOS_LAMBDA(Index piece) {
+        Index lowest = nowhere;
+        layout.for_each_entry(piece, [&](const Entry& e) {
+          if (row >= 0 && e.row != row) return;
+          const Index partner = layout.find(e.column, e.row);
+          // The entry on or below the diagonal compares the pair.
+          if (partner < 0 || (e.column <= e.row && !same_value(map.gather(source, e.number),
+                                                               mirror_of(map.gather(source, partner), symmetry)))) {
+            lowest = smaller(lowest, row < 0 ? e.row : e.column);
+          }
+        });
+        return lowest;
+      });
+}
+
 // Throws unless `source`, seen through `map`, has the symmetry exactly, in its pattern too. Waits.
 template <class Exec, class Layout, class Scalar>
-LAMINA_HOLDS_LAMBDAS void check_symmetry(const char* operation, const Exec& exec, const Layout& unscheduled,
-                                         const ValueMap& map, const Strided<const Scalar>& source, Symmetry symmetry) {
-  const Layout layout = scheduled<Exec>(unscheduled);
+void check_symmetry(const char* operation, const Exec& exec, const Layout& layout, const ValueMap& map,
+                    const Strided<const Scalar>& source, Symmetry symmetry) {
   if (layout.rows != layout.cols) {
     fail(operation, "a ", name_of(symmetry), " matrix must be square, but this one is ", layout.rows, " x ",
          layout.cols);
   }
-  // The first pass finds the lowest row with a fault, and the second the lowest such column in that row.
-  Index row = -1;
-  Index found = 0;
-  for (int pass = 0; pass < 2; ++pass) {
-    found = min_over(
-        "Lamina::check::symmetry", exec, layout.pieces(), KOKKOS_LAMBDA(Index piece) {
-          Index lowest = nowhere;
-          layout.for_each_entry(piece, [&](const Entry& e) {
-            if (row >= 0 && e.row != row) return;
-            const Index partner = layout.find(e.column, e.row);
-            // The entry on or below the diagonal compares the pair.
-            if (partner < 0 || (e.column <= e.row && !same_value(map.gather(source, e.number),
-                                                                 mirror_of(map.gather(source, partner), symmetry)))) {
-              lowest = smaller(lowest, row < 0 ? e.row : e.column);
-            }
-          });
-          return lowest;
-        });
-    if (found == nowhere) return;
-    if (pass == 0) row = found;
-  }
+  const Index row = find_asymmetry(exec, layout, map, source, symmetry);
+  if (row == nowhere) return;
+  const Index found = find_asymmetry(exec, layout, map, source, symmetry, row);
   fail(operation, "the matrix is not ", name_of(symmetry), ": entry (", row, ", ", found,
        ") has no equal mirror image at (", found, ", ", row, "), counting from 0");
 }
 
-#define LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)                                           \
-  template void check_symmetry(const char*, const DefaultExec&, const Layout&, const ValueMap&, \
-                               const Strided<const Scalar>&, Symmetry);
+#define LAMINA_SYMMETRY_CHECK(Layout, Values, Scalar)                                                             \
+  template Index find_asymmetry(const DefaultExec&, const Layout&, const ValueMap&, const Strided<const Scalar>&, \
+                                Symmetry, Index);
 LAMINA_EQUAL_TYPES(extern LAMINA_SYMMETRY_CHECK, CsrLayout, ValueArray)
 LAMINA_EQUAL_TYPES(extern LAMINA_SYMMETRY_CHECK, DiaLayout, ValueArray)
 

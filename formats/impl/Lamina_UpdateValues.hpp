@@ -41,20 +41,36 @@ Strided<const Scalar> checked_values(const ValueMap& map, const View& values) {
   return source;
 }
 
-template <class Exec, class Stored, class Scalar>
-void store_values(const Exec& exec, const Stored& A, const Strided<const Scalar>& source) {
-  if constexpr (Stored::Values::is_half)
-    check_symmetry("update_values", exec, A.layout, A.map, source, A.values.symmetry);
-  ValueKernels<Exec, Stored, Scalar>::store(exec, A, source);
+// Whether its type can have Options::compress_values. That is a Matrix, whose header brings store_compressed.
+template <class Matrix, class = void>
+inline constexpr bool can_compress = false;
+template <class Matrix>
+inline constexpr bool
+    can_compress<Matrix, std::void_t<decltype(std::declval<Matrix>().impl_options().compress_values)>> = true;
+
+template <class Exec, class Matrix, class Scalar>
+void store_values(const Exec& exec, const Matrix& matrix, const Strided<const Scalar>& source) {
+  if constexpr (can_compress<Matrix>) {
+    if (matrix.impl_options().compress_values) return store_compressed(exec, *matrix.impl_shared(), source);
+  }
+  matrix.impl_visit([&](const auto& A) {
+    if constexpr (decltype(A.values)::is_half)
+      check_symmetry("update_values", exec, A.layout, A.map, source, A.values.symmetry);
+    ValueKernels<Exec, std::decay_t<decltype(A)>, Scalar>::store(exec, A, source);
+  });
 }
 
-template <class Scalar, class Exec, class Layout, class Values, class View>
-void update_values(const Exec& exec, const StoredMatrix<Layout, Values>& A, const View& values) {
-  const Strided<const Scalar> source = checked_values<Scalar>(A.map, values);
-  const bool in_place = slots_are_entries<Layout> && !A.map.moves_values() && same_elements(source, A.all_values());
-  if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", source);
+template <class Scalar, class Exec, class Matrix, class View>
+void update_values(const Exec& exec, const Matrix& matrix, const View& values) {
+  const Strided<const Scalar> source = matrix.impl_visit([&](const auto& A) {
+    const Strided<const Scalar> given = checked_values<Scalar>(A.map, values);
+    const bool in_place =
+        slots_are_entries<decltype(A.layout)> && !A.map.moves_values() && same_elements(given, A.all_values());
+    if (!in_place) check_disjoint("update_values", "matrix", A.all_values(), "values", given);
+    return given;
+  });
   Scratch scratch = scratch_of(exec);
-  store_values(exec, A, stage_values<typename View::memory_space>(exec, scratch, source));
+  store_values(exec, matrix, stage_values<typename View::memory_space>(exec, scratch, source));
 }
 
 [[noreturn]] inline void refuse_source(const char* how_it_differs) {
@@ -114,7 +130,7 @@ void update_through_scratch(const Exec& exec, const Matrix& A, const Parent& par
     ValueKernels<Exec, std::decay_t<decltype(stored)>, Scalar>::write_out(exec, stored, out);
     return Strided<const Scalar>::contiguous(out.values, count);
   });
-  A.impl_visit([&](const auto& stored) { store_values(exec, stored, values); });
+  store_values(exec, A, values);
 }
 
 // Whether a copy of a CSR matrix should take the values of `given` as it took its original's, and not through the map
@@ -134,11 +150,8 @@ bool takes_values_as_they_lie(const Copy& copy, [[maybe_unused]] const Given& gi
 // update_values of a matrix that has a StoredMatrix, from a View or from another matrix.
 template <class Scalar, class Exec, class Matrix, class Given>
 void update_matrix(const Exec& exec, const Matrix& A, const Given& given) {
-  const auto update_from = [&](const auto& values) {
-    A.impl_visit([&](const auto& stored) { update_values<Scalar>(exec, stored, values); });
-  };
   if constexpr (!is_matrix<Given> && !is_bsr<Given>) {
-    update_from(given);
+    update_values<Scalar>(exec, A, given);
   } else {
     static_assert(std::is_same_v<KernelScalar<ScalarOf<Given>>, Scalar> && !is_distributed<Given>,
                   "Lamina: update_values takes the matrix that this one was made from, which has its Scalar type.");
@@ -150,10 +163,15 @@ void update_matrix(const Exec& exec, const Matrix& A, const Given& given) {
         if (origin.step == Origin::Step::copy && takes_values_as_they_lie(A, given, key)) return copy();
       }
       require_source(origin.source, key);
-      update_from(value_array_of(given));
+      update_values<Scalar>(exec, A, value_array_of(given));
     } else {
       if (origin.step == Origin::Step::none || origin.parent != given.impl_origin().identity)
         refuse_source("it comes from another conversion");
+      if constexpr (can_compress<Matrix> && can_compress<Given>) {
+        // The two may have different tables by now.
+        if (origin.step == Origin::Step::copy && A.impl_options().compress_values)
+          return A.impl_copy_again(exec, given);
+      }
       if (origin.step == Origin::Step::copy) return copy();
       // The other steps stay in one memory space.
       if constexpr (same_memory<Matrix, Given>)

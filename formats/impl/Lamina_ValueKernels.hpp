@@ -43,6 +43,15 @@ struct StoreValue {
   }
 };
 
+template <class Values, class Scalar>
+struct StoreSortedValue {
+  StoreValue<Values, Scalar> store;
+  const std::int32_t* entries;
+  Index first_slot;
+
+  KOKKOS_FUNCTION void operator()(Index slot) const { store(Entry{-1, -1, entries[slot], first_slot + slot}); }
+};
+
 // The arrays that a matrix is written out to; rows and columns are optional. With `by_source` there is a triplet for
 // each value of the conversion's source, in its order, and the first of an entry's triplets has the entry's value.
 template <class Scalar>
@@ -71,7 +80,7 @@ struct ValueKernels {
   using Layout = typename Stored::Layout;
   using Values = typename Stored::Values;
 
-  // Leaves the padding as it is.
+  // Leaves the padding as it is. It is not for a ValueTable, which an update makes anew.
   static void store(const Exec& exec, const Stored& A, const Strided<const Scalar>& source);
   static void zero(const Exec& exec, const Stored& A);
   static void write_out(const Exec& exec, const Stored& A, const Export<Scalar>& out);
@@ -79,12 +88,19 @@ struct ValueKernels {
 };
 
 template <class Exec, class Stored, class Scalar>
-void ValueKernels<Exec, Stored, Scalar>::store(const Exec& exec, const Stored& A, const Strided<const Scalar>& source) {
-  const StoreValue<Values, Scalar> body{A.values, A.map, source};
-  if constexpr (slots_are_entries<Layout>) {
-    for_each_index("Lamina::update_values", exec, A.layout.nnz, body);
-  } else {
-    for_each_entry("Lamina::update_values", exec, A.layout, body);
+void ValueKernels<Exec, Stored, Scalar>::store([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Stored& A,
+                                               [[maybe_unused]] const Strided<const Scalar>& source) {
+  if constexpr (!Values::is_table) {
+    const StoreValue<Values, Scalar> body{A.values, A.map, source};
+    if constexpr (slots_are_entries<Layout>) {
+      for_each_index("Lamina::update_values", exec, A.layout.nnz, body);
+    } else {
+      for_each_entry("Lamina::update_values", exec, A.layout, body);
+    }
+    if constexpr (std::is_same_v<Layout, PackedLayout>) {
+      for_each_index("Lamina::update_values", exec, A.layout.sorted.slots,
+                     StoreSortedValue<Values, Scalar>{body, A.layout.sorted.entries, A.layout.lane_slots()});
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 // The ways to store a matrix's values. A layout gives each entry a slot; a Values type keeps what is in the slots.
-// Layouts and portable kernels reach values only through the members that both types here have.
+// Layouts and portable kernels reach values only through the members that both types here have. A third type is in
+// Lamina_ValueTable.hpp.
 #pragma once
 
 #include "formats/impl/Lamina_Layout.hpp"
@@ -11,6 +12,7 @@ template <class T>
 struct ValueArray {
   using Value = T;
   static constexpr bool is_half = false;
+  static constexpr bool is_table = false;
   static constexpr Index first_kept = 0;
 
   T* data = nullptr;
@@ -28,6 +30,11 @@ struct ValueArray {
   LAMINA_INLINE static bool keeps(const Entry& /*entry*/) { return true; }
   LAMINA_INLINE T of(const Entry& entry) const { return data[entry.slot]; }
   LAMINA_INLINE void store(const Entry& entry, const T& value) const { data[entry.slot] = value; }
+
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(data);
+  }
 };
 
 // The upper triangle of a symmetric or Hermitian matrix. It needs a layout whose slots begin with the lower triangle,
@@ -36,6 +43,7 @@ template <class T>
 struct HalfValues {
   using Value = T;
   static constexpr bool is_half = true;
+  static constexpr bool is_table = false;
 
   T* data = nullptr;
   Index first_kept = 0;  // the slot of data[0]
@@ -59,6 +67,11 @@ struct HalfValues {
     return keeps(entry) ? load(entry.slot) : mirror_of(entry.mirror_slot);
   }
   LAMINA_INLINE void store(const Entry& entry, const T& value) const { data[entry.slot - first_kept] = value; }
+
+  template <class Use>
+  void with_pointers(const Use& use) {
+    use(data);
+  }
 };
 
 // A matrix as kernels see it.
@@ -71,9 +84,16 @@ struct StoredMatrix {
   Layout layout;
   Values values;
   ValueMap map;
-  bool portable = false;  // never take a tuned kernel
+  bool portable = false;        // never take a tuned kernel
+  bool may_be_rebuilt = false;  // by update_values, with other arrays of values and without its symmetry
 
-  Index value_count() const { return layout.slots() - values.first_kept; }
+  Index value_count() const {
+    if constexpr (Values::is_table) {
+      return values.count;
+    } else {
+      return layout.slots() - values.first_kept;
+    }
+  }
   Strided<const Value> all_values() const { return Strided<const Value>::contiguous(values.data, value_count()); }
 };
 

@@ -28,7 +28,7 @@ class SellMatrix
 
   /// Shares a matrix whose Device is another name for the same memory space.
   template <class OtherDevice, std::enable_if_t<Impl::same_memory<OtherDevice, Device>, int> = 0>
-  SellMatrix(const SellMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
+  SellMatrix(const SellMatrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_shared()) {}
 
   /// The rows in a slice: as asked for, or else chosen.
   int slice_height() const { return layout().height(); }

@@ -93,7 +93,7 @@ class DistributedMatrix : public Impl::Bases::MemberTypes<Scalar, Device, Ordina
 
   /// Replaces this rank's values by those of `my_rows`, or by a View of values in its order. It is not collective. But
   /// if it throws on some ranks only, the ranks are out of step; see all_or_none(). It synchronises if `my_rows` is a
-  /// KokkosSparse::CrsMatrix, or if the matrix is in half storage.
+  /// KokkosSparse::CrsMatrix, or if the matrix is in half storage or has Options::compress_values.
   template <class Exec, class Source>
   void update_values(const Exec& exec, const Source& my_rows) const try {
     using namespace Impl;
@@ -102,9 +102,8 @@ class DistributedMatrix : public Impl::Bases::MemberTypes<Scalar, Device, Ordina
     Scratch scratch = scratch_of(exec);
     auto source = own_.impl_visit([&](const auto& A) { return checked_values<Value>(A.map, values); });
     source = stage_values<typename decltype(values)::memory_space>(exec, scratch, source);
-    const auto store = [&](const auto& A) { store_values(exec, A, source); };
-    check_block_at(first_row(), [&] { own_.impl_visit(store); });
-    if (members_.halo->ghosts > 0) off_rank_.impl_visit(store);
+    check_block_at(first_row(), [&] { store_values(exec, own_, source); });
+    if (members_.halo->ghosts > 0) store_values(exec, off_rank_, source);
   } catch (...) {
     // Otherwise the next product would mix this rank's old values with the others' new ones.
     communicator().impl_ranks().count_failed_call();

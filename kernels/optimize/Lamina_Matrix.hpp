@@ -22,7 +22,7 @@ class Matrix
 
   /// Shares a matrix whose Device is another name for the same memory space.
   template <class OtherDevice, std::enable_if_t<Impl::same_memory<OtherDevice, Device>, int> = 0>
-  Matrix(const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_owned(), other.impl_options()) {}
+  Matrix(const Matrix<Scalar, OtherDevice, Ordinal>& other) : Base(other.impl_shared()) {}
 
   /// The layout; never Format::automatic.
   Format format() const {
@@ -45,18 +45,17 @@ class Matrix
 
   /// The bytes of the matrix that one product reads.
   std::size_t bytes_read() const {
-    return this->impl_visit(
-        [](const auto& A) { return A.value_count() * sizeof(*A.values.data) + A.layout.index_bytes_read(); });
+    return this->impl_visit([](const auto& A) { return static_cast<std::size_t>(Impl::bytes_read_of(A)); });
   }
 
   /// What was chosen, why, and the bytes per entry: lines for people to read, whose wording may change.
   std::string describe() const {
     const Impl::Summary layout = summary();
     const Impl::Shape shape{this->rows(), this->cols(), this->nnz()};
-    const bool rounded = this->impl_visit([](const auto& A) { return sizeof(*A.values.data) < sizeof(Value); });
+    const std::string values = this->impl_visit([](const auto& A) { return Impl::summarize_values<Value>(A.values); });
     return Impl::text(shape.rows, " x ", shape.cols, " matrix with ", shape.nnz, " entries\n",
-                      "format: ", Impl::name_of(format()), " (", layout.details, rounded ? ", float storage" : "",
-                      ")\n", "kernel: ", kernel(), "\n", "why: ", this->impl_owned().stored.reason, "\n",
+                      "format: ", Impl::name_of(format()), " (", layout.details, values, ")\n", "kernel: ", kernel(),
+                      "\n", "why: ", this->impl_owned().stored.reason, "\n",
                       "bytes per entry: ", Impl::per_entry(static_cast<double>(bytes_read()), shape),
                       " read by a product, ", Impl::per_entry(static_cast<double>(this->bytes()), shape), " kept\n");
   }
@@ -68,19 +67,12 @@ class Matrix
 
   /// Internal: takes a layout that has been built.
   Matrix(const Impl::OwnedMatrix<Impl::AnyFormat<Value>>& owned, const Options& options)
-      : Base(owned, in_force(owned.stored, options)) {}
+      : Base(owned, Impl::options_in_force(owned.stored, options)) {}
 
  private:
-  // Only half storage checks that new values are still symmetric. Otherwise a transpose must not rely on the claim.
-  static Options in_force(const Impl::AnyFormat<Value>& stored, Options options) {
-    const bool is_half = Impl::visit_stored(stored, [](const auto& A) { return decltype(A.values)::is_half; });
-    if (!is_half) options.symmetry = Symmetry::general;
-    return options;
-  }
-
   Impl::Summary summary() const {
     return this->impl_visit([](const auto& A) {
-      std::string fill = "fill " + Impl::per_entry(static_cast<double>(A.value_count()), A.layout);
+      std::string fill = "fill " + Impl::per_entry(static_cast<double>(Impl::slots_read_of(A)), A.layout);
       if (decltype(A.values)::is_half) fill = "the lower triangle mirrored, " + fill;
       return Impl::summarize(A.layout, fill);
     });

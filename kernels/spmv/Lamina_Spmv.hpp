@@ -11,8 +11,8 @@ namespace Lamina {
 ///
 /// A is any sparse matrix or a KokkosSparse::CrsMatrix. x, y and z are Views of rank 1, or MultiVectors or Views of
 /// rank 2 with a vector in each column; z may be y. alpha and beta are numbers or rank-0 Views. With beta == 0, y is
-/// not read; with alpha == 0, neither A nor x is. Op::transpose, Op::adjoint and a CooMatrix add with atomics, so the
-/// last bits can vary from run to run; see transpose().
+/// not read; with alpha == 0, neither A nor x is. Op::transpose and Op::adjoint, except on DIA, and a CooMatrix add
+/// with atomics, so the last bits can vary from run to run; see transpose().
 ///
 /// Synchronises only over several ranks. Throws Error if the shapes do not fit, or if z overlaps another operand.
 template <class Exec, class Alpha, class Matrix, class X, class Beta, class Y, class Z>

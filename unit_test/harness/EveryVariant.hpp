@@ -31,6 +31,23 @@ class EveryVariant : public testing::Test {
         << count << " vectors, op " << static_cast<int>(call.op) << ", placement " << static_cast<int>(call.placement);
   }
 
+  // One call for each kind of kernel.
+  void expect_every_product(const Subject& subject, const Sparse& A) {
+    using Lamina::Op;
+    expect_product(subject, A, {Op::none, alpha, 0});
+    expect_product(subject, A, {Op::none, alpha, beta, Placement::strided});
+    expect_product(subject, A, {Op::adjoint, alpha, beta});
+    expect_product(subject, A, {Op::none, 1, 0, Placement::left}, 2);
+    expect_product(subject, A, {Op::none, 1, beta, Placement::right}, 4);
+    const Dense x = vectors(A.cols, 1), b = vectors(A.rows, 1);
+    const Dense expected = product(Op::none, -1, A, x, 1, b);
+    double square = 0;
+    for (const Number& element : expected.values) square += std::norm(element);
+    const auto [r, norm] = subject.residual({}, x, b);
+    EXPECT_TRUE(same(r.values, expected.values));
+    EXPECT_NEAR(norm, std::sqrt(square), 20 * std::numeric_limits<typename T::Real>::epsilon() * std::sqrt(square));
+  }
+
   Random random{2026};
   Number alpha{2, T::complex_vectors ? -1.0 : 0.0};
   Number beta{-3, T::complex_vectors ? 2.0 : 0.0};

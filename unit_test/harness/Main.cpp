@@ -9,6 +9,8 @@ bool default_space_is_host() { return Lamina::Impl::on_host<Exec>; }
 
 bool default_space_is_cuda() { return std::string(Exec::name()) == "Cuda"; }
 
+bool has_simd_kernels() { return Lamina::Impl::Simd::product_kernel() != nullptr; }
+
 bool default_space_has_blas() { return default_space_is_host() ? Lamina::Impl::has_lapack : default_space_is_cuda(); }
 
 const std::vector<Path>& paths() {

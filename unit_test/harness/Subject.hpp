@@ -38,6 +38,8 @@ class Subject {
   virtual ~Subject() = default;
 
   virtual std::vector<Index> rows_cols_nnz() const = 0;
+  // Empty unless it comes from optimize.
+  virtual std::string describe() const = 0;
 
   // A single vector goes as a View of rank 1.
   virtual Dense multiply(const Call& call, const Dense& x, const Dense& y) const = 0;
@@ -104,6 +106,7 @@ std::unique_ptr<Subject> make_subject(const Variant& variant, const Sparse& A);
 
 bool default_space_is_host();
 bool default_space_is_cuda();
+bool has_simd_kernels();
 
 // Whether cuBLAS or a BLAS does the arithmetic of dense blocks there.
 bool default_space_has_blas();

@@ -43,6 +43,14 @@ class SubjectOf : public Subject {
     return {A.rows(), A.cols(), A.nnz()};
   }
 
+  std::string describe() const override {
+    if constexpr (Lamina::Impl::can_compress<Matrix>) {
+      return A_.describe();
+    } else {
+      return "";
+    }
+  }
+
   Dense multiply(const Call& call, const Dense& x, const Dense& y) const override {
     const PlacedVectors<V> in(x, call.placement);
     const PlacedVectors<V> old(y, call.placement);

@@ -29,6 +29,12 @@ Variant packed(Lamina::Impl::PackedTuning tuning) {
   return variant;
 }
 
+Variant with_sorted_copy(Lamina::Impl::SortedCopyTuning copy) {
+  Variant variant = packed({64, 8, 3, Expansion::none, -1, true, copy});
+  variant.name += ", with a sorted copy";
+  return variant;
+}
+
 // Each of these is tested once. A new format begins here.
 std::vector<Variant> on_their_usual_path() {
   return {{"coo", Kind::coo},
@@ -92,6 +98,14 @@ std::vector<Variant> list_variants() {
   std::vector<Variant> tuned = with_tuned_kernel();
   for (const Variant& variant : {tuned[2], tuned[3]})
     all.push_back(on_path(variant, ", for wavefronts of 64", Path::wide_warps));
+  // A CPU takes these only under a GPU's schedule.
+  const Variant for_gpus[] = {with_sorted_copy({3, 70, 16}),
+                              optimized("compressed dia", Format::dia, &Lamina::Options::compress_values),
+                              optimized("compressed packed", Format::packed, &Lamina::Options::compress_values)};
+  for (const Variant& variant : for_gpus) {
+    all.push_back(on_path(variant, ", portable", Path::gpu_schedule));
+    if (default_space_is_cuda()) all.push_back(variant);
+  }
   if (paths().size() == 1) {
     // This GPU has only the portable kernels.
     all.insert(all.end(), tuned.begin(), tuned.end());
@@ -102,6 +116,7 @@ std::vector<Variant> list_variants() {
       all.insert(all.end(), {variant, on_path(variant, ", portable", Path::portable)});
     for (const Variant& variant : {tuned[0], tuned[2], tuned[6]})
       all.push_back(on_path(variant, ", on a small GPU", Path::small_gpu));
+    all.push_back(on_path({"csr", Kind::csr}, ", portable", Path::portable));
     for (const Variant& variant : other_sell_kernels()) all.push_back(variant);
     return all;
   }

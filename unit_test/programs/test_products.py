@@ -42,6 +42,13 @@ class Products(ProgramTest):
         (result,) = self.spmv(self.write("complex general", "1 1 1\n1 1 3 4"), "--kernel", "portable")
         self.assertEqual((result["scalar"], result["kernel"], result["norm2_Ax"]), ("complex", "portable", 5))
 
+    def test_transposes_and_compresses(self):
+        file = self.write("real general", "2 3 3\n1 1 3\n1 3 4\n2 3 8")
+        for format in "auto", "csr":
+            (result,) = self.spmv(file, "--transposed", "--compress-values", "--format", format)
+            self.assertEqual((result["transposed"], result["wrong_peers"]), (True, []))
+            self.assertAlmostEqual(result["norm2_Ax"], math.hypot(3, 4 + 8 * 1.125), 13)
+
     def test_measuring_gives_the_same_product(self):
         (result,) = self.spmv(LAPLACE, "--measure", "--compare-formats")
         self.assertEqual(set(result["formats"]), {"csr", "sell", "dia", "packed", "measured"})

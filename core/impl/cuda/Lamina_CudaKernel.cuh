@@ -25,7 +25,7 @@ constexpr int blocks_with_registers([[maybe_unused]] int threads, [[maybe_unused
 
 template <int Bytes>
 using Word = std::conditional_t<
-    Bytes == 2, unsigned short,
+    Bytes <= 2, std::conditional_t<Bytes == 1, unsigned char, unsigned short>,
     std::conditional_t<Bytes == 4, unsigned, std::conditional_t<Bytes == 8, unsigned long long, ulonglong2>>>;
 
 // One instruction for any aligned value, a complex one too.
@@ -77,6 +77,14 @@ __device__ __forceinline__ V warp_sum(V sum, int spacing = 1, int width = warp_s
     sum += same_bits<V>(other);
   }
   return sum;
+}
+
+template <class V>
+__device__ __forceinline__ V from_first_lane(V value) {
+  auto numbers = same_bits<NumbersOf<V>>(value);
+#pragma unroll
+  for (auto& number : numbers.of) number = __shfl_sync(all_lanes, number, 0);
+  return same_bits<V>(numbers);
 }
 
 // Thread 0 gets the sum over the block.

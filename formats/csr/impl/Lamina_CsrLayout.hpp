@@ -9,6 +9,17 @@ struct CsrLayout : Shape {
   Indices columns;
   int sharer_shift = 0;  // under the GPU schedule, 2^sharer_shift lanes share a row
 
+  // The rest is known only in a Matrix. CUDA's kernel cuts the entries and the ends of rows into tiles, and a small
+  // matrix spares it the search for where those start.
+  struct alignas(8) TileStart {
+    std::int32_t row;
+    std::int32_t row_begin;
+  };
+  static constexpr Index small_tile = 512;
+
+  Index longest_row = -1;
+  TileStart* tile_starts = nullptr;
+
   static CsrLayout of(Index rows, Index cols, Index nnz, Indices row_map, Indices columns) {
     // About four entries to a lane, which loads them together.
     const Index sharers = smaller<Index>(lanes_per_slice, nnz / larger<Index>(4 * rows, 1) + 1);
@@ -61,7 +72,7 @@ struct CsrLayout : Shape {
 
   template <class Use>
   void with_pointers(const Use& use) {
-    use(row_map.data, columns.data);
+    use(row_map.data, columns.data, tile_starts);
   }
 };
 

@@ -33,6 +33,7 @@ LAMINA_HOLDS_LAMBDAS DiagonalSet find_diagonals(const Exec& exec, const Pattern&
   return set;
 }
 
+// The set must outlive the kernels that this queues.
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pattern& pattern,
                                                       const DiagonalSet& set) {
@@ -72,7 +73,6 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<DiaLayout> build_dia(const Exec& exec, const Pa
           dia.mask(row, first) = mask;
         }
       });
-  fence(exec);
   return {dia, arrays};
 }
 
@@ -89,7 +89,9 @@ BuiltLayout<DiaLayout> build_dia_within(const char* operation, const Exec& exec,
     fail(operation, set.count, " diagonals of ", pattern.csr.rows, " rows for ", pattern.csr.nnz,
          " entries are a fill of ", fill, ", but max_fill is ", max_fill);
   }
-  return build_dia(exec, pattern, set);
+  const BuiltLayout<DiaLayout> built = build_dia(exec, pattern, set);
+  fence(exec);
+  return built;
 }
 
 }  // namespace Lamina::Impl

@@ -32,6 +32,9 @@ struct DiaLayout : Shape {
       if (d < lower_diagonals())
         return column < 0 ? typename Values::Value{} : values.mirror_of(mirror_slot(column, d));
     }
+    if constexpr (Values::is_table) {
+      if (values.row_codes != nullptr) return values.in_row(row, d);
+    }
     return values.template load<Loads>(slot(row, d));
   }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "formats/packed/impl/Lamina_PackedExpansion.hpp"
+#include "formats/packed/impl/Lamina_PackedPages.hpp"
 #include "formats/packed/impl/Lamina_PackedSlicer.hpp"
+#include "formats/packed/impl/Lamina_SortedCopyBuilder.hpp"
 
 namespace Lamina::Impl {
 
@@ -78,8 +80,8 @@ struct MatchIndexWidths {
     PackedSlice& first = slices[2 * pair];
     PackedSlice& second = slices[2 * pair + 1];
     if (!first.has(PackedSlice::wide_indices) && !second.has(PackedSlice::wide_indices)) return;
-    first.flags |= PackedSlice::wide_indices;
-    second.flags |= PackedSlice::wide_indices;
+    if (!first.has(PackedSlice::is_paged)) first.flags |= PackedSlice::wide_indices;
+    if (!second.has(PackedSlice::is_paged)) second.flags |= PackedSlice::wide_indices;
   }
 };
 
@@ -101,7 +103,7 @@ struct WriteIndices {
 
   KOKKOS_FUNCTION void operator()(Index number) const {
     const PackedSlice slice = packed.slices[number >> 5];
-    if (slice.width == 0) return;
+    if (slice.width == 0 || slice.has(PackedSlice::is_paged)) return;
     if (slice.has(PackedSlice::wide_indices)) {
       write<std::uint32_t>(slice, static_cast<int>(number & 31));
     } else {
@@ -125,6 +127,9 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> plan_packed(const Exec& exec, con
   auto* summaries = temporary.allocate<LaneSummary>("Lamina::packed::lane_summaries", packed.lanes());
   for_each_index("Lamina::packed::examine", exec, packed.lanes(), ExamineLane{packed, pattern.csr.columns, summaries});
   for_each_index("Lamina::packed::encoding", exec, count, ChooseEncoding{slices, summaries});
+  // The summaries have served, and make room for the numbers of pages.
+  if (tuning.least_saving_of_pages >= 0 && packed.cols > UINT16_MAX)
+    choose_pages(exec, pattern.csr, tuning.least_saving_of_pages, reinterpret_cast<std::int32_t*>(summaries), packed);
   if (warp_width<Exec>() > lanes_per_slice)
     for_each_index("Lamina::packed::pairs", exec, count / 2, MatchIndexWidths{slices});
   packed.steps = scan_sizes(
@@ -147,13 +152,16 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> plan_packed(const Exec& exec, con
 }
 
 template <class Exec>
-void finish_packed(const Exec& exec, const Pattern& pattern, [[maybe_unused]] const PackedTuning& tuning,
+void finish_packed(const Exec& exec, const Pattern& pattern, const PackedTuning& tuning,
                    BuiltLayout<PackedLayout>& built) {
   PackedLayout& packed = built.layout;
   packed.indices = built.arrays.allocate<unsigned char>("Lamina::packed::indices", packed.index_bytes());
   if constexpr (has_host_threads<Exec>) touch_indices(threads_of(exec), packed);
   for_each_index("Lamina::packed::indices", exec, packed.lanes(), WriteIndices{packed, pattern.csr.columns});
+  if (packed.has_pages) FindPages{packed, pattern.csr.columns, nullptr}.run(exec);
   if constexpr (has_host_threads<Exec>) expand_slices(threads_of(exec), built.arrays, tuning.expansion, packed);
+  if (tuning.sorted_copy.teams > 0 && SortedCopy::can_index(packed))
+    packed.sorted = build_sorted_copy(exec, built.arrays, pattern.csr, tuning.sorted_copy);
 }
 
 extern template BuiltLayout<PackedLayout> plan_packed(const DefaultExec&, const Pattern&, const PackedTuning&);

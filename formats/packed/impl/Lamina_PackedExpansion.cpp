@@ -28,7 +28,7 @@ Index added_bytes(const PackedSlice& slice) {
 }
 
 bool can_expand(const PackedLayout& layout, const PackedSlice& slice, Expansion expansion) {
-  if (slice.is_in_runs() || slice.has(PackedSlice::wide_indices)) return false;
+  if (slice.is_in_runs() || slice.has(PackedSlice::wide_indices | PackedSlice::is_paged)) return false;
   if (expansion == Expansion::uncompressed && 2 * added_bytes(slice) > slots_of(slice)) return false;
   std::uint32_t farthest = 0;
   for_each_slot(layout, slice, [&](Index /*slot*/, std::uint32_t column) { farthest = larger(farthest, column); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/impl/Lamina_Layout.hpp"
+#include "formats/packed/impl/Lamina_SortedCopy.hpp"
 
 namespace Lamina::Impl {
 
@@ -12,6 +12,9 @@ struct PackedTuning {
   int width = 32;       // a longer row is shared among lanes; up to 255
   int part_width = 32;  // a row with a slice of its own is split after this many steps; up to 255
   Expansion expansion = Expansion::none;
+  double least_saving_of_pages = -1;  // in bytes for each entry; negative for no pages
+  bool orders_windows = false;        // by the columns that they read
+  SortedCopyTuning sorted_copy = {};
 };
 
 // 32 lanes of `width` steps, holding 2^row_shift rows or one part of a long row. Lane l takes row l % 2^row_shift,
@@ -20,16 +23,23 @@ struct PackedTuning {
 // Its indices are 32 first columns, counted from `base`, then for each later step the distance from the lane's
 // previous column. Neighbouring lanes whose distances all agree form a group, and keep them once. That compresses
 // diagonals, rows with the same pattern and runs of columns alike.
+//
+// Where the columns lie in distant clusters, the slice may be paged instead. Each of its slots then has 16 bits: the
+// number of a page, and a column within that page. The slots' indices are followed by the pages, counted from `base`.
 struct alignas(16) PackedSlice {
   static constexpr std::uint8_t wide_indices = 1;   // 32 bits, not 16
   static constexpr std::uint8_t counts_up = 2;      // the first columns are base + lane, and are not stored
   static constexpr std::uint8_t rows_in_order = 4;  // `position` is the first row, and the others follow it
   static constexpr std::uint8_t is_expanded = 8;    // its columns are in PackedLayout::expanded too
+  static constexpr std::uint8_t is_paged = 16;
   static constexpr int index_unit = 16;
+  static constexpr int page_shift = 8;
+  static constexpr std::uint32_t page_size = 1 << page_shift;
+  static constexpr int most_pages = 256;
 
   std::uint32_t first_step;   // its values start at slot 32 * first_step
   std::uint32_t index_start;  // in index units
-  std::uint32_t leaders;      // a bit for the first lane of each group
+  std::uint32_t leaders;      // a bit for the first lane of each group; in a paged slice, the number of pages
   std::int32_t base;
   std::int32_t position;  // of its first row, in sorted order
   std::int32_t part;      // -1 unless it is a part of a long row
@@ -41,7 +51,9 @@ struct alignas(16) PackedSlice {
 
   LAMINA_INLINE bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
   LAMINA_INLINE int sharers() const { return lanes_per_slice >> row_shift; }
-  LAMINA_INLINE int groups() const { return count_bits(leaders); }
+  LAMINA_INLINE int pages() const { return has(is_paged) ? static_cast<int>(leaders) : 0; }
+  LAMINA_INLINE std::uint32_t leader_bits() const { return has(is_paged) ? ~0U : leaders; }
+  LAMINA_INLINE int groups() const { return count_bits(leader_bits()); }
   LAMINA_INLINE int group_of(int lane) const { return count_bits(leaders << (31 - lane)) - 1; }
   LAMINA_INLINE int first_columns() const { return has(counts_up) ? 0 : lanes_per_slice; }
 
@@ -50,7 +62,20 @@ struct alignas(16) PackedSlice {
 
   LAMINA_INLINE Index index_units() const {
     if (width == 0) return 0;
-    return divide_up(Index{first_columns() + (width - 1) * groups()} * (has(wide_indices) ? 4 : 2), index_unit);
+    return divide_up(Index{first_columns() + (width - 1) * groups()} * (has(wide_indices) ? 4 : 2) + 2 * pages(),
+                     index_unit);
+  }
+
+  LAMINA_INLINE PackedSlice with_pages(int count) const {
+    PackedSlice paged = *this;
+    paged.flags = static_cast<std::uint8_t>((flags & rows_in_order) | is_paged);
+    paged.leaders = static_cast<std::uint32_t>(count);
+    return paged;
+  }
+
+  // The column that an index of a paged slice stands for, counted from the base.
+  LAMINA_INLINE static std::uint32_t in_pages(const std::uint16_t* pages, std::uint32_t index) {
+    return std::uint32_t{pages[index >> page_shift]} << page_shift | index % page_size;
   }
 };
 
@@ -72,7 +97,12 @@ struct PackedLayout : Shape {
   std::uint16_t* expanded = nullptr;  // each slot's column, from its slice's base, which spares a CPU the decoding
   Index expansion_bytes = 0;          // what a product reads of that, less the compressed indices that it then skips
 
-  LAMINA_INLINE Index slots() const { return steps * lanes_per_slice; }
+  bool has_pages = false;
+  bool windows_are_reordered = false;
+  SortedCopy sorted;  // its slots follow those of the lanes
+
+  LAMINA_INLINE Index lane_slots() const { return steps * lanes_per_slice; }
+  LAMINA_INLINE Index slots() const { return lane_slots() + sorted.slots; }
 
   // What the offsets of a slice's rows are counted from.
   LAMINA_INLINE int row_base(const PackedSlice& slice) const {
@@ -104,6 +134,22 @@ struct PackedLayout : Shape {
   LAMINA_INLINE Distance* indices_of(const PackedSlice& slice) const {
     return reinterpret_cast<Distance*>(indices + Index{slice.index_start} * PackedSlice::index_unit);
   }
+
+  LAMINA_INLINE std::uint16_t* pages_of(const PackedSlice& slice) const {
+    return indices_of<std::uint16_t>(slice) + slice.width * lanes_per_slice;
+  }
+
+  struct PagedColumns {
+    const std::uint16_t* indices;
+    const std::uint16_t* pages;
+    std::uint32_t base;
+
+    template <class Loads>
+    LAMINA_INLINE std::uint32_t index(int k) const {
+      return Loads::matrix(indices + k * lanes_per_slice);
+    }
+    LAMINA_INLINE std::uint32_t column(std::uint32_t index) const { return base + PackedSlice::in_pages(pages, index); }
+  };
 
   template <class Distance>
   struct Columns {
@@ -149,7 +195,10 @@ struct PackedLayout : Shape {
     template <class Use>
     LAMINA_INLINE void with_columns(const Use& use) const {
       if (slice.width == 0) return;
-      if (slice.has(PackedSlice::wide_indices)) {
+      if (slice.has(PackedSlice::is_paged)) {
+        use(PagedColumns{layout.indices_of<std::uint16_t>(slice) + number, layout.pages_of(slice),
+                         static_cast<std::uint32_t>(slice.base)});
+      } else if (slice.has(PackedSlice::wide_indices)) {
         use(columns<std::uint32_t>());
       } else {
         use(columns<std::uint16_t>());
@@ -190,14 +239,19 @@ struct PackedLayout : Shape {
   // CPUs load the distances of a step in whole vectors, which may reach past the last one.
   Index index_bytes() const { return index_units * PackedSlice::index_unit + lanes_per_slice * sizeof(std::uint32_t); }
 
-  Index index_bytes_read() const {
+  Index lane_index_bytes() const {
     return slice_count * static_cast<Index>(sizeof(PackedSlice)) + index_units * PackedSlice::index_unit +
            permuted_rows * 2 + expansion_bytes;
   }
+  Index index_bytes_read() const { return sorted.blocks > 0 ? sorted.index_bytes_read() : lane_index_bytes(); }
+
+  // Whether the indices take 3.5 bytes a slot or more, so that few columns are near each other.
+  bool is_scattered() const { return 2 * index_units * PackedSlice::index_unit >= 7 * lane_slots(); }
 
   template <class Use>
   void with_pointers(const Use& use) {
-    use(slices, order, indices, row_map.data, splits.rows, split_of_part, expanded);
+    use(slices, order, indices, row_map.data, splits.rows, split_of_part, expanded, sorted.round_starts,
+        sorted.first_outputs, sorted.outputs, sorted.splits.rows, sorted.words, sorted.bytes, sorted.entries);
   }
 };
 

@@ -129,6 +129,66 @@ LAMINA_HOLDS_LAMBDAS void order_parts_by_column(const Exec& exec, const CsrLayou
       });
 }
 
+// A column that is typical of a window: the median of the middle columns of a few of its rows.
+struct TypicalColumn {
+  static constexpr int samples = 9;
+
+  CsrLayout csr;
+  Index window;
+
+  KOKKOS_FUNCTION Index operator()(Index number) const {
+    const Index first = number * window;
+    const Index count = smaller(window, csr.rows - first);
+    Index columns[samples] = {};
+    for (int i = 0; i < samples; ++i) {
+      const Index row = first + count * (2 * i + 1) / (Index{2} * samples);
+      columns[i] = csr.length(row) == 0 ? smaller(row, csr.cols) : csr.columns[csr.row_map[row] + csr.length(row) / 2];
+    }
+    Index median = 0;
+    for (const Index column : columns) {
+      int below = 0;
+      for (const Index other : columns) below += other < column ? 1 : 0;
+      if (below <= samples / 2) median = larger(median, column);
+    }
+    return median;
+  }
+};
+
+// Windows that read the same stretch of x then run at the same time, and share it in the cache. In a refined mesh, the
+// rows of old nodes read the new nodes between them, whose rows come much later.
+template <class Exec>
+LAMINA_HOLDS_LAMBDAS void order_windows_by_column(const Exec& exec, const CsrLayout& csr, const PackedLayout& packed,
+                                                  Arena& temporary) {
+  const Index count = packed.slice_count - packed.splits.parts;
+  const Index window = packed.window;
+  const Index windows = divide_up(csr.rows, window);
+  PackedSlice* slices = packed.slices + packed.splits.parts;
+  auto* old = temporary.allocate<PackedSlice>("Lamina::packed::unordered", count + windows + 1);
+  auto* buffer = reinterpret_cast<Index*>(old + count);
+  Index* old_starts = buffer + 2 * windows;
+  Index* new_starts = old_starts + windows + 1;
+  const TypicalColumn typical_column{csr, window};
+  for_each_index(
+      "Lamina::packed::window_keys", exec, windows + 1, KOKKOS_LAMBDA(Index w) {
+        if (w < windows) buffer[w] = typical_column(w) << 32 | w;
+        old_starts[w] = first_where(0, count, [&](Index s) { return slices[s].position >= w * window; });
+      });
+  const Index* keys = sort_segments(exec, buffer, buffer + windows, windows, 1, windows, RowOrder{windows, windows});
+  scan_sizes(
+      "Lamina::packed::place_windows", exec, windows,
+      KOKKOS_LAMBDA(Index i) { return old_starts[(keys[i] & UINT32_MAX) + 1] - old_starts[keys[i] & UINT32_MAX]; },
+      KOKKOS_LAMBDA(Index i, Index start) {
+        if (i < windows) new_starts[keys[i] & UINT32_MAX] = start;
+      });
+  for_each_index(
+      "Lamina::packed::copy_slices", exec, count, KOKKOS_LAMBDA(Index s) { old[s] = slices[s]; });
+  for_each_index(
+      "Lamina::packed::order_windows", exec, count, KOKKOS_LAMBDA(Index s) {
+        const Index w = old[s].position / window;
+        slices[new_starts[w] + (s - old_starts[w])] = old[s];
+      });
+}
+
 // Returns a layout that is complete except for its indices, and each slice's offsets into the values and indices.
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> slice_rows(const Exec& exec, const Pattern& pattern,
@@ -163,6 +223,8 @@ LAMINA_HOLDS_LAMBDAS BuiltLayout<PackedLayout> slice_rows(const Exec& exec, cons
     split_long_rows(exec, arrays, packed, tuning.part_width);
     if (packed.splits.parts > 0) order_parts_by_column(exec, csr, packed, temporary);
   }
+  packed.windows_are_reordered = tuning.orders_windows && csr.rows > tuning.window;
+  if (packed.windows_are_reordered) order_windows_by_column(exec, csr, packed, temporary);
   fence(exec);
   return {packed, arrays};
 }

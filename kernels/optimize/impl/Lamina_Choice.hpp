@@ -8,8 +8,8 @@
 #include "formats/dia/Lamina_DiaMatrix.hpp"
 #include "formats/packed/impl/Lamina_PackedBuilder.hpp"
 #include "formats/sell/impl/Lamina_SellBuilder.hpp"
-#include "kernels/optimize/impl/Lamina_AnyFormat.hpp"
 #include "kernels/optimize/impl/Lamina_Model.hpp"
+#include "kernels/optimize/impl/Lamina_Storage.hpp"
 #include "kernels/spmv/impl/Lamina_Multiply.hpp"
 
 namespace Lamina::Impl {
@@ -17,7 +17,7 @@ namespace Lamina::Impl {
 template <class Exec, class Scalar>
 class Chooser {
  public:
-  using Choice = OwnedMatrix<AnyFormat<Scalar>>;
+  using Choice = AnyMatrix<Scalar>;
 
   Chooser(const Exec& exec, const Source<Scalar>& source, const Options& options)
       : exec_(exec),
@@ -30,7 +30,17 @@ class Chooser {
                 static_cast<Index>(exec.concurrency()),
                 gpu_schedule<Exec>(),
                 options.symmetry != Symmetry::general,
-                !gpu_schedule<Exec>() && !options.portable && Simd::product_kernel() != nullptr} {}
+                takes_simd_kernel<Exec>(options.portable),
+                sizeof(Scalar)} {
+#ifdef KOKKOS_ENABLE_CUDA
+    if constexpr (std::is_same_v<Exec, Kokkos::Cuda> && is_compiled_scalar<Scalar>) {
+      if (options.portable || tests_want_portable()) return;
+      const cudaDeviceProp& device = Cuda::planned_device(exec.cuda_device_prop());
+      inputs_.cuda_multiprocessors = device.multiProcessorCount;
+      inputs_.cuda_shared_bytes = static_cast<Index>(device.sharedMemPerBlockOptin);
+    }
+#endif
+  }
 
   // DIA is taken without planning the packed layout if that could be no better than this factor.
   static constexpr double dia_margin = 1.03;
@@ -63,8 +73,13 @@ class Chooser {
       return with_values(build_sell(exec_, pattern_, options_.sell),
                          dia_words + ", and the matrix is too large to pack");
     }
-    const PackedTuning tuning = packed_tunings(inputs_).front();
+    if (is_bound_by_launch(inputs_) && !options_.float_storage && !options_.compress_values) {
+      if (diagonals && dia <= csr_cost(inputs_)) return take_dia(", less than CSR");
+      return with_values(build(CsrLayout()), "so small a product takes as long as a launch in any format");
+    }
+    PackedTuning tuning = tunings().front();
     auto plan = plan_packed(exec_, pattern_, tuning);
+    tuning.sorted_copy = sorted_copy_for(inputs_, plan.layout);
     const double cost = packed_cost(inputs_, plan.layout);
     const std::string against = "; packed slices cost " + per_entry(cost, shape);
     if (!diagonals || dia > cost) return with_values(finished(std::move(plan), tuning), dia_words + against);
@@ -100,10 +115,12 @@ class Chooser {
         consider("dia", with_values(build_dia(exec_, pattern_, diagonals), ""));
     }
     if (allows(Format::packed) && fits_packed(shape)) {
-      for (const PackedTuning& tuning : packed_tunings(inputs_)) {
+      for (PackedTuning tuning : tunings()) {
+        auto plan = plan_packed(exec_, pattern_, tuning);
+        if (options_.format == Format::automatic) tuning.sorted_copy = sorted_copy_for(inputs_, plan.layout);
         consider(text("packed (window ", tuning.window, ", width ", tuning.width,
                       tuning.expansion == Expansion::all ? ", expanded)" : ")"),
-                 packed(tuning, ""));
+                 with_values(finished(std::move(plan), tuning), ""));
       }
     }
     if (options_.format == Format::automatic && !options_.float_storage) {
@@ -120,6 +137,12 @@ class Chooser {
   }
 
  private:
+  std::vector<PackedTuning> tunings() const {
+    CostInputs inputs = inputs_;
+    inputs.has_distant_clusters = could_be_large_mesh(inputs) && most_rows_have_long_gaps(exec_, pattern_.csr);
+    return packed_tunings(inputs);
+  }
+
   // There is one of these for each layout. The argument only selects the overload.
   auto build(const CsrLayout& /*kind*/) const { return build_csr(exec_, pattern_); }
   auto build(const SellLayout& /*kind*/) const { return build_sell(exec_, pattern_, options_.sell); }
@@ -132,7 +155,7 @@ class Chooser {
       fail("optimize", "Format::packed cannot index a ", shape.rows, " x ", shape.cols, " matrix with ", shape.nnz,
            " entries");
     }
-    const PackedTuning tuning = packed_tunings(inputs_).front();
+    const PackedTuning tuning = tunings().front();
     return finished(plan_packed(exec_, pattern_, tuning), tuning);
   }
 
@@ -141,21 +164,10 @@ class Chooser {
     return plan;
   }
 
-  // Stores the values in the way that the options ask for, as far as the list has it for this layout.
-  template <template <class> class Values = ValueArray, class Layout>
+  template <class Layout>
   Choice with_values(BuiltLayout<Layout> built, const std::string& reason) const {
-    if constexpr (!Values<Scalar>::is_half && FormatTraits<Layout, HalfValues<Scalar>>::is_listed) {
-      if (options_.symmetry != Symmetry::general) return with_values<HalfValues>(std::move(built), reason);
-    }
-    const bool portable = options_.portable || (std::is_same_v<Layout, SellLayout> && options_.sell.portable);
-    const auto store_as = [&](auto values) {
-      const auto owned = add_values<decltype(values)>(exec_, std::move(built), source_, portable, options_.symmetry);
-      return Choice{{owned.stored, reason}, owned.arrays, owned.origin};
-    };
-    if constexpr (FormatTraits<Layout, Values<Scalar>>::has_float_storage) {
-      if (options_.float_storage) return store_as(Values<Single<Scalar>>());
-    }
-    return store_as(Values<Scalar>());
+    const Choice in_array = store_in_array(exec_, std::move(built), source_, options_, reason);
+    return options_.compress_values ? compressed(exec_, in_array) : in_array;
   }
 
   // The median of a few batches, each long enough to hide the fence.

@@ -66,13 +66,53 @@ std::vector<PackedTuning> packed_tunings(const CostInputs& inputs) {
   const auto width =
       static_cast<int>(smaller(larger(inputs.shape.nnz / inputs.threads, Gpu::least_width), Gpu::most_width));
   const int part_width = larger(width, Gpu::least_part_width);
-  // Complex doubles need the registers of a large block, and the cache of a large window, twice over.
-  const bool large =
-      inputs.shape.rows >= Gpu::rows_per_thread_for_large_window * inputs.threads && inputs.value_bytes <= 8;
-  const Index window = large ? Gpu::large_window : Gpu::window;
-  return {{window, width, part_width},
-          {large ? Gpu::window : Gpu::large_window, width, part_width},
-          {window, 2 * width, 2 * part_width}};
+  // Complex doubles need the registers of a large block, and the cache of a large window, twice over. The portable
+  // kernel has no large blocks.
+  const bool large = inputs.shape.rows >= Gpu::rows_per_thread_for_large_window * inputs.threads &&
+                     inputs.value_bytes <= 8 && inputs.cuda_multiprocessors > 0;
+  const Index window = inputs.has_distant_clusters ? Gpu::mesh_window : large ? Gpu::large_window : Gpu::window;
+  std::vector<PackedTuning> tunings{{window, width, part_width},
+                                    {large ? Gpu::window : Gpu::large_window, width, part_width},
+                                    {window, 2 * width, 2 * part_width}};
+  for (PackedTuning& tuning : tunings) {
+    tuning.least_saving_of_pages = Gpu::least_saving_of_pages * static_cast<double>(inputs.value_bytes);
+    tuning.orders_windows = inputs.shape.cols * inputs.scalar_bytes > Gpu::x_bytes_in_cache;
+  }
+  return tunings;
+}
+
+bool could_be_large_mesh(const CostInputs& inputs) {
+  const Shape& shape = inputs.shape;
+  return inputs.on_gpu && shape.cols > UINT16_MAX && shape.nnz > GpuTuning::CsrProduct::most_small_positions &&
+         inputs.longest_row <= Gpu::most_mesh_row_over_mean * (shape.nnz / shape.rows);
+}
+
+SortedCopyTuning sorted_copy_for(const CostInputs& inputs, const PackedLayout& layout) {
+  using Sorted = GpuTuning::SortedProduct;
+  if (!inputs.on_gpu || layout.nnz < Sorted::least_entries || !layout.is_scattered()) return {};
+  const bool is_tuned = inputs.cuda_multiprocessors > 0;
+  // A team also needs room for the starts of its rounds, and for a sum over its threads.
+  const Index shared_bytes =
+      is_tuned ? smaller(Sorted::shared_bytes, inputs.cuda_shared_bytes - 4096) : Sorted::portable_shared_bytes;
+  const SortedCopyTuning tuning{
+      is_tuned ? inputs.cuda_multiprocessors : divide_up(inputs.threads, Sorted::threads_per_portable_team),
+      smaller(shared_bytes / inputs.scalar_bytes, Index{1} << SortedCopy::accumulator_bits),
+      is_tuned ? Sorted::round_entries : Sorted::portable_round_entries};
+  // The teams of one multiprocessor share its L1 cache.
+  const Index together = is_tuned ? 1 : Sorted::portable_teams_together;
+  const double sectors = bytes(layout.cols, inputs.scalar_bytes) / 32;
+  const bool shares_loads =
+      bytes(tuning.entries_per_block(layout), together) >= Sorted::least_reads_of_sector * sectors;
+  return shares_loads ? tuning : SortedCopyTuning{};
+}
+
+bool is_bound_by_launch(const CostInputs& inputs) {
+  return inputs.cuda_multiprocessors > 0 &&
+         inputs.shape.rows + inputs.shape.nnz <= GpuTuning::CsrProduct::most_small_positions;
+}
+
+double csr_cost(const CostInputs& inputs) {
+  return bytes(inputs.shape.nnz, inputs.value_bytes + 4) + bytes(inputs.shape.rows, 4);
 }
 
 double dia_cost(const CostInputs& inputs, Index diagonals) {

@@ -7,7 +7,7 @@
 namespace Lamina::Impl {
 
 Summary summarize(const CsrLayout& layout, const std::string& /*fill*/) {
-  return {nullptr, text(8 * layout.columns.width(), "-bit columns")};
+  return {"merge_path", text(8 * layout.columns.width(), "-bit columns")};
 }
 
 Summary summarize(const SellLayout& layout, const std::string& fill) {
@@ -20,10 +20,14 @@ Summary summarize(const DiaLayout& layout, const std::string& fill) {
 }
 
 Summary summarize(const PackedLayout& layout, const std::string& fill) {
+  if (layout.sorted.blocks > 0) {
+    return {"sorted_copy", text("with a copy sorted by column in ", layout.sorted.blocks, " blocks of ",
+                                layout.sorted.rounds, " rounds, ", layout.sorted.splits.count, " long rows split")};
+  }
   return {"warp_per_slice",
           text(layout.slice_count, " slices, rows sorted in windows of ", layout.window, ", ", layout.splits.count,
                " long rows split, ", fill, ", ", per_entry(static_cast<double>(layout.index_bytes_read()), layout),
-               " index bytes per entry")};
+               " index bytes per entry", layout.has_pages ? ", with pages" : "")};
 }
 
 }  // namespace Lamina::Impl

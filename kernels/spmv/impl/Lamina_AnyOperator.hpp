@@ -70,6 +70,8 @@ OperatorInfo info_of([[maybe_unused]] const char* operation, const Matrix& A) {
     OperatorInfo info;
     visit_matrix(operation, A, [&](const auto& stored) {
       info.shape = stored.layout;
+      // An Operator keeps this for longer than the rest would hold.
+      if (stored.may_be_rebuilt) return;
       info.values = footprint(stored.all_values());
       if constexpr (decltype(stored.values)::is_half) info.symmetry = stored.values.symmetry;
     });

@@ -70,6 +70,10 @@ LAMINA_INLINE void sum_lanes(const PackedLayout& layout, Values values, const Ga
        lane += lanes_per_slice, sums += lanes_per_slice) {
     const PackedSlice& slice = layout.slices[lane / lanes_per_slice];
     if (slice.width == 0) continue;
+    if (slice.has(PackedSlice::is_paged)) {
+      for (int i = 0; i < lanes_per_slice; ++i) sum_lane(layout.lane(lane + i), values, gather, sums[i]);
+      continue;
+    }
     const Values own = values.from(Index{slice.first_step} * lanes_per_slice);
     if (slice.has(PackedSlice::wide_indices)) {
       sum_slice<std::uint32_t>(layout, slice, own, gather, sums);

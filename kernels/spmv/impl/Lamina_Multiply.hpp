@@ -31,7 +31,7 @@ auto run_tuned(const HostBackend<Exec>& backend,
 template <class Layout, class Values, class V, class Epilogue>
 auto run_tuned(const CudaBackend& backend, const ProductTask<StoredMatrix<Layout, Values>, Product<V, Epilogue>>& task)
     -> std::enable_if_t<FormatTraits<Layout, Values>::has_cuda && is_compiled_product<Layout, Values, V>, bool> {
-  return Cuda::accepts(task.A.layout, task.product.x) &&
+  return Cuda::accepts(task.A.layout, task.A.values, task.product.x) &&
          backend.launch(Cuda::label_of(task.A.layout), [&](const Cuda::Queue& queue) {
            Cuda::multiply(queue, task.A.layout, task.A.values, task.product);
          });
@@ -61,7 +61,7 @@ void multiply(const Exec& exec, Op op, const StoredMatrix<Layout, Values>& A, co
     }
   }
   if constexpr (is_axpby<Epilogue>) {
-    if (product.total == nullptr) return scatter_product(exec, op, A.layout, A.values, product);
+    if (product.total == nullptr) return scatter_product(exec, op, A, product, scratch);
   }
   in_two_passes(exec, scratch, product,
                 [&](const Strided<V>& sums) { multiply(exec, op, A, plain_product(product.x, sums), scratch); });

@@ -36,12 +36,35 @@ TEST(Choice, ACpuTakesDiagonalsForAPeriodicStencil) {
 
 TEST(Choice, PacksAnIrregularMatrixTheSameWayEveryTime) {
   Random random(1);
-  const Sparse plain = canonical(scattered(random, 5000, 5000, 0, 40));
+  const Sparse plain = canonical(scattered(random, 20000, 5000, 0, 40));
   const auto A = optimized(plain);
   EXPECT_EQ(A.format(), Format::packed);
   EXPECT_EQ(A.describe(), optimized(plain).describe());
   EXPECT_GE(A.bytes(), 8 * plain.values.size());
   EXPECT_LT(A.bytes(), 1.25 * static_cast<double>(csr_of(plain).bytes()));
+}
+
+TEST(Choice, CudaLeavesASmallIrregularMatrixInCsr) {
+  Random random(1);
+  const Sparse plain = scattered(random, 500, 500, 0, 40);
+  EXPECT_EQ(optimized(plain).format(), default_space_is_cuda() ? Format::csr : Format::packed);
+  EXPECT_EQ(optimized(plain, {Format::automatic, false, {}, true}).format(), Format::packed);
+}
+
+TEST(Choice, AGpuCopiesOnlyALargeMatrixWhoseScatteredColumnsAreReadOften) {
+  using namespace Lamina::Impl;
+  const auto is_copied = [](Index nnz, Index cols, Index index_bytes, bool on_gpu = true) {
+    PackedLayout layout;
+    static_cast<Shape&>(layout) = {1000000, cols, nnz};
+    layout.steps = nnz / lanes_per_slice;
+    layout.index_units = nnz * index_bytes / PackedSlice::index_unit;
+    return sorted_copy_for({layout, 100, 8, 200000, on_gpu, false, false, 8, 100, 200 << 10}, layout).teams > 0;
+  };
+  EXPECT_TRUE(is_copied(20000000, 1000000, 4));
+  EXPECT_FALSE(is_copied(20000000, 1000000, 4, false));
+  EXPECT_FALSE(is_copied(20000000, 1000000, 3));
+  EXPECT_FALSE(is_copied(20000000, 30000000, 4));
+  EXPECT_FALSE(is_copied(1000000, 100000, 4));
 }
 
 TEST(Choice, AStencilWithUnsortedRowsStaysSmallerThanCsr) {

@@ -18,6 +18,8 @@ TEST_F(Packed, MixesEveryEncodingInOneMatrix) {
     const auto width = static_cast<int>(uniform(random, 1, 40));
     variant.tuning = {Index{32} << uniform(random, 0, 11), width, static_cast<int>(uniform(random, 1, 50)),
                       static_cast<Lamina::Impl::Expansion>(seed % 3)};
+    variant.tuning->least_saving_of_pages = seed % 5 < 2 ? 0 : -1;
+    variant.tuning->orders_windows = seed % 5 % 2 == 1;
     variant.path = seed % 4 == 2 ? Path::gpu_schedule : seed % 4 == 3 ? Path::avx2 : Path::tuned;
     variant.shares = seed % 7;
     variant.options.portable = seed % 4 == 0;
@@ -42,6 +44,82 @@ TYPED_TEST(Scattered, ColumnsMultiplyInBothSizesOfBlock) {
     variant.options.float_storage = window == 4096;
     this->expect_product(*make_subject<TypeParam>(variant, A), A, {Op::none, this->alpha, 0});
   }
+}
+
+TYPED_TEST(Scattered, ColumnsMultiplyInASortedCopy) {
+  Sparse A = scattered(this->random, 2500, 70000, 0, 30);
+  for (const Index length : {0, 9000, 700}) A.add_row(with_lengths(this->random, A.cols, {length}).columns);
+  // The columns of this row all ask for one round.
+  A.add_row(with_lengths(this->random, 300, {290}).columns);
+  A.values = this->values(A);
+  using Tuning = Lamina::Impl::SortedCopyTuning;
+  for (const Tuning& copy : {Tuning{1, 32768, 2400}, Tuning{2, 2000, 10}, Tuning{7, 32, 100}}) {
+    for (const Path path : {Path::tuned, Path::gpu_schedule}) {
+      Variant variant{"packed", Kind::optimized};
+      variant.tuning = Lamina::Impl::PackedTuning{};
+      variant.tuning->sorted_copy = copy;
+      variant.path = path;
+      variant.options.float_storage = copy.teams == 2;
+      const auto subject = make_subject<TypeParam>(variant, A);
+      ASSERT_NE(subject->describe().find("sorted by column"), std::string::npos);
+      this->expect_every_product(*subject, A);
+    }
+  }
+}
+
+template <class T>
+using Clustered = EveryVariant<T>;
+TYPED_TEST_SUITE(Clustered, AllTypes);
+
+// Neighbouring rows read the same few clusters of x, which lie far apart.
+Sparse in_clusters(Random& random, Index rows, Index cols) {
+  Sparse A = banded(0, cols, {});
+  while (A.rows < rows) {
+    const std::vector<Index> clusters = with_lengths(random, cols - 300, {uniform(random, 2, 40)}).columns;
+    const Index longest = uniform(random, 0, 9) == 0 ? 200 : 12;
+    for (Index left = uniform(random, 1, 60); left > 0; --left) {
+      std::vector<Index> row(uniform(random, 0, longest));
+      for (Index& column : row)
+        column = clusters[uniform(random, 0, static_cast<Index>(clusters.size()) - 1)] + uniform(random, 0, 299);
+      A.add_row(row);
+    }
+  }
+  return A;
+}
+
+TYPED_TEST(Clustered, ColumnsMultiplyThroughPages) {
+  Sparse A = in_clusters(this->random, 700, 140000);
+  A.values = this->values(A);
+  for (const Path path : {Path::tuned, Path::portable, Path::wide_warps}) {
+    Variant variant{"packed", Kind::optimized};
+    variant.tuning = {path == Path::portable ? 32 : 256, 11, 3, Lamina::Impl::Expansion::all, 0, true};
+    variant.path = path;
+    variant.shares = 3;
+    const auto subject = make_subject<TypeParam>(variant, A);
+    ASSERT_NE(subject->describe().find("with pages"), std::string::npos);
+    this->expect_every_product(*subject, A);
+  }
+}
+
+TEST_F(Packed, TakesPagesUpToTheirNumberAndReach) {
+  constexpr Index reach = Index{1} << 24;
+  // One slice, whose 32 rows have 20 entries each. They take turns among the pages, and the last page is far away.
+  const auto is_paged = [&](Index pages, Index last_column) {
+    Sparse A = banded(0, 2 * reach, {});
+    for (Index row = 0; row < 32; ++row) {
+      std::vector<Index> columns{last_column};
+      for (Index k = 0; k < 19; ++k) columns.push_back((19 * row + k) % (pages - 1) * 256 + row * k % 200);
+      A.add_row(columns);
+    }
+    Variant variant{"packed", Kind::optimized};
+    variant.tuning = {32, 32, 32, Lamina::Impl::Expansion::none, 0};
+    const auto subject = make_subject<Double>(variant, A);
+    EXPECT_TRUE(same(subject->to_csr(), canonical(A)));
+    return subject->describe().find("with pages") != std::string::npos;
+  };
+  EXPECT_TRUE(is_paged(256, reach - 1));
+  EXPECT_FALSE(is_paged(257, reach - 1));
+  EXPECT_FALSE(is_paged(256, reach));
 }
 
 template <class T>

@@ -40,6 +40,17 @@ TEST(OptimizeSpecification, FloatStorageRoundsTheValuesButNotTheArithmetic) {
   EXPECT_EQ(list(y), (List<>{0.1F, 0.1}));
 }
 
+TEST(OptimizeSpecification, CompressedValuesTakeAnyUpdate) {
+  Lamina::Options options;
+  options.compress_values = true;
+  const auto A = Lamina::optimize(Exec(), sparse({{1, 1}, {0, 1}}), options);
+  const auto y = vector({0, 0});
+
+  A.update_values(Exec(), vector({0.1, 0.2, 0.3}));
+  Lamina::spmv(Exec(), 1, A, vector({0, 1}), 0, y);
+  EXPECT_EQ(list(y), (List<>{0.2, 0.3}));
+}
+
 TEST(OptimizeSpecification, AClaimOfSymmetryIsChecked) {
   Lamina::Options options;
   options.symmetry = Lamina::Symmetry::symmetric;

@@ -21,6 +21,7 @@ Sparse with_long_rows(Random& random, Index size) {
 
 std::vector<Lamina::Options> every_way() {
   std::vector<Lamina::Options> ways(4);
+  ways[0].format = Lamina::Format::packed;
   ways[1].portable = true;
   ways[2].format = Lamina::Format::sell;
   ways[2].sell.kernel = Lamina::SellKernel::chunks;
@@ -53,7 +54,7 @@ TEST(Cuda, TwoStreamsApplyOneMatrixAtOnce) {
 // Each product reads what the one before it wrote, although it is launched early.
 TEST(Cuda, ProductsInARowSeeEachOther) {
   constexpr Index size = 3000000;
-  for (const auto format : {Lamina::Format::dia, Lamina::Format::sell, Lamina::Format::packed}) {
+  for (const auto format : {Lamina::Format::csr, Lamina::Format::dia, Lamina::Format::sell, Lamina::Format::packed}) {
     for (const Index n : {Index{5000}, size}) {
       Lamina::Options options;
       options.format = format;

@@ -162,14 +162,14 @@ TEST_F(OperatorInDouble, AResidualIsFusedOnTheFormatsThatOptimizePicks) {
   LAMINA_SKIP_UNLESS(tools_see_kernels());
   const auto csr = csr_of(banded(3000, 3000, {-1, 0, 1}));
   const Kokkos::View<double*> x("x", 3000), r("r", 3000);
-  for (const auto format : {Lamina::Format::dia, Lamina::Format::packed, Lamina::Format::csr}) {
+  for (const auto format : {Lamina::Format::dia, Lamina::Format::packed, Lamina::Format::csr, Lamina::Format::sell}) {
     Lamina::Options options;
     options.format = format;
     const Linear op = Lamina::optimize(exec, csr, options);
     double norm = 0;
     const Events seen = record([&] { Lamina::residual(exec, op, x, r, r, norm); });
     EXPECT_EQ(std::count(seen.kernels.begin(), seen.kernels.end(), "Lamina::spmv::epilogue"),
-              format == Lamina::Format::csr ? 1 : 0);
+              format == Lamina::Format::sell ? 1 : 0);
   }
 }
 

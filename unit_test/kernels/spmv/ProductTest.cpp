@@ -182,6 +182,8 @@ TYPED_TEST(Product, TakesDiagonalsInPassesOverBlocksOfRows) {
 TYPED_TEST(Product, HasATunedKernelOnTheHostForEveryInstructionSet) {
   for (const Sparse& pattern : {this->uneven(), banded(200, 190, {-40, -1, 0, 1, 7})}) {
     this->for_each(pattern, [&](const Variant& variant, const Subject& subject, const Sparse& A) {
+      // Only tables of rows have one, and these values do not repeat in rows.
+      if (variant.options.compress_values) return;
       const Dense x = this->vectors(A.cols, 2);
       const bool keeps_ordinal = variant.kind == Kind::assembled || !variant.merges_repeats();
       const bool has_kernel = variant.kind != Kind::coo && !variant.has_only_portable_kernel(true) &&

@@ -32,6 +32,7 @@ void for_each_format(const Visit& visit) {
   visit(Lamina::SellMatrix<double>(exec, csr), values);
   visit(Lamina::DiaMatrix<double>(exec, band), band.values());
   visit(Lamina::optimize(exec, csr), values);
+  visit(Lamina::optimize(exec, csr, {Lamina::Format::packed}), values);
 }
 
 struct Operands {
@@ -122,6 +123,9 @@ TEST(Promises, EveryKernelAndAllocationIsLabelled) {
     Lamina::Options measure;
     measure.measure = true;
     operands.use(Lamina::optimize(exec, csr, measure), csr.values());
+    Lamina::Options compress;
+    compress.compress_values = true;
+    operands.use(Lamina::optimize(exec, csr, compress), csr.values());
     const Lamina::SellMatrix<double> sell(exec, csr);
     operands.use(sell, csr.values());
     Lamina::to_csr(exec, Lamina::transpose(exec, sell));
@@ -130,9 +134,7 @@ TEST(Promises, EveryKernelAndAllocationIsLabelled) {
   expect_labelled(seen);
 }
 
-bool has_tuned_products() {
-  return default_space_is_host() ? Lamina::Impl::Simd::product_kernel() != nullptr : default_space_is_cuda();
-}
+bool has_tuned_products() { return default_space_is_host() ? has_simd_kernels() : default_space_is_cuda(); }
 
 TEST(Promises, ToolsShowWhetherAKernelIsTuned) {
   LAMINA_SKIP_UNLESS(tools_see_kernels());
@@ -151,15 +153,15 @@ TEST(ForcedPaths, EachVariantRunsTheKernelThatItNames) {
   const Sparse A = banded(200, 200, {-1, 0, 5});
   const Dense x(200, 1, 1);
   for (const Variant& variant : variants()) {
-    // COO has only one kernel, and on a GPU so has CSR, which measuring may choose.
-    const bool is_csr = variant.kind == Kind::csr || variant.kind == Kind::crs || variant.kind == Kind::assembled ||
-                        variant.options.format == Lamina::Format::csr;
-    if (variant.kind == Kind::coo || (!default_space_is_host() && (is_csr || variant.options.measure))) continue;
+    // COO has only one kernel.
+    if (variant.kind == Kind::coo) continue;
     const auto subject = make_subject<Double>(variant, A);
     std::string wanted = default_space_is_host() ? "Lamina::spmv::simd" : "Lamina::spmv::cuda";
     if (!has_tuned_products() || variant.has_only_portable_kernel(default_space_is_host()) ||
         (variant.path != Path::tuned && variant.path != Path::avx2 && variant.path != Path::small_gpu))
       wanted = "Lamina::spmv::portable";
+    if (variant.path == Path::gpu_schedule && variant.tuning && variant.tuning->sorted_copy.teams > 0)
+      wanted = "Lamina::spmv::portable::sorted_copy";
     const Events seen = record([&] { subject->multiply({}, x, x); });
     EXPECT_TRUE(std::any_of(seen.kernels.begin(), seen.kernels.end(),
                             [&](const std::string& label) { return label.rfind(wanted, 0) == 0; }))

@@ -34,36 +34,66 @@ class StagedOffsets {
   unsigned staged_ = 0;
 };
 
-template <class Value, class V, class Epilogue>
+// These two read the values of a row, diagonal after diagonal. `fetch` only loads, so that the loads of a batch are
+// in flight together, and `value` finishes what it began.
+template <class Value>
+struct RowInArray {
+  const Value* next;
+  unsigned stride;
+
+  __device__ RowInArray(const DiaLayout& layout, const ValueArray<Value>& values, unsigned row)
+      : next(values.data + row), stride(static_cast<unsigned>(layout.stride)) {}
+
+  __device__ Value fetch(unsigned /*d*/, bool exists) {
+    const Value own = exists ? StreamingLoads::matrix(next) : Value{};
+    next += stride;
+    return own;
+  }
+  __device__ Value value(Value fetched, unsigned /*d*/) const { return fetched; }
+};
+
+template <class Value>
+struct RowOfCodes {
+  ValueTable<Value> table;
+  unsigned stride;
+
+  __device__ RowOfCodes(const DiaLayout& layout, const ValueTable<Value>& values, unsigned row)
+      : table(values.from(row)), stride(static_cast<unsigned>(layout.stride)) {}
+
+  // Code 0 is a zero.
+  __device__ unsigned fetch(unsigned d, bool exists) const {
+    return exists ? table.template load_code<StreamingLoads>(Index{d} * stride) : 0;
+  }
+  __device__ Value value(unsigned code, unsigned d) const { return table.decode(code, Index{d} * stride); }
+};
+
+template <template <class> class Row, class Values, class V, class Epilogue>
 __global__ void __launch_bounds__(threads)
-    dia_product(const DiaLayout layout, const ValueArray<Value> values, const Product<V, Epilogue> product) {
+    dia_product(const DiaLayout layout, const Values values, const Product<V, Epilogue> product) {
   constexpr unsigned batch =
       Tuning::batch_bytes / larger<unsigned>(sizeof(V), Tuning::batch_bytes / Tuning::most_batch);
   await_predecessor();
   const unsigned own_row = blockIdx.x * threads + threadIdx.x;
   const unsigned row = min(own_row, static_cast<unsigned>(layout.rows - 1));
   const auto cols = static_cast<unsigned>(layout.cols);
-  const auto stride = static_cast<unsigned>(layout.stride);
-  const Value* next_value = values.data + row;
+  Row<typename Values::Value> own(layout, values, row);
   const VectorGather<V> gather(product.x);
   StagedOffsets offsets(layout, 0, product.needs_sums());
   V sum{};
 #pragma unroll 1
   for (unsigned first = 0; first < offsets.count(); first += batch) {
     offsets.stage(first);
-    Value a[batch] = {};
+    decltype(own.fetch(0, true)) a[batch];
     V x[batch] = {};
 #pragma unroll
-    for (unsigned b = 0; b < batch; ++b, next_value += stride) {
-      if (first + b < offsets.count()) a[b] = StreamingLoads::matrix(next_value);
-    }
+    for (unsigned b = 0; b < batch; ++b) a[b] = own.fetch(first + b, first + b < offsets.count());
 #pragma unroll
     for (unsigned b = 0; b < batch; ++b) {
       const unsigned column = row + offsets[first + b];  // wraps past cols if negative
       if (column < cols) x[b] = gather(column).of[0];
     }
 #pragma unroll
-    for (unsigned b = 0; b < batch; ++b) multiply_add(sum, a[b], x[b]);
+    for (unsigned b = 0; b < batch; ++b) multiply_add(sum, own.value(a[b], first + b), x[b]);
   }
   typename Epilogue::Total subtotal{};
   if (own_row == row) product.finish_row(row, 0, sum, subtotal);
@@ -123,12 +153,16 @@ void multiply_vector(const Queue& queue, const DiaLayout& layout, const Values& 
   };
   if constexpr (Values::is_half) {
     run(half_dia_product<typename Values::Value, V, Epilogue>);
+  } else if constexpr (Values::is_table) {
+    if (values.row_codes != nullptr) return multiply_row_table(queue, layout, values, product);
+    run(dia_product<RowOfCodes, Values, V, Epilogue>);
   } else {
-    run(dia_product<typename Values::Value, V, Epilogue>);
+    run(dia_product<RowInArray, Values, V, Epilogue>);
   }
 }
 
 LAMINA_COMPILE_FORMAT(DiaLayout, ValueArray, 1, 1)
 LAMINA_COMPILE_FORMAT(DiaLayout, HalfValues, 1, 1)
+LAMINA_COMPILE_FORMAT(DiaLayout, ValueTable, 0, 1)
 
 }  // namespace Lamina::Impl::Cuda

@@ -6,10 +6,10 @@
 namespace Lamina::Impl::Cuda {
 
 // A slice as a warp needs it. One thread works this out for each slice, and leaves it in shared memory.
-template <class Value>
 struct alignas(16) StagedSlice {
-  const Value* values;
   const char* distances;
+  unsigned first_step;
+  unsigned pages;
 
   unsigned leaders;
   unsigned base;
@@ -26,16 +26,16 @@ struct alignas(16) StagedSlice {
   int part;
 };
 
-template <class Value>
-__device__ __forceinline__ StagedSlice<Value> stage(const PackedLayout& layout, const Value* values, unsigned number) {
+__device__ __forceinline__ StagedSlice stage(const PackedLayout& layout, unsigned number) {
   // In two loads, where the compiler would fetch each field when it is first needed.
   const auto* halves = reinterpret_cast<const ulonglong2*>(layout.slices + number);
   const auto slice = same_bits<PackedSlice>(RegisterArray<ulonglong2, 2>{{__ldcs(halves), __ldcs(halves + 1)}});
   const unsigned index_bytes = slice.has(PackedSlice::wide_indices) ? 4 : 2;
   const unsigned first_bytes = slice.width == 0 ? 0 : slice.first_columns() * index_bytes;
-  return {values + Index{slice.first_step} * warp_size,
-          layout.indices_of<char>(slice) + first_bytes,
-          slice.leaders,
+  return {layout.indices_of<char>(slice) + first_bytes,
+          slice.first_step,
+          static_cast<unsigned>(slice.pages()),
+          slice.leader_bits(),
           static_cast<unsigned>(slice.base),
           slice.width,
           slice.groups() * index_bytes,
@@ -53,8 +53,10 @@ template <class Distance>
 __device__ __forceinline__ void load_index(unsigned& index, const void* place, bool wanted) {
   if constexpr (sizeof(Distance) == 4) {
     if (wanted) index = __ldcs(static_cast<const unsigned*>(place));
-  } else {
+  } else if constexpr (sizeof(Distance) == 2) {
     if (wanted) asm volatile("ld.global.cs.u16 %0, [%1];" : "=r"(index) : "l"(place));
+  } else {
+    if (wanted) asm volatile("ld.global.cs.u8 %0, [%1];" : "=r"(index) : "l"(place));
   }
 }
 
@@ -64,41 +66,94 @@ __device__ __forceinline__ void pin(const T*& pointer) {
   asm volatile("" : "+l"(pointer));
 }
 
+// The values of a lane, a batch at a time. Each function takes the number of steps that are left.
+template <int Batch, class Values>
+struct LaneValues {
+  using Value = typename Values::Value;
+
+  const Value* next;
+
+  __device__ LaneValues(const Values& values, unsigned first_step, unsigned lane)
+      : next(values.data + (Index{first_step} * warp_size + lane)) {}
+
+  __device__ __forceinline__ void load_codes(int /*left*/) {}
+
+  __device__ __forceinline__ void load(Value (&a)[Batch], int left) {
+    pin(next);
+#pragma unroll
+    for (int b = 0; b < Batch; ++b) a[b] = b < left ? StreamingLoads::matrix(next + b * warp_size) : Value{};
+    next += Batch * warp_size;
+  }
+};
+
+// The codes of a table are loaded a batch ahead, as the indices are.
+template <int Batch, class Value>
+struct LaneValues<Batch, ValueTable<Value>> {
+  const ValueTable<Value>& table;
+  unsigned step;
+  unsigned lane;
+  unsigned codes[Batch] = {};
+
+  __device__ LaneValues(const ValueTable<Value>& values, unsigned first_step, unsigned own_lane)
+      : table(values), step(first_step), lane(own_lane) {}
+
+  __device__ __forceinline__ void load_codes(int left) {
+    if (table.codes == nullptr) {
+#pragma unroll
+      for (int b = 0; b < Batch; ++b) load_index<std::uint32_t>(codes[b], table.words + step + b, b < left);
+    } else {
+      const std::uint8_t* next = table.codes + (Index{step} * warp_size + lane);
+#pragma unroll
+      for (int b = 0; b < Batch; ++b) load_index<std::uint8_t>(codes[b], next + b * warp_size, b < left);
+    }
+  }
+
+  __device__ __forceinline__ void load(Value (&a)[Batch], int left) {
+#pragma unroll
+    for (int b = 0; b < Batch; ++b) {
+      unsigned code = table.codes == nullptr ? (codes[b] >> lane) & 1U : codes[b];
+      if (b < left && code >= table.common_values) code += table.words[step + b];
+      a[b] = b < left ? WholeLoads::matrix(table.data + code) : Value{};
+    }
+    step += Batch;
+  }
+};
+
 // The sum of a lane. Short rows are bound by the instructions that they issue, and this loop needs far fewer than
 // `accumulate` on the layout's own cursor. A batch's values and x, and the next batch's indices, are all requested at
 // the end of a turn and used in the next, so no order that the compiler picks can wait for memory twice.
-template <int Batch, class Distance, class Value, class V>
-__device__ __forceinline__ V lane_sum(const StagedSlice<Value>& slice, unsigned lane, const VectorGather<V>& gather) {
-  const unsigned step_bytes = slice.step_bytes;
-  const Value* values = slice.values + lane;
-  const char* distances = slice.distances + (__popc(slice.leaders << (31 - lane)) - 1) * unsigned{sizeof(Distance)};
+//
+// The warp copies the pages of a paged slice to `pages`, in shared memory.
+template <int Batch, class Distance, bool IsPaged = false, class Values, class V>
+__device__ __forceinline__ V lane_sum(const StagedSlice& slice, unsigned lane, const Values& all_values,
+                                      const VectorGather<V>& gather, std::uint16_t* pages = nullptr) {
+  const unsigned step_bytes = IsPaged ? warp_size * sizeof(Distance) : slice.step_bytes;
+  const unsigned group = IsPaged ? lane : __popc(slice.leaders << (31 - lane)) - 1;
+  const char* distances = slice.distances + group * unsigned{sizeof(Distance)};
+  LaneValues<Batch, Values> values(all_values, slice.first_step, lane);
   unsigned column = slice.base;
   int left = static_cast<int>(slice.width);
   unsigned index[Batch] = {lane};
-  Value a[Batch];
+  typename Values::Value a[Batch];
   V x[Batch];
-  const auto load_distances = [&](int from, int count) {
+  const auto load_indices = [&](int from) {
 #pragma unroll
     for (int b = from; b < Batch; ++b) {
-      pin(distances);
-      load_index<Distance>(index[b], distances, b < count);
+      if (!IsPaged || b == from) pin(distances);
+      load_index<Distance>(index[b], distances, b < left);
       distances += step_bytes;
     }
-  };
-  const auto load_values = [&] {
-    pin(values);
-#pragma unroll
-    for (int b = 0; b < Batch; ++b) a[b] = b < left ? StreamingLoads::matrix(values + b * warp_size) : Value{};
-    values += Batch * warp_size;
+    values.load_codes(left);
   };
   const auto load_x = [&] {
 #pragma unroll
     for (int b = 0; b < Batch; ++b) {
-      column += index[b];
-      x[b] = b == 0 || b < left ? gather(column).of[0] : V{};
+      if (!IsPaged) column += index[b];
+      x[b] =
+          b == 0 || b < left ? gather(IsPaged ? column + PackedSlice::in_pages(pages, index[b]) : column).of[0] : V{};
     }
     left -= Batch;
-    load_distances(0, left);
+    load_indices(0);
   };
   V sum{};
   const auto add = [&] {
@@ -108,14 +163,22 @@ __device__ __forceinline__ V lane_sum(const StagedSlice<Value>& slice, unsigned 
 
   load_index<Distance>(index[0], reinterpret_cast<const Distance*>(slice.distances) - warp_size + lane,
                        slice.first_bytes != 0);
-  load_distances(1, left);
-  load_values();
+  load_indices(1);
+  if (!Values::is_table) values.load(a, left);
   if (left == 0) return sum;
+  if constexpr (IsPaged) {
+    const auto* table = reinterpret_cast<const uint4*>(slice.distances + (left - 1) * step_bytes);
+    __syncwarp();
+    if (lane * sizeof(uint4) < slice.pages * sizeof(*pages))
+      reinterpret_cast<uint4*>(pages)[lane] = __ldcs(table + lane);
+    __syncwarp();
+  }
+  if (Values::is_table) values.load(a, left);
   load_x();
 #pragma unroll 1
   while (left > 0) {
     add();
-    load_values();
+    values.load(a, left);
     load_x();
   }
   add();

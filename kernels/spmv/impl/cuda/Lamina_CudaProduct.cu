@@ -48,6 +48,12 @@ __global__ void __launch_bounds__(Tuning::total_threads)
 bool needs_single_vectors(const SellLayout& layout) { return layout.splits.count > 0; }
 bool needs_single_vectors(const Shape&) { return false; }
 
+// Nor do those of CSR, so the kernel for several vectors could spend most of its time on one row.
+bool has_long_lane(const CsrLayout& layout) {
+  using Csr = GpuTuning::CsrProduct;
+  return layout.longest_row > larger(+Csr::short_lane, layout.nnz / Csr::entries_per_step) << layout.sharer_shift;
+}
+
 }  // namespace
 
 template <class V, class Epilogue>
@@ -69,6 +75,9 @@ void finish_total(const Queue& queue, const Splits& splits, const Product<V, Epi
 
 template <class Layout, class Values, class V, class Epilogue>
 void multiply(const Queue& queue, const Layout& layout, const Values& values, const Product<V, Epilogue>& product) {
+  if constexpr (std::is_same_v<Layout, CsrLayout>) {
+    if (has_long_lane(layout)) return multiply_vector(queue, layout, values, product);
+  }
   if constexpr (is_axpby<Epilogue>) {
     if (product.vectors() > 1 && !needs_single_vectors(layout)) return multiply_vectors(queue, layout, values, product);
   }

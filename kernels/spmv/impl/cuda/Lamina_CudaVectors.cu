@@ -59,11 +59,11 @@ struct ByColumns {
 };
 
 // 2^ThreadShift threads take a lane, and read a row of x together, each in `Packs` pieces of 16 bytes.
-template <class V, int ThreadShift, int Packs>
+template <class V, int ThreadShift, int Packs, int Batch = Tuning::batch>
 struct ByRows {
   static constexpr int count = Packs * pack_size<V>;
   static constexpr int thread_shift = ThreadShift;
-  static constexpr int batch = Tuning::batch;
+  static constexpr int batch = Batch;
   static constexpr int pack_spacing = pack_size<V> << ThreadShift;
 
   struct Gather {
@@ -148,21 +148,26 @@ __global__ void __launch_bounds__(threads)
   if (lane.row >= 0 && lane.leads) share.finish(product, lane, sums, stores_packs);
 }
 
-// Copies x into rows that are whole packs, filled up with zeros.
+// Copies x into rows of up to four packs, filled up with zeros. A thread takes one pack of several rows.
 template <class V>
 __global__ void copy_to_rows(const Product<V> product, Pack<V>* rows, unsigned packs) {
+  constexpr int spacing = threads / 4;
   await_predecessor();
-  if (!product.needs_sums()) return;
-  const Index row = Index{blockIdx.x} * (threads / 4) + threadIdx.x / 4;
-  if (row >= product.x.rows) return;
-  for (unsigned p = threadIdx.x % 4; p < packs; p += 4) {
-    Pack<V> pack{};
+  const unsigned p = threadIdx.x % 4;
+  if (!product.needs_sums() || p >= packs) return;
+  const Index first = Index{blockIdx.x} * (Tuning::copied_rows * spacing) + threadIdx.x / 4;
+  Pack<V> own[Tuning::copied_rows] = {};
+#pragma unroll
+  for (int r = 0; r < Tuning::copied_rows; ++r) {
 #pragma unroll
     for (int j = 0; j < pack_size<V>; ++j) {
-      if (p * pack_size<V> + j < product.vectors())
-        pack.of[j] = StreamingLoads::matrix(&product.x(row, p * pack_size<V> + j));
+      if (first + r * spacing < product.x.rows && p * pack_size<V> + j < product.vectors())
+        own[r].of[j] = StreamingLoads::matrix(&product.x(first + r * spacing, p * pack_size<V> + j));
     }
-    *reinterpret_cast<ulonglong2*>(rows + row * packs + p) = same_bits<ulonglong2>(pack);
+  }
+#pragma unroll
+  for (int r = 0; r < Tuning::copied_rows; ++r) {
+    if (first + r * spacing < product.x.rows) store_whole(rows + (first + r * spacing) * packs + p, own[r]);
   }
 }
 
@@ -178,21 +183,30 @@ void run(const Queue& queue, Layout layout, const Values& values, const Product<
 
 template <class Layout, class Values, class V>
 void run_by_rows(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
-  if (product.vectors() <= 8 * pack_size<V>) return run<ByRows<V, 1, 2>>(queue, layout, values, product);
-  run<ByRows<V, 2, 4>>(queue, layout, values, product);
+  if (product.vectors() > 8 * pack_size<V>) return run<ByRows<V, 2, 4>>(queue, layout, values, product);
+  if constexpr (std::is_same_v<Layout, PackedLayout> && !Values::is_table) {
+    if (!layout.has_pages) return run<ByRows<V, 1, 2, Tuning::distance_batch>>(queue, layout, values, product);
+  }
+  run<ByRows<V, 1, 2>>(queue, layout, values, product);
 }
 
 // Whether the lanes of a warp read x in one piece, as they do on diagonals, on shared patterns and along runs.
+bool gathers_neighbours(const CsrLayout&) { return false; }
 bool gathers_neighbours(const DiaLayout&) { return true; }
 bool gathers_neighbours(const SellLayout& layout) { return layout.window == 1; }
-bool gathers_neighbours(const PackedLayout& layout) { return layout.index_bytes_read() < layout.nnz; }
+bool gathers_neighbours(const PackedLayout& layout) { return layout.lane_index_bytes() < layout.nnz; }
+
+Index least_reads_to_copy_x(const Shape&) { return Tuning::least_reads_to_copy_x; }
+Index least_reads_to_copy_x(const PackedLayout& layout) {
+  return layout.has_pages ? Tuning::least_clustered_reads_to_copy_x : Tuning::least_reads_to_copy_x;
+}
 
 }  // namespace
 
 template <class Layout, class Values, class V>
 void multiply_vectors(const Queue& queue, const Layout& layout, const Values& values, const Product<V>& product) {
   if (has_aligned_rows(product.x)) return run_by_rows(queue, layout, values, product);
-  const bool copy_pays = layout.nnz >= Tuning::least_reads_to_copy_x * layout.cols;
+  const bool copy_pays = layout.nnz >= least_reads_to_copy_x(layout) * layout.cols;
   if (!copy_pays || gathers_neighbours(layout))
     return run<ByColumns<V, std::is_same_v<Layout, DiaLayout>>>(queue, layout, values, product);
 
@@ -203,7 +217,7 @@ void multiply_vectors(const Queue& queue, const Layout& layout, const Values& va
     const Index packs = divide_up(window.vectors(), pack_size<V>);
     Scratch frame = queue.scratch.nested();
     auto* rows = frame.get<Pack<V>>(layout.cols * packs);
-    launch(queue, copy_to_rows<V>, divide_up(layout.cols, threads / 4), threads, 0, window, rows,
+    launch(queue, copy_to_rows<V>, divide_up(layout.cols, Tuning::copied_rows * threads / 4), threads, 0, window, rows,
            static_cast<unsigned>(packs));
     window.x = {reinterpret_cast<const V*>(rows), layout.cols, window.vectors(), packs * pack_size<V>, 1};
     run_by_rows(queue, layout, values, window);

@@ -18,7 +18,42 @@ __attribute__((noinline)) void add_cut_diagonals(const DiaLayout& layout, const 
   }
 }
 
-// The diagonals must lie within the matrix in all 32 rows.
+// The diagonals must lie within the matrix in all 32 rows. A tile gives all its rows the values of the middle one,
+// and those rows that have other values are then summed again, one by one.
+template <int Bytes, class Value, class V>
+LAMINA_INLINE bool sum_diagonals(const Operands<DiaLayout, ValueTable<Value>, V>& A, const V* x, Index first,
+                                 Span diagonals, bool /*adds*/, V* sums) {
+  using Own = Tile<Value, V, Bytes, lanes_per_slice>;
+  const ValueTable<Value>& table = A.values;
+  const std::int32_t* offsets = A.layout.offsets.narrow();
+  const std::uint16_t* codes = table.row_codes + first;
+  const std::uint16_t usual = codes[lanes_per_slice / 2];
+  bool suspect = false;
+  LAMINA_KEEP_LOOP
+  for (Index row = first; row < first + lanes_per_slice; row += Own::lanes) {
+    Own tile;
+    for (Index d = diagonals.first; d < diagonals.last; ++d) {
+      if (d == table.varying_diagonal) {
+        tile.add_run(table.varying_values() + row, x + (row + offsets[d]));
+      } else {
+        tile.add_scaled(table.data[d * table.distinct_rows + usual], x + (row + offsets[d]));
+      }
+    }
+    suspect |= tile.store(sums + (row - first));
+  }
+  // Each code equals the next if the array equals itself moved by one.
+  if (std::memcmp(codes, codes + 1, (lanes_per_slice - 1) * sizeof(*codes)) == 0) return suspect;
+  for (int lane = 0; lane < lanes_per_slice; ++lane) {
+    if (codes[lane] == usual) continue;
+    V sum{};
+    for (Index d = diagonals.first; d < diagonals.last; ++d)
+      multiply_add(sum, table.in_row(first + lane, d), x[first + lane + offsets[d]]);
+    sums[lane] = sum;
+  }
+  return suspect;
+}
+
+// The same for an array of values.
 template <int Bytes, class Values, class V>
 LAMINA_INLINE bool sum_diagonals(const Operands<DiaLayout, Values, V>& A, const V* x, Index first, Span diagonals,
                                  bool adds, V* sums) {
@@ -85,7 +120,7 @@ template <int Bytes, class Values, class V>
 LAMINA_INLINE void multiply_span(const Operands<DiaLayout, Values, V>& A, Span span, Output<V>& output) {
   constexpr Index most_groups = Passes::block_sum_bytes / (lanes_per_slice * sizeof(V));
   const DiaLayout& layout = A.layout;
-  const bool in_passes = A.streams() && A.x.cols == 1;
+  const bool in_passes = A.streams() && A.x.cols == 1 && !Values::is_table;
   const Index per_pass =
       divide_up(layout.diagonals, in_passes ? divide_up(layout.diagonals, Passes::diagonals_per_pass) : 1);
   const Index block_groups = A.x.cols == 1 ? most_groups : 1;
@@ -126,7 +161,7 @@ struct DiagonalLanes {
     const Index d = first_diagonal + k;
     const Index row = first + lane;
     const Index column = row + layout.offsets.narrow()[d];
-    if (!Values::is_half || d >= layout.lower_diagonals())
+    if (!Values::is_table && (!Values::is_half || d >= layout.lower_diagonals()))
       prefetch<1, 2>(values.data + (layout.slot(row, d) - values.first_kept), Ahead::diagonal_bytes);
     LAMINA_UNROLL_TILE
     for (int l = 0; l < Lanes; ++l)

@@ -59,6 +59,13 @@ LAMINA_INLINE void prefetch_after(const PackedLayout& layout, const PackedSlice&
 
 LAMINA_INLINE void decode_columns(const PackedLayout& layout, const PackedSlice& slice, std::uint32_t* columns) {
   if (slice.width == 0) return;
+  if (slice.has(PackedSlice::is_paged)) {
+    const auto* indices = layout.indices_of<std::uint16_t>(slice);
+    const std::uint16_t* pages = layout.pages_of(slice);
+    for (int slot = 0, end = slice.width * lanes_per_slice, base = slice.base; slot < end; ++slot)
+      columns[slot] = base + PackedSlice::in_pages(pages, indices[slot]);
+    return;
+  }
   slice.has(PackedSlice::wide_indices) ? decode_columns(slice, layout.indices_of<std::uint32_t>(slice), columns)
                                        : decode_columns(slice, layout.indices_of<std::uint16_t>(slice), columns);
 }

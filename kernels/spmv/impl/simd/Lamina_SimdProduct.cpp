@@ -89,6 +89,9 @@ bool multiply(const HostThreads& threads, const Scratch& scratch, const StoredMa
               const Product<V, Epilogue>& given) {
   const Layout& layout = matrix.layout;
   if (product_kernel() == nullptr || layout.nnz == 0 || !has_narrow_indices(layout)) return false;
+  if constexpr (Values::is_table) {
+    if (matrix.values.row_codes == nullptr) return false;
+  }
   const bool side_by_side = given.x.col_stride == 1 && given.vectors() >= least_side_by_side;
   if (!(given.x.has_contiguous_columns() || side_by_side) || !given.needs_sums()) return false;
   const Index count =
@@ -142,6 +145,6 @@ bool multiply(const HostThreads&, const Scratch&, const StoredMatrix<Layout, Val
 #define LAMINA_COMPILE(...) LAMINA_COMPILE_ONE(Axpby, __VA_ARGS__)
 #define LAMINA_COMPILE_FUSED(...) LAMINA_FOR_FUSED_EPILOGUES(LAMINA_COMPILE_ONE, __VA_ARGS__)
 LAMINA_FOR_SIMD_PRODUCTS(LAMINA_COMPILE)
-LAMINA_FOR_FUSED_PRODUCTS(LAMINA_COMPILE_FUSED)
+LAMINA_FOR_FUSED_SIMD_PRODUCTS(LAMINA_COMPILE_FUSED)
 
 }  // namespace Lamina::Impl::Simd
