@@ -61,9 +61,10 @@ struct SortedCopy {
 
   LAMINA_INLINE int first_accumulator(Index block) const { return outputs[first_outputs[block]].first_accumulator; }
 
-  // What a team needs for accumulators of this size, and then for the starts of its rounds.
+  // What a team needs for accumulators of this size, and then for the starts of its rounds. Kokkos 3 rounds up a
+  // request.
   LAMINA_INLINE std::size_t shared_bytes(std::size_t size) const {
-    return most_accumulators * size + (rounds + 1) * sizeof(std::int32_t);
+    return (most_accumulators * size + (rounds + 1) * sizeof(std::int32_t) + 15) / 16 * 16;
   }
 
   Index index_bytes_read() const {

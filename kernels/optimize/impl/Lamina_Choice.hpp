@@ -73,8 +73,12 @@ class Chooser {
       return with_values(build_sell(exec_, pattern_, options_.sell),
                          dia_words + ", and the matrix is too large to pack");
     }
-    if (is_bound_by_launch(inputs_) && !options_.float_storage && !options_.compress_values) {
+    if (is_bound_by_launch(inputs_) && !options_.float_storage) {
       if (diagonals && dia <= csr_cost(inputs_)) return take_dia(", less than CSR");
+      if (options_.compress_values) {
+        const Choice coded = packed(tunings().front(), dia_words + ", and its values repeat");
+        if (visit_stored(coded.stored, [](const auto& A) { return decltype(A.values)::is_table; })) return coded;
+      }
       return with_values(build(CsrLayout()), "so small a product takes as long as a launch in any format");
     }
     PackedTuning tuning = tunings().front();

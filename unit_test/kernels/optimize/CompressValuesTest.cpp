@@ -45,6 +45,12 @@ TEST(CompressValues, ChangesNothingWhereNoValueRepeats) {
               Lamina::optimize(Exec(), csr, {format}).describe());
 }
 
+TEST(CompressValues, ChangesNoChoiceOfFormatWhereNoValueRepeats) {
+  Random random(3);
+  const auto csr = csr_of(with_distinct_values(with_lengths(random, 500, std::vector<Index>(500, 20))));
+  EXPECT_EQ(Lamina::optimize(Exec(), csr, compressing()).describe(), Lamina::optimize(Exec(), csr).describe());
+}
+
 TEST(CompressValues, GivesTheSameBitsAsAnArray) {
   Random random(2);
   Sparse plain = stencil_of_ones();

@@ -1,6 +1,9 @@
 // The Views and matrices that spmv takes, and those that it refuses.
+#include <numeric>
+
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
+#include "Subject.hpp"
 
 namespace Testing {
 namespace {
@@ -122,6 +125,28 @@ TEST_F(Arguments, DefaultMatricesAreEmptyAndUsable) {
   check(Lamina::DiaMatrix<double>());
   check(Lamina::Matrix<double>());
   check(KokkosSparse::CrsMatrix<double, int, Exec, void, int>());
+}
+
+// A product does not check such a matrix, and must read only the entries that its rows have.
+TEST(CrsMatrices, MayHaveEntriesBeforeAndAfterTheirRows) {
+  Random random(4);
+  Sparse whole = with_lengths(random, 3000, std::vector<Index>(9000, 9));
+  whole.values = random_numbers(random, whole.nnz(), false);
+  const auto crs = Lamina::to_crs(csr_of<double, Exec, int, int>(whole));
+  const Dense x = random_dense(random, 3000, 1, false);
+  const Numbers all = product(Lamina::Op::none, 1, whole, x, 0, Dense(9000, 1)).values;
+  for (const Path path : {Path::tuned, Path::baseline}) {
+    for (const int first : {0, 3000}) {
+      take_path(path);
+      const auto row_map = Kokkos::subview(crs.graph.row_map, std::pair(first, first + 3001));
+      const std::remove_const_t<decltype(crs)> A("rows", 3000, 3000, crs.nnz(), crs.values, row_map, crs.graph.entries);
+      const Kokkos::View<double*> y("y", 3000);
+      double dot = 0;
+      Lamina::spmv_dot(Exec(), A, view_of<double>(x.values), y, dot);
+      EXPECT_TRUE(same(vector_of(y), Numbers(all.begin() + first, all.begin() + first + 3000)));
+      EXPECT_EQ(dot, std::inner_product(x.values.begin(), x.values.end(), all.begin() + first, Number()));
+    }
+  }
 }
 
 }  // namespace

@@ -32,9 +32,8 @@ __device__ __forceinline__ void keep_split_row(const CsrTiles& tiles, const CsrT
   const int lane = threadIdx.x % warp_size;
   const int own = tile.number;
   const int row = tile.first_row + (is_first ? 0 : tile.ended_rows);
-  if (row == tiles.rows) return;
   const int begin = tiles.row_begin(row);
-  const int end = tiles.row_begin(row + 1);
+  const int end = row == tiles.rows ? begin : tiles.row_begin(row + 1);
   const int first_tile = static_cast<unsigned>(begin + row) / tiles.positions;
   const int last_tile = static_cast<unsigned>(end + row) / tiles.positions;
   const bool is_split = last_tile * tiles.positions - (begin + row) > tiles.overlap;

@@ -68,11 +68,10 @@ struct CsrTile {
   __device__ explicit CsrTile(const CsrTiles& tiles)
       : number(tiles.vectors == 1 ? blockIdx.x : blockIdx.x / tiles.vectors),
         vector(blockIdx.x - number * tiles.vectors) {
-    CsrLayout::TileStart start;
-    int last_row = 0;
+    CsrLayout::TileStart start, next;
     if (tiles.starts != nullptr) {
       start = tiles.starts[number];
-      last_row = tiles.starts[number + 1].row;
+      next = tiles.starts[number + 1];
     } else {
       __shared__ CsrLayout::TileStart found[2];
       const int warp = threadIdx.x / warp_size;
@@ -82,14 +81,15 @@ struct CsrTile {
       }
       __syncthreads();
       start = found[0];
-      last_row = found[1].row;
+      next = found[1];
     }
     first_row = start.row;
-    ended_rows = last_row - first_row;
+    ended_rows = next.row - first_row;
     const int own_entry = tiles.position_of(number) - first_row;
     first_own = own_entry - start.row_begin <= tiles.overlap ? own_entry - start.row_begin : 0;
     first_entry = own_entry - first_own;
-    entries = tiles.position_of(number + 1) - last_row - first_entry;
+    // The arrays of a Kokkos Kernels matrix may have entries that no row has. A tile among those gets a count below 1.
+    entries = (next.row == tiles.rows ? next.row_begin : tiles.position_of(number + 1) - next.row) - first_entry;
   }
 
   // Of the tile's r-th row, which may reach past the tile at either end.
