@@ -1,5 +1,5 @@
 /// \file
-/// Sparse matrices and their products, operators, multivectors, block tridiagonal matrices, and files.
+/// Sparse matrices, their products and algebra, operators, multivectors, block tridiagonal matrices, and files.
 ///
 /// The namespace `%Lamina::Impl`, the headers in `impl/` folders, members that begin with `impl_` or take a type from
 /// that namespace, and all macros but LAMINA_VERSION and LAMINA_HAS_MPI are internal and may change.
@@ -16,7 +16,12 @@ LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "formats/dia/Lamina_DiaMatrix.hpp"
 #include "formats/io/Lamina_Files.hpp"
 #include "formats/sell/Lamina_SellMatrix.hpp"
+#include "kernels/algebra/Lamina_Algebra.hpp"
+#include "kernels/algebra/Lamina_FixedUnknowns.hpp"
+#include "kernels/algebra/Lamina_LocalityOrder.hpp"
+#include "kernels/algebra/Lamina_Scaling.hpp"
 #include "kernels/bta/Lamina_Cholesky.hpp"
+#include "kernels/bta/Lamina_InverseSums.hpp"
 #include "kernels/multivector/Lamina_MultiVector.hpp"
 #include "kernels/multivector/Lamina_Orthogonalize.hpp"
 #include "kernels/multivector/Lamina_Reductions.hpp"

@@ -67,10 +67,8 @@ auto transpose(const Exec& exec, const Matrix& A, Op op = Op::transpose) {
   Impl::check_op("transpose", op);
   if constexpr (Impl::has_options<Matrix>) {
     return Matrix(exec, Impl::transposed_source(exec, A, op), A.impl_options());
-  } else if constexpr (Impl::is_csr<Matrix> && !Impl::is_crs<Matrix>) {
-    using Result = CsrMatrix<Impl::ScalarOf<Matrix>, Impl::DeviceOf<Matrix>, Impl::OrdinalOf<Matrix>,
-                             typename Matrix::offset_type>;
-    return Result(exec, Impl::transposed_source(exec, A, op));
+  } else if constexpr (Impl::is_csr<Matrix>) {
+    return Impl::transposed_csr(exec, A, op);
   } else {
     return Impl::CsrOf<Matrix>(exec, Impl::transposed_source(exec, A, op));
   }

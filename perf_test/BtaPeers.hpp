@@ -20,6 +20,9 @@ struct BtaPeers {
   std::vector<Timed> factor;
   std::vector<Timed> invert;
   std::vector<Timed> stream;
+
+  // Returns copies of `like` that solve in place for x; null if there are none.
+  std::function<std::vector<Timed>(const Timed& like, double* x)> solve = {};
 };
 
 // On CUDA: cuSOLVER and cuBLAS on one stream, from the first block to the last. On the host: CHOLMOD, if it was found.

@@ -1,19 +1,12 @@
 // The cuSPARSE products that Lamina's sparse product is timed against.
-#include <cusparse.h>
-
 #include <memory>
-#include <stdexcept>
 
+#include "CusparseCalls.hpp"
 #include "Peers.hpp"
 
 namespace Bench {
 
 constexpr int slice_height = 32;
-
-void check(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS)
-    throw std::runtime_error(std::string("cuSPARSE: ") + cusparseGetErrorString(status));
-}
 
 template <class Scalar>
 constexpr cudaDataType data_type = std::is_same_v<Scalar, float>    ? CUDA_R_32F

@@ -1,17 +1,11 @@
 // MKL's inspector-executor product on Kokkos' own threads, both with its defaults and optimised for many products.
-#include <mkl_service.h>
-#include <mkl_spblas.h>
-
 #include <memory>
-#include <stdexcept>
 
-#include "Peers.hpp"
+#include "MklCalls.hpp"
 
 namespace Bench {
 namespace {
 
-constexpr matrix_descr general{SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT};
-constexpr auto plain = SPARSE_OPERATION_NON_TRANSPOSE;
 constexpr int expected_calls = 1000000;
 
 template <class Scalar>
@@ -38,23 +32,6 @@ struct Mkl<Complex> {
   static constexpr auto vectors = mkl_sparse_z_mm;
 };
 
-void check_mkl(sparse_status_t status, const char* call) {
-  if (status != SPARSE_STATUS_SUCCESS)
-    throw std::runtime_error(std::string(call) + " failed with status " + std::to_string(status));
-}
-
-// With a second OpenMP runtime, idle threads of one would spin while the other's work.
-void share_threads() {
-#ifdef __clang__
-  mkl_set_threading_layer(MKL_THREADING_INTEL);
-#else
-  mkl_set_threading_layer(MKL_THREADING_GNU);
-#endif
-  mkl_set_interface_layer(MKL_INTERFACE_LP64);
-  mkl_set_dynamic(0);
-  mkl_set_num_threads(Exec().concurrency());
-}
-
 template <class Scalar>
 std::function<void()> mkl_product(const Problem<Scalar>& p, bool optimised) {
   using Calls = Mkl<Scalar>;
@@ -66,18 +43,19 @@ std::function<void()> mkl_product(const Problem<Scalar>& p, bool optimised) {
             "mkl_sparse_create_csr");
   const std::shared_ptr<sparse_matrix> A(created, mkl_sparse_destroy);
   const auto layout = p.row_major ? SPARSE_LAYOUT_ROW_MAJOR : SPARSE_LAYOUT_COLUMN_MAJOR;
-  const auto op = p.transposed ? SPARSE_OPERATION_TRANSPOSE : plain;
+  const auto op = p.transposed ? SPARSE_OPERATION_TRANSPOSE : mkl_plain;
   if (optimised) {
-    check_mkl(p.vectors == 1 ? mkl_sparse_set_mv_hint(created, op, general, expected_calls)
-                             : mkl_sparse_set_mm_hint(created, plain, general, layout, p.vectors, expected_calls),
+    check_mkl(p.vectors == 1
+                  ? mkl_sparse_set_mv_hint(created, op, mkl_general, expected_calls)
+                  : mkl_sparse_set_mm_hint(created, mkl_plain, mkl_general, layout, p.vectors, expected_calls),
               "mkl_sparse_set_hint");
     check_mkl(mkl_sparse_set_memory_hint(created, SPARSE_MEMORY_AGGRESSIVE), "mkl_sparse_set_memory_hint");
     check_mkl(mkl_sparse_optimize(created), "mkl_sparse_optimize");
   }
-  if (p.vectors == 1) return [=] { Calls::one_vector(op, Calls::one, A.get(), general, data(p.x), {}, data(p.y)); };
+  if (p.vectors == 1) return [=] { Calls::one_vector(op, Calls::one, A.get(), mkl_general, data(p.x), {}, data(p.y)); };
   return [=] {
-    Calls::vectors(plain, Calls::one, A.get(), general, layout, data(p.x), p.vectors, p.row_major ? p.vectors : p.cols,
-                   {}, data(p.y), p.row_major ? p.vectors : p.rows);
+    Calls::vectors(mkl_plain, Calls::one, A.get(), mkl_general, layout, data(p.x), p.vectors,
+                   p.row_major ? p.vectors : p.cols, {}, data(p.y), p.row_major ? p.vectors : p.rows);
   };
 }
 
@@ -85,7 +63,7 @@ std::function<void()> mkl_product(const Problem<Scalar>& p, bool optimised) {
 
 template <class Scalar>
 std::vector<Peer> mkl_peers(const Problem<Scalar>& problem) {
-  share_threads();
+  share_threads_with_mkl();
   return {{"mkl", mkl_product(problem, false)}, {"mkl_optimised", mkl_product(problem, true)}};
 }
 

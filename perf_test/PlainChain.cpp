@@ -106,6 +106,30 @@ struct PlainChain {
     potrf(a, tip.data());
   }
 
+  // x = (L L^T)^-1 x. The arrow's rows of all blocks are one matrix.
+  void solve(double* x) const {
+    const double one = 1, minus_one = -1;
+    const auto part = [&](int block) { return x + std::size_t(block) * n; };
+    const auto subtract = [&](cublasOperation_t op, int rows, int cols, const double* A, const double* from,
+                              double* to) {
+      if (rows > 0) check(cublasDgemv(blas, op, rows, cols, &minus_one, A, ld, from, 1, &one, to, 1));
+    };
+    const auto substitute = [&](cublasOperation_t op, int size, const double* L, double* b) {
+      check(cublasDtrsv(blas, lower, op, CUBLAS_DIAG_NON_UNIT, size, L, ld, b, 1));
+    };
+    for (int block = 0; block < count; ++block) {
+      substitute(N, n, panel(block), part(block));
+      if (block + 1 < count) subtract(N, n, n, panel(block) + n, part(block), part(block + 1));
+    }
+    subtract(N, a, n * count, panel(0) + 2 * n, x, part(count));
+    for (const cublasOperation_t op : {N, T}) substitute(op, a, tip.data(), part(count));
+    subtract(T, a, n * count, panel(0) + 2 * n, part(count), x);
+    for (int block = count - 1; block >= 0; --block) {
+      if (block + 1 < count) subtract(T, n, n, panel(block) + n, part(block + 1), part(block));
+      substitute(T, n, panel(block), part(block));
+    }
+  }
+
   void invert_triangle(int size, const double* L) const {
     Lamina::set_identity(Exec(), Kokkos::subview(work, std::pair(0, size), std::pair(0, size)));
     trsm(CUBLAS_SIDE_LEFT, N, size, size, L, work.data());
@@ -185,6 +209,12 @@ BtaPeers bta_peers(const Lamina::CsrMatrix<double>& Q, const Lamina::BtaShape& s
       list->push_back({name + "_graph", timed.restore, replayed(timed.run), timed.result, true});
     }
   }
+  peers.solve = [=](const Timed& like, double* x) {
+    chain->load_all(), chain->factor(true);
+    const auto solve = [=] { chain->solve(x); };
+    return std::vector<Timed>{{"chain", like.restore, solve, like.result},
+                              {"chain_graph", like.restore, replayed(solve), like.result, true}};
+  };
   return peers;
 }
 

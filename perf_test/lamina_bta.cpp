@@ -1,7 +1,5 @@
 // Times the factorisation and selected inversion of space-time precision matrices, and the dense utilities.
-#include <iomanip>
-
-#include "../example/SpaceTimeModel.hpp"
+#include "../example/SpaceTimePrecisions.hpp"
 #include "BtaPeers.hpp"
 #include "CommandLine.hpp"
 #include "DenseUtilities.hpp"
@@ -24,14 +22,7 @@ struct Arguments {
 
 void print(const Arguments& arguments, const Json& result) {
   if (arguments.json) return Support::print_json(result);
-  for (const auto& item : result.items()) {
-    if (item.value().is_number_float()) {
-      std::cout << item.key() << '=' << std::setprecision(4) << item.value().get<double>() << ' ';
-    } else if (!item.value().is_object()) {
-      std::cout << item.key() << '=' << item.value() << ' ';
-    }
-  }
-  std::cout << std::endl;
+  Support::print_pairs(result);
 }
 
 // The median of up to seven runs after a warm-up, and of one if they take seconds.
@@ -56,8 +47,12 @@ void compare(const Arguments& arguments, Json result, const Timed& own, const st
     if (peer.is_graph) peer.restore(), peer.run();
     result["peers"][peer.name] = milliseconds(peer);
     fastest = std::min<double>(fastest, result["peers"][peer.name]);
-    if (!(std::abs(peer.result() / result["result"].get<double>() - 1) < 1e-9))
+    // A residual has been checked when it is returned, and no two are alike.
+    if (own.name == "solve") {
+      result["peer_residuals"][peer.name] = peer.result();
+    } else if (!(std::abs(peer.result() / result["result"].get<double>() - 1) < 1e-9)) {
       throw std::runtime_error(own.name + " differs from that of " + peer.name);
+    }
   }
   if (!peers.empty()) result["speedup"] = fastest / time;
   print(arguments, result);
@@ -75,7 +70,7 @@ double device_bytes_in_use() {
 void run(const Arguments& arguments, int block_size) {
   const Exec exec;
   const auto model = SpaceTimeModel::generate(block_size, arguments.blocks, arguments.arrow);
-  const auto csr = model.precision(SpaceTimeModel::noise_precision);
+  const auto csr = SpaceTimePrecisions(model).posterior(default_parameters);
   const Lamina::BtaShape shape = model.shape();
   Json header{
       {"block_size", block_size}, {"blocks", arguments.blocks}, {"arrow", arguments.arrow}, {"backend", Exec::name()}};
@@ -102,13 +97,15 @@ void run(const Arguments& arguments, int block_size) {
   const Lamina::MultiVector<double> vectors(exec, "b, x", Q.rows(), 2);
   const auto b = vectors.columns(0, 1), x = vectors.columns(1, 2);
   const auto residual = [&] {
+    Lamina::set_random(exec, b, 1);
     Lamina::spmv(exec, 1, csr, x, -1, b);
     const double length = Lamina::norm(exec, b, Lamina::Norm::two) / std::sqrt(Q.rows());
     if (!(length < 1e-9)) throw std::runtime_error("the solution is wrong");
     return length;
   };
-  compare(arguments, header,
-          {"solve", [&] { Lamina::set_random(exec, b, 1); }, [&] { Lamina::solve(exec, L, b, x); }, residual}, {});
+  const auto set_right_side = [&] { Lamina::set_random(exec, x, 1); };
+  compare(arguments, header, {"solve", set_right_side, [&] { Lamina::solve(exec, L, x, x); }, residual},
+          peers.solve ? peers.solve({"", set_right_side, {}, residual}, x.view().data()) : std::vector<Timed>());
 
   const auto trace = [&] {
     // The trace of Q^-1 Q needs only the selected entries.

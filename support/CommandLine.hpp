@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdlib>
+#include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -63,6 +64,19 @@ int run_program(CLI::App& app, int argc, char** argv, const Body& body) {
 // Formats JSON on one line. Bytes of a file name that are not UTF-8 become U+FFFD.
 inline void print_json(const nlohmann::ordered_json& object) {
   std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
+}
+
+// The same for people: key=value on one line, without the members that are objects.
+inline void print_pairs(const nlohmann::ordered_json& object) {
+  for (const auto& item : object.items()) {
+    if (item.value().is_number_float()) {
+      std::cout << item.key() << '=' << std::setprecision(4) << item.value().get<double>() << ' ';
+    } else if (!item.value().is_object()) {
+      std::cout << item.key() << '=' << item.value().dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
+                << ' ';
+    }
+  }
+  std::cout << std::endl;
 }
 
 }  // namespace Support

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 
 # These need no Kokkos, and compile many times faster without it.
-add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainBta.cpp harness/PlainDense.cpp)
+add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainAlgebra.cpp harness/PlainBta.cpp
+  harness/PlainDense.cpp)
 target_include_directories(lamina_reference PUBLIC harness "${PROJECT_SOURCE_DIR}")
 # In a header, because nvcc_wrapper garbles the quotes of a definition for the host compiler.
 file(CONFIGURE OUTPUT generated/DefaultMatrices.hpp @ONLY
@@ -45,6 +46,9 @@ add_executable(lamina_tests
   harness/BtaSubjects.cpp
   harness/SubjectsInDouble.cpp
   harness/SubjectsInFloat.cpp
+  kernels/algebra/AlgebraErrorsTest.cpp
+  kernels/algebra/AlgebraTest.cpp
+  kernels/algebra/LocalityOrderTest.cpp
   kernels/bta/BtaHandlesTest.cpp
   kernels/dense/DenseTest.cpp
   kernels/multivector/HandleTest.cpp
@@ -97,6 +101,7 @@ add_subdirectory(structure)
 # The place to start reading: small matrices and their results, written out.
 target_sources(lamina_tests PRIVATE
   formats/SpecificationTest.cpp
+  kernels/algebra/SpecificationTest.cpp
   kernels/bta/SpecificationTest.cpp
   kernels/dense/SpecificationTest.cpp
   kernels/distributed/SpecificationTest.cpp

@@ -92,6 +92,22 @@ struct ZenTuning {
     static constexpr int single_column_chains = 4;     // of additions for one dot product, to hide their latency
   };
 
+  // Transposition, products of sparse matrices, and locality_order.
+  struct Algebra {
+    static constexpr Index least_entries_per_thread = 8192;  // fewer do not pay for waking it
+    static constexpr Index ranges_per_thread = 64;           // of rows; the threads then end nearly together
+    static constexpr Index entries_ahead = 6;                // of A, whose rows of B are prefetched
+    static constexpr Index longest_ranked_row = 768;         // past this, a quicksort is faster than SIMD ranking
+
+    // The arrays of all threads of a product have at most this many elements for each entry of the operands, and
+    // these spare ones.
+    static constexpr Index dense_elements_per_entry = 8;
+    static constexpr Index spare_dense_elements = 1 << 20;
+
+    // One thread searches a graph of this size in some hundredths of a second.
+    static constexpr Index most_searched_edges = 1 << 22;
+  };
+
   // W = beta W + alpha V Q works on blocks of rows whose sums stay in the L1 or L2 cache.
   struct Combine {
     static constexpr Index sum_bytes = 32 << 10;       // for all columns of W together,

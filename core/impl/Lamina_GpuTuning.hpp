@@ -56,7 +56,7 @@ struct HopperTuning {
     static constexpr Index tiles_per_multiprocessor = 5;  // that run at once
 
     // Rows and entries. Such a matrix is multiplied in about the time that a launch takes, in any format.
-    static constexpr Index most_small_positions = 300000;
+    static constexpr Index most_small_positions = 1 << 17;
 
     // For each multiprocessor. Up to here, two more launches cost more than blocks that search for their tiles and
     // finish split rows themselves.
@@ -151,6 +151,42 @@ struct HopperTuning {
   };
 
   // Dense arithmetic on the blocks of a block tridiagonal matrix.
+  struct Sort {
+    // Each key of a row counts the smaller ones. Past this length, the passes of a merge sort cost less.
+    static constexpr Index longest_ranked_row = 512;
+
+    // locality_order has the host search a graph of this size, which takes as long as a level of clusters.
+    static constexpr Index most_searched_edges = 1 << 16;
+  };
+
+  // Products of sparse matrices. A group of lanes makes a row of the result in shared memory.
+  struct SparseProduct {
+    static constexpr int threads = 128;
+    static constexpr Index shared_bytes = 40 << 10;  // of a block; with its static arrays, every card has that
+
+    // With more entries of the result for each warp, too few warps would run to hide the loads from B.
+    static constexpr Index entries_per_warp = 512;
+    static constexpr Index segment = 511;  // of a longer row
+
+    // Most rows are within twice the mean. It is odd, so that the groups' arrays begin in different banks.
+    static constexpr Index longest_whole_row(Index mean, Index longest) {
+      return smaller(smaller(longest, 2 * mean + 16), entries_per_warp - 1) | 1;
+    }
+
+    // Hash tables for counting. A search that takes more probes shows that the table is nearly full.
+    static constexpr Index counting_slots_per_lane = 32;
+    static constexpr int most_probes = 32;
+    static constexpr int medium_slot_bits = 12;  // for a row that is passed on
+
+    static constexpr int bitmap_threads = 512;
+    static constexpr int bitmap_words_per_thread = 17;  // odd, so that neighbouring threads read different banks
+  };
+
+  // Solves with a block tridiagonal factor, in one launch. Each vector reads the factor for itself.
+  struct BlockSolve {
+    static constexpr Index most_vectors = 4;
+  };
+
   struct Dense {
     static constexpr int panel_columns = 256;  // past this, the products within a panel are better left to cuBLAS
 

@@ -95,4 +95,13 @@ struct Indices {
   using Wide __attribute__((may_alias)) = Index;
 };
 
+// The indices in a View of rank 1.
+struct IndexList {
+  Indices data;
+  Index count = 0;
+  Index stride = 1;
+
+  LAMINA_INLINE Index operator[](Index i) const { return data[i * stride]; }
+};
+
 }  // namespace Lamina::Impl

@@ -78,7 +78,7 @@ class CooMatrix : public Impl::Bases::MatrixBase<CooMatrix<Scalar, Device, Ordin
   template <class Exec>
   void remember_pattern(const Exec& exec) {
     const Impl::CooLayout& coo = own_.layout;
-    own_.origin.source = Impl::key_of_indices(exec, 0, coo, coo.row_indices, coo.nnz, coo.columns, coo.nnz);
+    own_.origin.source = Impl::key_of_indices(exec, 0, coo, {coo.row_indices, coo.nnz}, {coo.columns, coo.nnz});
   }
 
   void point_at_arrays(Impl::Index rows, Impl::Index cols) {

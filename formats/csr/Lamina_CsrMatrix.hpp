@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/coo/Lamina_CooMatrix.hpp"
+#include "formats/csr/impl/Lamina_NewCsr.hpp"
 #include "formats/impl/Lamina_Source.hpp"
 
 namespace Lamina {
@@ -36,7 +37,7 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     Impl::check_csr_lengths("CsrMatrix", rows, row_map.extent(0), entries.extent(0), values.extent(0));
     point_at_arrays(rows, cols);
     Impl::fence_all();
-    Impl::check_csr("CsrMatrix", typename Device::execution_space(), own_.layout);
+    own_.is_sorted = Impl::check_csr("CsrMatrix", typename Device::execution_space(), own_.layout).canonical;
     remember_pattern(typename Device::execution_space());
     own_.origin.source = impl_key();
   }
@@ -52,7 +53,8 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
       std::enable_if_t<std::is_convertible_v<OtherScalar*, Scalar*> && Impl::same_memory<OtherDevice, Device>, int> = 0>
   CsrMatrix(const CsrMatrix<OtherScalar, OtherDevice, Ordinal, Offset>& other)
       : own_(Members{other.own_.owners, other.own_.row_map, other.own_.entries, other.own_.values, other.own_.layout,
-                     other.own_.map, other.own_.map_arrays, other.own_.origin, other.own_.fingerprint}) {}
+                     other.own_.map, other.own_.map_arrays, other.own_.origin, other.own_.fingerprint,
+                     other.own_.is_sorted, other.own_.plan}) {}
 
   /// Assembles triplets: rows come out sorted, and repeats are summed in the order of the triplets. update_values
   /// then takes values in that order too.
@@ -95,7 +97,7 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     }
     Impl::fence(exec);
     const auto here = Impl::instance_for<Space>(exec);
-    Impl::check_csr("CsrMatrix", here, arrived);
+    own_.is_sorted = Impl::check_csr("CsrMatrix", here, arrived).canonical;
     Impl::copy_bytes<Memory, From>(exec, copy_pattern(here, arrived), A.values.data, arrived.nnz * sizeof(Scalar));
     remember_pattern(here);
     own_.origin.step = Impl::Origin::Step::copy;
@@ -119,10 +121,10 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
   /// The value of each entry.
   const values_type& values() const { return own_.values; }
 
-  /// The memory that the matrix keeps, with the map from its triplets.
+  /// The memory that the matrix keeps, with the map from its triplets, or the plan by which its values are refilled.
   std::size_t bytes() const {
     return own_.row_map.extent(0) * sizeof(Offset) + own_.values.extent(0) * (sizeof(Ordinal) + sizeof(Scalar)) +
-           own_.map_arrays.bytes();
+           own_.map_arrays.bytes() + (own_.plan == nullptr ? 0 : own_.plan->arrays.bytes());
   }
 
   /// Internal: the end of a conversion.
@@ -135,6 +137,31 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
                                                                                        source.values);
     own_.origin = source.origin;
     remember_pattern(exec);
+    Impl::fence(exec);
+  }
+
+  // For a default-made matrix, whose rows the caller then fills in sorted order, before it calls impl_finish.
+  template <class Exec>
+  Impl::NewCsr impl_allocators(const char* operation, const Exec& exec) {
+    return {[this, operation, &exec](Impl::Index rows, Impl::Index cols) {
+              return allocate_row_map(operation, exec, rows, cols);
+            },
+            [this, operation, &exec](Impl::Index nnz) { return allocate_entries(operation, exec, nnz); }};
+  }
+
+  template <class Exec>
+  void impl_finish(const Exec& exec, const std::shared_ptr<const Impl::RefillPlan>& plan = nullptr) {
+    remember_pattern(exec);
+    own_.origin.source = impl_key();
+    own_.plan = plan;
+    Impl::fence(exec);
+  }
+
+  // From now on, update_values takes the values of `source`, through this map.
+  void impl_set_source(const Impl::PatternKey& source, const Impl::ValueMap& map, const Impl::Arena& map_arrays) {
+    own_.origin.source = source;
+    own_.map = map;
+    own_.map_arrays = map_arrays;
   }
 
   Impl::StoredArray<Impl::CsrLayout, Scalar> impl_stored() const {
@@ -143,12 +170,10 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
 
   const Impl::Origin& impl_origin() const { return own_.origin; }
   Impl::PatternKey impl_key() const { return {own_.layout, own_.fingerprint}; }
+  bool impl_is_sorted() const { return own_.is_sorted; }
+  const Impl::RefillPlan* impl_plan() const { return own_.plan.get(); }
 
-  void impl_forget_sources() {
-    own_.origin.source = impl_key();
-    own_.map = Impl::ValueMap::identity(own_.layout.nnz);
-    own_.map_arrays = {};
-  }
+  void impl_forget_sources() { impl_set_source(impl_key(), Impl::ValueMap::identity(own_.layout.nnz), {}); }
 
   template <class Visit>
   auto impl_visit(const Visit& visit) const {
@@ -166,29 +191,46 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     own_.layout = Impl::CsrLayout::of(rows, cols, own_.map.sources, row_map, Impl::Indices::of(own_.entries.data()));
   }
 
-  // Waits.
   template <class Exec>
   void remember_pattern(const Exec& exec) {
     own_.fingerprint = Impl::key_of_rows(exec, own_.layout).fingerprint;
     own_.origin.identity = Impl::new_identity();
   }
 
+  template <class Array, class Exec>
+  static Array allocate(const char* label, const Exec& exec, Impl::Index size) {
+    const auto array = Impl::allocate_view<typename Array::non_const_type>(label, size, exec);
+    if (std::is_same_v<Memory, Kokkos::HostSpace>)
+      Impl::prefer_huge_pages(array.data(), array.extent(0) * sizeof(typename Array::value_type));
+    return array;
+  }
+
+  template <class Exec>
+  Impl::Indices allocate_row_map(const char* operation, const Exec& exec, Impl::Index rows, Impl::Index cols) {
+    Impl::check_extents<Ordinal>(operation, rows, cols);
+    own_.row_map = allocate<row_map_type>("Lamina::csr::row_map", exec, rows + 1);
+    point_at_arrays(rows, cols);
+    return own_.layout.row_map;
+  }
+
+  template <class Exec>
+  Impl::CsrLayout allocate_entries(const char* operation, const Exec& exec, Impl::Index nnz) {
+    if (static_cast<std::uint64_t>(nnz) > static_cast<std::uint64_t>(std::numeric_limits<Offset>::max()))
+      Impl::fail(operation, nnz, " entries are too many for ", 8 * sizeof(Offset), "-bit offsets");
+    own_.values = allocate<values_type>("Lamina::csr::values", exec, nnz);
+    own_.entries = allocate<entries_type>("Lamina::csr::entries", exec, nnz);
+    point_at_arrays(own_.layout.rows, own_.layout.cols);
+    return own_.layout;
+  }
+
   // Returns the values, which are yet to be set.
   template <class Exec>
   Value* copy_pattern(const Exec& exec, const Impl::CsrLayout& csr) {
-    Impl::check_extents<Ordinal>("CsrMatrix", csr.rows, csr.cols);
-    if (static_cast<std::uint64_t>(csr.nnz) > static_cast<std::uint64_t>(std::numeric_limits<Offset>::max())) {
-      Impl::fail("CsrMatrix", csr.nnz, " entries are too many for ", 8 * sizeof(Offset), "-bit offsets");
-    }
-    const auto values = Impl::allocate_view<typename values_type::non_const_type>("Lamina::csr::values", csr.nnz, exec);
-    own_.row_map =
-        Impl::allocate_view<typename row_map_type::non_const_type>("Lamina::csr::row_map", csr.rows + 1, exec);
-    own_.entries = Impl::allocate_view<entries_type>("Lamina::csr::entries", csr.nnz, exec);
-    own_.values = values;
-    point_at_arrays(csr.rows, csr.cols);
+    allocate_row_map("CsrMatrix", exec, csr.rows, csr.cols);
+    allocate_entries("CsrMatrix", exec, csr.nnz);
     Impl::copy_indices(exec, own_.layout.row_map, csr.row_map, csr.rows + 1);
     Impl::copy_indices(exec, own_.layout.columns, csr.columns, csr.nnz);
-    return Impl::kernel_pointer(values.data());
+    return impl_stored().values.data;
   }
 
   struct Members {
@@ -201,6 +243,8 @@ class CsrMatrix : public Impl::Bases::MatrixBase<CsrMatrix<Scalar, Device, Ordin
     Impl::Arena map_arrays;
     Impl::Origin origin;
     std::uint64_t fingerprint = 0;
+    bool is_sorted = true;  // the columns of each row rise strictly
+    std::shared_ptr<const Impl::RefillPlan> plan;
   };
 
   Impl::EmptiedByMove<Members> own_;

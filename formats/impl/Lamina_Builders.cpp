@@ -1,5 +1,6 @@
 // The conversions of patterns, compiled for the default execution space.
 #include "formats/csr/impl/Lamina_BlockRows.hpp"
+#include "formats/csr/impl/Lamina_TransposeRows.hpp"
 #include "formats/dia/impl/Lamina_DiaBuilder.hpp"
 #include "formats/packed/impl/Lamina_PackedBuilder.hpp"
 #include "formats/sell/impl/Lamina_SellBuilder.hpp"
@@ -11,6 +12,7 @@ template RowSummary check_csr(const char*, const DefaultExec&, const CsrLayout&)
 template bool check_coo(const char*, const DefaultExec&, const CooLayout&, bool);
 template Pattern assemble(const DefaultExec&, const Arena&, const CooLayout&);
 template Pattern canonical_pattern(const char*, const DefaultExec&, const Arena&, const CsrLayout&);
+template Indices transpose_rows(const DefaultExec&, const CsrLayout&, const NewCsr&, Arena&);
 template Pattern expand_blocks(const char*, const DefaultExec&, const Arena&, const CsrLayout&, Index, bool);
 template BuiltLayout<CsrLayout> build_csr(const DefaultExec&, const Pattern&);
 template DiagonalSet find_diagonals(const DefaultExec&, const Pattern&);

@@ -10,6 +10,6 @@ std::uint64_t new_identity() {
   return hash_of(hash_of(0, reinterpret_cast<std::uintptr_t>(&count)), ++count);
 }
 
-template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, Indices, Index, Indices, Index);
+template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, const IndexList&, const IndexList&);
 
 }  // namespace Lamina::Impl

@@ -29,38 +29,60 @@ struct Origin {
 
 std::uint64_t new_identity();
 
+// Hashing costs more than reading, so each hash takes a sum of four indices with random weights.
 struct HashIndices {
-  Indices arrays[2];
-  Index first_count;
+  static constexpr int group_size = 4;
 
-  KOKKOS_FUNCTION void operator()(Index i, std::uint64_t& sum) const {
-    const Index index = i < first_count ? arrays[0][i] : arrays[1][i - first_count];
-    sum += hash_of(hash_of(0, i), index);
+  IndexList lists[2];
+
+  KOKKOS_FUNCTION Index groups_in(int list) const { return divide_up(lists[list].count, group_size); }
+
+  KOKKOS_FUNCTION static std::uint64_t weighted_sum(const IndexList& list, Index first) {
+    std::uint64_t sum = 0;
+    const auto add = [&](int k) { sum += static_cast<std::uint64_t>(list[first + k]) * (hash_of(0, k) | 1); };
+    if (first + group_size <= list.count) {
+      add(0), add(1), add(2), add(3);
+    } else {
+      for (int k = 0; first + k < list.count; ++k) add(k);
+    }
+    return sum;
+  }
+
+  KOKKOS_FUNCTION void operator()(Index group, std::uint64_t& sum) const {
+    const Index in_second = group - groups_in(0);
+    sum += hash_of(
+        in_second < 0 ? weighted_sum(lists[0], group * group_size) : weighted_sum(lists[1], in_second * group_size),
+        group);
   }
 };
 
-// Waits. `kind` is 0 for triplets. Otherwise it is the size of the blocks that compressed rows index, negated if the
-// values are stored in whole rows across the blocks.
+// Waits, unless the instance's kernels have ended when they return. `kind` is 0 for triplets. Otherwise it is the size
+// of the blocks that compressed rows index, negated if the values are stored in whole rows across the blocks.
 template <class Exec>
-PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, Indices first, Index first_count,
-                          Indices second, Index second_count) {
+PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, const IndexList& first,
+                          const IndexList& second) {
+  const HashIndices body{{first, second}};
   std::uint64_t hash = 0;
+  const Kokkos::View<std::uint64_t, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> result(&hash);
   launch_as("Lamina::fingerprint", [&] {
-    Kokkos::parallel_reduce("Lamina::fingerprint", index_range(exec, first_count + second_count),
-                            HashIndices{{first, second}, first_count}, hash);
+    Kokkos::parallel_reduce("Lamina::fingerprint", index_range(exec, body.groups_in(0) + body.groups_in(1)), body,
+                            result);
   });
-  fence(exec);
+  if (!has_host_threads<Exec>) fence(exec);
   for (const Index number : {kind, shape.rows, shape.cols, shape.nnz}) hash = hash_of(hash, number);
   return {shape, hash};
 }
 
-extern template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, Indices, Index, Indices, Index);
+extern template PatternKey key_of_indices(const DefaultExec&, Index, const Shape&, const IndexList&, const IndexList&);
+
+// A matrix with no rows may have no row map.
+inline IndexList row_map_list(const CsrLayout& csr) { return {csr.row_map, csr.rows == 0 ? 0 : csr.rows + 1}; }
 
 // Returns the key of compressed rows, whose entries may be square blocks.
 template <class Exec>
 PatternKey key_of_rows(const Exec& exec, const CsrLayout& csr, Index block_size = 1, bool whole_rows = false) {
-  return key_of_indices(exec, whole_rows ? -block_size : block_size, in_points(csr, block_size), csr.row_map,
-                        csr.rows == 0 ? 0 : csr.rows + 1, csr.columns, csr.nnz);
+  return key_of_indices(exec, whole_rows ? -block_size : block_size, in_points(csr, block_size), row_map_list(csr),
+                        {csr.columns, csr.nnz});
 }
 
 // Returns the key of a matrix. Lamina's own keep theirs. One of Kokkos Kernels is hashed each time, which synchronises,

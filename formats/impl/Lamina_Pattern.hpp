@@ -1,8 +1,8 @@
 // Every conversion starts from a canonical pattern: compressed rows whose columns rise strictly.
 #pragma once
 
-#include "core/impl/Lamina_GpuTuning.hpp"
-#include "core/impl/Lamina_Sort.hpp"
+#include "core/impl/Lamina_Marks.hpp"
+#include "formats/csr/impl/Lamina_SortRows.hpp"
 #include "formats/impl/Lamina_HostShares.hpp"
 #include "formats/impl/Lamina_PatternChecks.hpp"
 
@@ -24,106 +24,87 @@ struct BuiltLayout {
   Arena arrays;
 };
 
-// Repeats keep the order of their triplets, so that their sum is reproducible.
-struct TripletOrder {
-  CooLayout coo;
-  const Index* starts;
-
-  KOKKOS_FUNCTION bool less(Index a, Index b) const {
-    return coo.columns[a] < coo.columns[b] || (coo.columns[a] == coo.columns[b] && a < b);
-  }
-  KOKKOS_FUNCTION Index start(Index row) const { return starts[row]; }
-  KOKKOS_FUNCTION Index segment_of(Index /*position*/, Index triplet) const { return coo.row_indices[triplet]; }
-};
-
-template <class Exec>
-LAMINA_HOLDS_LAMBDAS Index longest_row_of(const Exec& exec, Indices row_map, Index rows) {
-  return max_over(
-      "Lamina::pattern::longest_row", exec, rows, KOKKOS_LAMBDA(Index row) { return row_map[row + 1] - row_map[row]; });
-}
-
+// Triplets in the order of their rows and columns, without those that have a negative index.
+template <class Number>
 struct SortedTriplets {
-  Indices numbers;
-  Indices spare;  // with room for one more
-  const Index* row_starts;
-  Index count;
+  SortKey<Number>* keys;  // the first of each row has the bits of its column inverted
+
+  KOKKOS_FUNCTION Index triplet(Index place) const { return keys[place].item; }
+  KOKKOS_FUNCTION Number column(Index place) const { return larger<Number>(keys[place].column, ~keys[place].column); }
+  KOKKOS_FUNCTION bool repeats(Index place) const {
+    return keys[place].column >= 0 && keys[place].column == column(place - 1);
+  }
 };
 
-// Leaves out the triplets with a negative index. Number is the narrowest type that counts the triplets.
+// Number is the narrowest type that counts both the triplets and the columns.
 template <class Number, class Exec>
-LAMINA_HOLDS_LAMBDAS SortedTriplets sort_triplets(const Exec& exec, Arena& temporary, const CooLayout& coo) {
-  auto* filled = temporary.allocate<Number>("Lamina::assemble::counts", coo.rows);
-  auto* starts = temporary.allocate<Index>("Lamina::assemble::starts", coo.rows + 1);
-  auto* places = temporary.allocate<Number>("Lamina::assemble::places", coo.nnz + 1);
-  fill_zero(exec, filled, coo.rows);
-  for_each_index(
-      "Lamina::assemble::count", exec, coo.nnz, KOKKOS_LAMBDA(Index t) {
-        const bool skipped = coo.row_indices[t] < 0 || coo.columns[t] < 0;
-        places[t] = skipped ? -1 : Kokkos::atomic_fetch_add(filled + coo.row_indices[t], Number{1});
-      });
-  const auto count = scan_sizes(
-      "Lamina::assemble::scan_rows", exec, coo.rows, KOKKOS_LAMBDA(Index row) { return Index{filled[row]}; },
-      StoreIn{Indices::of(starts)});
-  auto* numbers = temporary.allocate<Number>("Lamina::assemble::numbers", count + 1);
-  for_each_index(
-      "Lamina::assemble::place", exec, coo.nnz, KOKKOS_LAMBDA(Index t) {
-        if (places[t] >= 0) numbers[starts[coo.row_indices[t]] + places[t]] = static_cast<Number>(t);
-      });
-  const Index longest = longest_row_of(exec, Indices::of(starts), coo.rows);
-  const Number* sorted = sort_segments(exec, numbers, places, count, coo.rows, longest, TripletOrder{coo, starts});
-  return {Indices::of(sorted), Indices::of(sorted == numbers ? places : numbers), starts, count};
-}
-
-// From checked triplets, in the memory space of `memory`.
-template <class Exec>
-LAMINA_HOLDS_LAMBDAS Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
+LAMINA_HOLDS_LAMBDAS Pattern assemble_with(const Exec& exec, const Arena& memory, const CooLayout& coo) {
+  using Key = SortKey<Number>;
   Pattern pattern{{}, 0, {}, memory.sibling(), memory.sibling()};
   Arena temporary = memory.sibling();
-  const SortedTriplets sorted = coo.nnz > max_int32 ? sort_triplets<Index>(exec, temporary, coo)
-                                                    : sort_triplets<std::int32_t>(exec, temporary, coo);
-  const Indices numbers = sorted.numbers;
-  const Indices entries_before = sorted.spare;
-  const auto nnz = scan_sizes(
-      "Lamina::assemble::scan_entries", exec, sorted.count,
-      KOKKOS_LAMBDA(Index place) {
-        const bool repeats = place > 0 && coo.columns[numbers[place]] == coo.columns[numbers[place - 1]] &&
-                             coo.row_indices[numbers[place]] == coo.row_indices[numbers[place - 1]];
-        return Index{repeats ? 0 : 1};
-      },
-      StoreIn{entries_before});
+  Scratch scratch = scratch_of(exec);
+  auto* const keys = temporary.allocate<Key>("Lamina::assemble::keys", 2 * coo.nnz);
+  const SortedTriplets<Number> sorted{keys + coo.nnz};
+  const Indices starts = Indices::of(scratch.get<Number>(coo.rows + 1));
+  const auto count = group_into_rows(
+      exec, scratch, coo.nnz, KOKKOS_LAMBDA(Index t) { return coo.columns[t] < 0 ? Index{-1} : coo.row_indices[t]; },
+      KOKKOS_LAMBDA(Index t) { return Key::of(coo.columns[t], t); },
+      Indices::of(reinterpret_cast<Number*>(sorted.keys)), coo.rows, starts, keys);
+  sort_rows(
+      exec, scratch, temporary, CsrLayout::of(coo.rows, coo.cols, count, starts, {}), keys,
+      KOKKOS_LAMBDA(Index row, Index place, Key key) {
+        sorted.keys[place] = {place == starts[row] ? ~key.column : key.column, key.item};
+      });
+
+  const Marks repeats{scratch.get<Marks::Word>(Marks::words_for(count))};
   const auto farthest = max_over(
-      "Lamina::assemble::farthest", exec, sorted.count,
-      KOKKOS_LAMBDA(Index place) { return larger(numbers[place] - place, place - numbers[place]); });
+      "Lamina::assemble::repeats", exec, Marks::words_for(count), KOKKOS_LAMBDA(Index word) {
+        Index distance = 0;
+        std::uint32_t bits = 0;
+        for (Index place = word * Marks::word_size; place < smaller((word + 1) * Marks::word_size, count); ++place) {
+          if (sorted.repeats(place)) bits |= Marks::bit_of(place);
+          distance = larger(distance, larger(sorted.triplet(place) - place, place - sorted.triplet(place)));
+        }
+        repeats.words[word].bits = bits;
+        return distance;
+      });
+  const Index nnz = count - count_marks(exec, repeats, count);
 
   ValueMap map = ValueMap::identity(coo.nnz);
   if (farthest > INT16_MAX) {
-    map.order = pattern.map_arrays.allocate_indices("Lamina::value_map::order", sorted.count, coo.nnz);
+    map.order = pattern.map_arrays.allocate_indices("Lamina::value_map::order", count, coo.nnz);
   } else if (farthest > 0) {
-    map.shifts = pattern.map_arrays.allocate<std::int16_t>("Lamina::value_map::shifts", sorted.count);
+    map.shifts = pattern.map_arrays.allocate<std::int16_t>("Lamina::value_map::shifts", count);
   }
-  if (nnz < sorted.count)
-    map.starts = pattern.map_arrays.allocate_indices("Lamina::value_map::starts", nnz + 1, coo.nnz);
+  if (nnz < count) map.starts = pattern.map_arrays.allocate_indices("Lamina::value_map::starts", nnz + 1, coo.nnz);
   const Indices row_map = pattern.arrays.allocate_indices("Lamina::pattern::row_map", coo.rows + 1, nnz);
   const Indices columns = pattern.arrays.allocate_indices("Lamina::pattern::columns", nnz, coo.cols);
   for_each_index(
-      "Lamina::assemble::columns", exec, sorted.count, KOKKOS_LAMBDA(Index place) {
-        if (map.order) map.order.set(place, numbers[place]);
-        if (map.shifts != nullptr) map.shifts[place] = static_cast<std::int16_t>(numbers[place] - place);
-        if (map.starts && place == 0) map.starts.set(nnz, sorted.count);
-        const Index entry = entries_before[place];
-        if (entries_before[place + 1] == entry) return;
-        columns.set(entry, coo.columns[numbers[place]]);
+      "Lamina::assemble::columns", exec, count, KOKKOS_LAMBDA(Index place) {
+        if (map.order) map.order.set(place, sorted.triplet(place));
+        if (map.shifts != nullptr) map.shifts[place] = static_cast<std::int16_t>(sorted.triplet(place) - place);
+        if (map.starts && place == 0) map.starts.set(nnz, count);
+        if (repeats.has(place)) return;
+        const Index entry = place - repeats.before(place);
+        columns.set(entry, sorted.column(place));
         if (map.starts) map.starts.set(entry, place);
       });
   for_each_index(
       "Lamina::assemble::row_map", exec, coo.rows + 1,
-      KOKKOS_LAMBDA(Index row) { row_map.set(row, entries_before[sorted.row_starts[row]]); });
+      KOKKOS_LAMBDA(Index row) { row_map.set(row, starts[row] - repeats.before(starts[row])); });
 
   pattern.csr = scheduled<Exec>(CsrLayout::of(coo.rows, coo.cols, nnz, row_map, columns));
   pattern.map = map;
   pattern.longest_row = longest_row_of(exec, row_map, coo.rows);
   fence(exec);
   return pattern;
+}
+
+// From checked triplets, in the memory space of `memory`. Repeats are added in the order of their triplets.
+template <class Exec>
+Pattern assemble(const Exec& exec, const Arena& memory, const CooLayout& coo) {
+  if (larger(coo.nnz, coo.cols) > max_int32) return assemble_with<Index>(exec, memory, coo);
+  return assemble_with<std::int32_t>(exec, memory, coo);
 }
 
 // Checks the caller's arrays, and uses them as they are if they are canonical.

@@ -3,6 +3,7 @@
 
 #include "core/impl/Lamina_Checks.hpp"
 #include "formats/csr/Lamina_CsrMatrix.hpp"
+#include "formats/csr/impl/Lamina_TransposeRows.hpp"
 
 namespace Lamina::Impl {
 
@@ -11,6 +12,16 @@ using KernelsFor = ValueKernels<Exec, Stored, KernelScalar<ScalarOf<Matrix>>>;
 
 template <class Matrix>
 using CsrOf = CsrMatrix<ScalarOf<Matrix>, DeviceOf<Matrix>, OrdinalOf<Matrix>>;
+
+// The offsets of a result that is made from this matrix: a CsrMatrix's own, and otherwise the default ones.
+template <class Matrix, class = void>
+struct ResultOffset {
+  using type = std::int64_t;
+};
+template <class Matrix>
+struct ResultOffset<Matrix, std::enable_if_t<is_csr<Matrix> && !is_crs<Matrix>>> {
+  using type = typename Matrix::offset_type;
+};
 
 template <class Matrix, class = void>
 inline constexpr bool has_options = false;
@@ -23,7 +34,6 @@ Source<KernelScalar<ScalarOf<Matrix>>> transposed_source(const Exec& exec, const
   using Scalar = KernelScalar<ScalarOf<Matrix>>;
   Source<Scalar> source;
   visit_matrix("transpose", A, [&](const auto& stored) {
-    if constexpr (is_crs<Matrix>) check_csr("transpose", exec, stored.layout);
     const Index count = stored.map.sources;
     Arena indices = arena_in<MemoryOf<Matrix>>(exec);
     Arena values = indices.sibling();
@@ -43,6 +53,33 @@ Source<KernelScalar<ScalarOf<Matrix>>> transposed_source(const Exec& exec, const
     source.origin = A.impl_origin().after(Origin::Step::transpose);
   }
   return source;
+}
+
+// Whether the columns of each row rise strictly. A CrsMatrix is checked here, which waits.
+template <class Exec, class Csr>
+bool has_sorted_rows([[maybe_unused]] const char* operation, [[maybe_unused]] const Exec& exec, const Csr& A) {
+  if constexpr (is_crs<Csr>) {
+    return check_csr(operation, exec, graph_of(A)).canonical;
+  } else {
+    return A.impl_is_sorted();
+  }
+}
+
+template <class Exec, class Csr>
+auto transposed_csr(const Exec& exec, const Csr& A, Op op) {
+  using Result = CsrMatrix<ScalarOf<Csr>, DeviceOf<Csr>, OrdinalOf<Csr>, typename ResultOffset<Csr>::type>;
+  if (!has_sorted_rows("transpose", exec, A) || op == Op::none) return Result(exec, transposed_source(exec, A, op));
+  const auto stored = stored_csr(A);
+  Result T;
+  Arena map_arrays = arena_in<MemoryOf<Csr>>(exec);
+  ValueMap map = stored.map;
+  map.order = transpose_rows(exec, stored.layout, T.impl_allocators("transpose", exec), map_arrays);
+  map.conjugate = op == Op::adjoint;
+  T.impl_finish(exec);
+  T.impl_set_source(key_of(exec, A), map, map_arrays);
+  KernelsFor<Exec, Csr, decltype(T.impl_stored())>::store(exec, T.impl_stored(), stored.all_values());
+  fence(exec);
+  return T;
 }
 
 }  // namespace Lamina::Impl

@@ -26,6 +26,8 @@ class BtaSubject {
   // Afterwards, `gather` and `diagonal` read the inverse.
   virtual void invert(Room room) = 0;
   virtual Numbers diagonal() const = 0;
+  virtual Number trace_product(const Sparse& dQ) const = 0;
+  virtual Numbers predictor_variances(const Sparse& A) const = 0;
 };
 
 // In the scalar type of `like`.

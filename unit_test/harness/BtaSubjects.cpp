@@ -66,6 +66,16 @@ class BtaIn : public BtaSubject {
     return d.read().values;
   }
 
+  Number trace_product(const Sparse& dQ) const override {
+    return converted<Number>(Lamina::trace_product(Exec(), S_, csr_of<Scalar>(dQ)));
+  }
+
+  Numbers predictor_variances(const Sparse& A) const override {
+    const PlacedVectors<Scalar> variances(Dense(A.rows, 1, Number(NAN, NAN)), Placement::strided);
+    Lamina::predictor_variances(Exec(), S_, Lamina::to_crs(csr_of<Scalar>(A)), variances.rank_1());
+    return variances.read().values;
+  }
+
  private:
   Lamina::BtaMatrix<Scalar> Q_;
   Lamina::BtaMatrix<Scalar> S_;

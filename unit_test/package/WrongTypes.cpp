@@ -15,6 +15,8 @@ void wrong_calls(const Lamina::CsrMatrix<double>& A, const Lamina::CsrMatrix<Kok
   A.update_values(exec, single);                                  // expect: update_values takes a View of the matrix
   Lamina::CsrMatrix<double>(0, 0, A.entries(), A.entries(), x);   // expect: must hold its Scalar, Ordinal and Offset
   Lamina::apply(exec, Lamina::Operator<float>(), x, x);  // expect: an Operator takes vectors of its own Scalar type
+  Lamina::spgemm(exec, A, C);           // expect: the matrices of a sparse product or sum must have one Scalar type
+  Lamina::scale_rows(exec, single, A);  // expect: a matrix is scaled by a rank-1 View of its Scalar type
 
   const Lamina::MultiVector<double> V;
   const Kokkos::View<double**, Kokkos::LayoutRight> right;

@@ -4,6 +4,8 @@ import shutil
 
 from running import MATRICES, ProgramTest, needs_matrices, run
 
+PARAMETERS = "noise_precision", "field_scale", "space_scale", "time_scale"
+
 
 class Blocks(ProgramTest):
     @needs_matrices
@@ -31,6 +33,30 @@ class Blocks(ProgramTest):
         self.assertIn("logdet_prior\t", run("example/lamina_inla", "--nodes", 1, "--steps", 1).stdout)
         self.assertIn("c0.mtx", run("example/lamina_inla", self.folder).stderr)
         self.assert_bad_usage("does not exist", "example/lamina_inla", self.folder / "nothing")
+
+    def test_gradients_agree_with_finite_differences(self):
+        (result,) = self.json_lines("example/lamina_inla", "--nodes", 30, "--steps", 5, "--every", 1,
+                                    "--parameters", "3,0.7,0.6,1.3", "--check-gradient")
+        for name in PARAMETERS:
+            self.assertAlmostEqual(result[f"gradient_{name}"] / result[f"difference_{name}"], 1, 5, name)
+
+    def test_a_fit_recovers_the_parameters_of_simulated_data(self):
+        truth = 25, 0.3, 0.8, 3
+        (result,) = self.json_lines("example/lamina_inla", "--nodes", 100, "--steps", 60, "--every", 1, "--fit",
+                                    "--simulate", ",".join(map(str, truth)))
+        for name, value in zip(PARAMETERS, truth):
+            self.assertAlmostEqual(result[name] / value, 1, delta=0.2, msg=name)
+        self.assert_bad_usage("not a positive number", "example/lamina_inla", "--simulate", "1,0,1,1")
+
+    def test_kriging_makes_the_field_sum_to_zero(self):
+        # With one node and one step the constraint leaves the field no variance, and only the fixed effect is left.
+        (single,) = self.json_lines("example/lamina_inla", "--nodes", 1, "--steps", 1, "--fixed-effects", 1,
+                                    "--sum-to-zero")
+        for name in "sum_variance", "sum_predictor_variance", "fixed_effect_1_variance":
+            self.assertAlmostEqual(single[name], 1 / 0.251, 10, name)
+        self.assertAlmostEqual(single["fixed_effect_1_mean"], 0.25 / 0.251, 10)
+        (result,) = self.json_lines("example/lamina_inla", "--nodes", 30, "--sum-to-zero")
+        self.assertAlmostEqual(result["sum_field"], 0, 10)
 
     def test_the_benchmark_checks_lamina(self):
         shape = "--block-sizes", 30, "--blocks", 5

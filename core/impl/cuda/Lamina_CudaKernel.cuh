@@ -80,10 +80,10 @@ __device__ __forceinline__ V warp_sum(V sum, int spacing = 1, int width = warp_s
 }
 
 template <class V>
-__device__ __forceinline__ V from_first_lane(V value) {
+__device__ __forceinline__ V from_lane(V value, int lane) {
   auto numbers = same_bits<NumbersOf<V>>(value);
 #pragma unroll
-  for (auto& number : numbers.of) number = __shfl_sync(all_lanes, number, 0);
+  for (auto& number : numbers.of) number = __shfl_sync(all_lanes, number, lane);
   return same_bits<V>(numbers);
 }
 

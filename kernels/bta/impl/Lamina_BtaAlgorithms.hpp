@@ -4,6 +4,10 @@
 #include "core/impl/Lamina_Staging.hpp"
 #include "kernels/bta/impl/Lamina_TwoSidedElimination.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "kernels/bta/impl/cuda/Lamina_CudaBlockSolve.hpp"
+#endif
+
 namespace Lamina::Impl {
 
 // Subtracts the Schur complement of a factored panel from the panel that is eliminated next.
@@ -38,9 +42,26 @@ struct BlockVector {
   Strided<T> tip() const { return x.block(layout.body(), 0, layout.arrow, x.cols); }
 };
 
-// x = F^-1 x.
+// A task for try_tuned: the part of a solve that goes through the diagonal blocks.
+template <class T>
+struct SubstituteBlocks {
+  BtaBlocks<T> L;
+  Strided<T> x;
+  bool forwards;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class T>
+IfCompiled<T> run_tuned(const CudaBackend& cuda, const SubstituteBlocks<T>& task) {
+  return task.x.size() > 0 && task.x.cols <= GpuTuning::BlockSolve::most_vectors &&
+         cuda.launch("Lamina::block::substitute",
+                     [&](const Cuda::Queue& queue) { Cuda::substitute_blocks(queue, task.L, task.x, task.forwards); });
+}
+#endif
+
 template <class Exec, class T>
-void solve_forwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BlockVector<T>& x) {
+void substitute_forwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BlockVector<T>& x) {
+  if (try_tuned(caller.exec, caller.scratch, SubstituteBlocks<T>{L, x.body(), true})) return;
   eliminate_from_both_ends(
       caller, L, [](const DenseKernels<Exec, T>& /*dense*/, Index /*block*/) {},
       [&](const DenseKernels<Exec, T>& dense, int /*side*/, Index block) {
@@ -50,6 +71,12 @@ void solve_forwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, 
         dense.gemm(Op::none, Op::none, -1, L.panel(block).coupling().as_const(), x[block].as_const(), 1,
                    x[L.next(block)]);
       });
+}
+
+// x = F^-1 x.
+template <class Exec, class T>
+void solve_forwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L, const BlockVector<T>& x) {
+  substitute_forwards(caller, L, x);
   caller.gemm(Op::none, Op::none, -1, L.arrows(0, L.count).as_const(), x.body().as_const(), 1, x.tip());
   caller.solve(Op::none, L.tip().as_const(), x.tip());
 }
@@ -60,6 +87,7 @@ void solve_backwards(const DenseKernels<Exec, T>& caller, const BtaBlocks<T>& L,
   caller.solve(Op::adjoint, L.tip().as_const(), x.tip());
   if (L.count == 0) return;
   caller.gemm(Op::adjoint, Op::none, -1, L.arrows(0, L.count).as_const(), x.tip().as_const(), 1, x.body());
+  if (try_tuned(caller.exec, caller.scratch, SubstituteBlocks<T>{L, x.body(), false})) return;
   caller.solve(Op::adjoint, L.panel(L.middle()).diagonal().as_const(), x[L.middle()]);
   on_both_ends(caller, L, Direction::outwards, [&](const DenseKernels<Exec, T>& dense, int /*side*/, Index block) {
     dense.gemm(Op::adjoint, Op::none, -1, L.panel(block).coupling().as_const(), x[L.next(block)].as_const(), 1,

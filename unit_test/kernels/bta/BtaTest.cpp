@@ -69,7 +69,7 @@ TEST_P(Bta, AgreesWithADenseInverse) {
 
     bta->factor(static_cast<Room>(++turn % 3));
     EXPECT_NEAR(bta->log_determinant(), log_determinant, tolerance * log_determinant);
-    for (const Index columns : {0, 1, 5}) {
+    for (const Index columns : {0, 1, 3, 5}) {
       const Dense b = fractions(Q.rows, columns);
       EXPECT_TRUE(near(bta->solve(any_placement(random), b, turn % 2 == 0), inverse * b, entries));
     }
@@ -83,6 +83,41 @@ TEST_P(Bta, AgreesWithADenseInverse) {
     EXPECT_TRUE(near(column_of(bta->gather(everything)), at_entries(inverse, everything), entries));
     EXPECT_TRUE(near(column_of(bta->diagonal()), at_entries(inverse, filtered(Q, std::equal_to<>())), entries));
   }
+}
+
+TEST_P(Bta, TracesAndPredictorVariancesAgreeWithADenseInverse) {
+  for (const BtaShape& shape : {BtaShape{0, 0, 0}, {0, 3, 2}, {1, 9, 0}, {7, 4, 3}, {2, 5, 37}}) {
+    SCOPED_TRACE(Lamina::Impl::describe(shape));
+    const auto& [Q, inverse, log_determinant] = case_of(shape, subject.complex);
+    const auto bta = make_bta(subject, Q, shape);
+    bta->factor(Room::fresh);
+    bta->invert(Room::fresh);
+    const double tolerance = 100 * subject.epsilon * largest_entry(inverse) * static_cast<double>(Q.nnz());
+
+    Sparse dQ = random_bta(random, shape, false, 0.5);
+    dQ.values = random_numbers(random, dQ.nnz(), subject.complex);
+    const Dense product = inverse * dense_of(dQ);
+    Number trace = 0;
+    for (Index i = 0; i < Q.rows; ++i) trace += product(i, i);
+    EXPECT_LE(std::abs(bta->trace_product(dQ) - trace), tolerance);
+
+    // A row of the lower triangle has entries in two neighbouring blocks. The arrow goes with any.
+    const Index body = Q.rows - shape.arrow_size;
+    const Sparse A = filtered(dQ, [&](Index i, Index j) { return j >= body || (i < body && j <= i); });
+    const Dense covariance = dense_of(A) * inverse * adjoint(dense_of(A));
+    EXPECT_TRUE(near(column_of(bta->predictor_variances(A)), at_entries(covariance, filtered(Q, std::equal_to<>())),
+                     tolerance));
+  }
+}
+
+TEST_P(Bta, TracesAndPredictorVariancesRefuseEntriesOutsideTheBlocks) {
+  const BtaShape shape{2, 3, 1};
+  const auto bta = make_bta(subject, random_bta(random, shape, false, 1), shape);
+  const Sparse far{"", 7, 7, {0, 0, 2, 2, 2, 2, 2, 2}, {5, 0}, {1, 1}}, narrow{"", 1, 6, {0, 0}, {}, {}};
+  EXPECT_TRUE(throws([&] { bta->trace_product(far); }, "row 1, column 5 couples the blocks 0 and 2"));
+  EXPECT_TRUE(throws([&] { bta->predictor_variances(far); }, "row 1 of A has entries in the blocks 0 and 2"));
+  EXPECT_TRUE(throws([&] { bta->trace_product(narrow); }, "the matrix is 1 x 6"));
+  EXPECT_TRUE(throws([&] { bta->predictor_variances(narrow); }, "A has 6 columns, but S has 7"));
 }
 
 // Wide enough for every level of the halving, and so checked by its residual.

@@ -45,6 +45,15 @@ TEST_F(BtaSpecification, SelectedInverseHoldsTheInverseWithinTheBlocks) {
                        -0.5, 0, -0.5, 1}));
 }
 
+TEST_F(BtaSpecification, SelectedInverseGivesTracesAndTheVariancesOfPredictors) {
+  const auto S = Lamina::selected_inverse(Exec(), Lamina::cholesky(Exec(), Q));
+  const auto variances = vector({0, 0});
+
+  EXPECT_NEAR(Lamina::trace_product(Exec(), S, csr), 4, 1e-13);
+  Lamina::predictor_variances(Exec(), S, sparse({{1, 1, 0, 0}, {0, 0, 2, 1}}), variances);
+  EXPECT_PRED2(near, list(variances), (List<>{3, 3}));
+}
+
 TEST_F(BtaSpecification, AFailedFactorisationThrowsOrNamesItsBlockFromOne) {
   const auto diagonal = sparse({{1, 0, 0},  //
                                 {0, -1, 0},

@@ -21,12 +21,6 @@ __global__ void scale_and_transpose(const Strided<const T> L, T* U) {
   store_whole(U + j * width + i, i < j && j < L.rows ? L(j, i) / real_part(L(i, i)) : T{});
 }
 
-template <class T>
-__device__ __forceinline__ T from_lane(const T& value, int lane) {
-  return from_parts<T>(__shfl_sync(all_lanes, real_part(value), lane),
-                       is_complex<T> ? __shfl_sync(all_lanes, imag_part(value), lane) : Real<T>{});
-}
-
 // X = L^-T X, or L^-H X if it `conjugates`, which it does by conjugating X before and after.
 template <class T>
 __global__ void __launch_bounds__(width)

@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(threads, blocks_with_registers(threads, regist
     const bool is_long = needs_warp(range, shift);
     V sum = warp_sum(is_long ? V{} : sum_terms(terms, range, sharer, 1 << shift), 1, 1 << shift);
     for_each_wanted(is_long && sharer == 0, range, [&](int owner, TileRange long_row) {
-      const V long_sum = from_first_lane(warp_sum(sum_terms(terms, long_row, lane, warp_size)));
+      const V long_sum = from_lane(warp_sum(sum_terms(terms, long_row, lane, warp_size)), 0);
       if (lane == owner) sum = long_sum;
     });
     if (is_whole && sharer == 0) product.finish_row(tile.first_row + r, tile.vector, sum, subtotal);

@@ -1,0 +1,3 @@
+target_sources(lamina PRIVATE impl/Lamina_AlgebraSteps.cpp)
+lamina_add_cuda_sources(impl/cuda/Lamina_CudaProductPattern.cu impl/cuda/Lamina_CudaProductValues.cu)
+lamina_add_simd_part(lamina_host_algebra impl/Lamina_CuthillMcKee.cpp impl/simd/Lamina_HostSparseProduct.cpp)

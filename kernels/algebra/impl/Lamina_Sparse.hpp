@@ -1,0 +1,58 @@
+// The plain arrays of the sparse algebra, which portable and tuned kernels read alike.
+#pragma once
+
+#include "formats/csr/impl/Lamina_CsrLayout.hpp"
+
+namespace Lamina::Impl {
+
+template <class T>
+struct Sparse {
+  CsrLayout csr;
+  T* values;
+
+  Sparse<const T> as_const() const { return {csr, values}; }
+  Strided<T> all_values() const { return Strided<T>::contiguous(values, csr.nnz); }
+};
+
+// The three steps of C = A B, as tasks for try_tuned. The rows of A and B are sorted, and have no repeats.
+struct CountProductRows {
+  CsrLayout A;
+  CsrLayout B;
+  Indices lengths;  // the result: the entries in each row of C
+};
+
+// On CUDA, a row of C that is longer than most is cut into segments, for a warp each.
+struct RowSegment {
+  std::int32_t row;
+  std::int32_t first;  // counted from the row's first entry
+};
+
+struct ProductPattern {
+  CsrLayout csr;
+  Index longest_row = 0;
+  Index longest_whole_row = 0;
+  const RowSegment* segments = nullptr;
+  Index segment_count = 0;
+};
+
+struct FindProductColumns {
+  CsrLayout A;
+  CsrLayout B;
+  ProductPattern C;
+};
+
+// Each entry of C adds its terms in the order of A's row.
+template <class T>
+struct ComputeProductValues {
+  Sparse<const T> A;
+  Sparse<const T> B;
+  ProductPattern C;
+  T* values;
+};
+
+// The tuned kernels have 32-bit rows and columns, and number B's entries in 32 bits too.
+inline bool has_narrow_indices(const CsrLayout& A, const CsrLayout& B) {
+  return !A.columns.wide && !B.columns.wide && A.fits_int32() && B.fits_int32() && B.nnz <= max_int32;
+}
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,158 @@
+// Products of sparse matrices, in three steps: count each row, find its columns, and add up its values. A refill is the
+// last step alone. No step stores anything for each multiplication.
+#pragma once
+
+#include "core/impl/Lamina_Backend.hpp"
+#include "formats/csr/impl/Lamina_TransposeRows.hpp"
+#include "kernels/algebra/impl/Lamina_MergeProduct.hpp"
+#include "kernels/algebra/impl/Lamina_Operands.hpp"
+#include "kernels/algebra/impl/simd/Lamina_HostSparseProduct.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "kernels/algebra/impl/cuda/Lamina_CudaSparseProduct.hpp"
+#endif
+
+namespace Lamina::Impl {
+
+template <class Task>
+inline constexpr bool is_product_step =
+    std::is_same_v<Task, CountProductRows> || std::is_same_v<Task, FindProductColumns>;
+template <class T>
+inline constexpr bool is_product_step<ComputeProductValues<T>> = is_compiled_scalar<T>;
+
+template <class Exec, class Task>
+std::enable_if_t<has_host_threads<Exec> && is_product_step<Task>, bool> run_tuned(const HostBackend<Exec>& host,
+                                                                                  const Task& task) {
+  Scratch frame = host.scratch.nested();
+  return multiply_on_host(threads_of(host.exec), frame, task);
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class Task>
+std::enable_if_t<is_product_step<Task>, bool> run_tuned(const CudaBackend& cuda, const Task& task) {
+  return Cuda::takes(task) &&
+         cuda.launch("Lamina::spgemm", [&](const Cuda::Queue& queue) { Cuda::multiply_sparse(queue, task); });
+}
+#endif
+
+// Decides which rows a GPU keeps whole in shared memory, and lists the segments of the others.
+template <class Exec>
+LAMINA_HOLDS_LAMBDAS void cut_long_rows(const Exec& exec, Arena& arrays, ProductPattern& C) {
+  using Tuning = GpuTuning::SparseProduct;
+  const CsrLayout csr = C.csr;
+  const auto whole = C.longest_whole_row = Tuning::longest_whole_row(divide_up(csr.nnz, csr.rows), C.longest_row);
+  if (C.longest_row <= whole) return;
+  Scratch scratch = scratch_of(exec);
+  auto* const starts = scratch.get<Index>(csr.rows + 1);
+  C.segment_count = scan_sizes(
+      "Lamina::spgemm::count_segments", exec, csr.rows,
+      KOKKOS_LAMBDA(Index row) { return csr.length(row) > whole ? divide_up(csr.length(row), Tuning::segment) : 0; },
+      StoreIn{Indices::of(starts)});
+  auto* const segments = arrays.allocate<RowSegment>("Lamina::spgemm::segments", C.segment_count);
+  for_each_index(
+      "Lamina::spgemm::segments", exec, csr.rows, KOKKOS_LAMBDA(Index row) {
+        for (Index i = starts[row]; i < starts[row + 1]; ++i)
+          segments[i] = {static_cast<std::int32_t>(row),
+                         static_cast<std::int32_t>((i - starts[row]) * Tuning::segment)};
+      });
+  C.segments = segments;
+}
+
+// Allocates A B, and fills its pattern.
+template <class Exec>
+ProductPattern plan_product(const Exec& exec, Arena& arrays, const CsrLayout& A, const CsrLayout& B,
+                            const NewCsr& result) {
+  const Indices row_map = result.allocate_row_map(A.rows, B.cols);
+  if (A.nnz == 0 || B.nnz == 0) {
+    copy_indices(exec, row_map, {}, A.rows + 1);
+    return {result.allocate_entries(0)};
+  }
+  if (!try_tuned(exec, scratch_of(exec), CountProductRows{A, B, row_map}))
+    merge_product_rows(exec, A, B, CsrLayout::of(A.rows, B.cols, 0, row_map, {}));
+  ProductPattern C{result.allocate_entries(lengths_to_offsets(exec, row_map, A.rows))};
+  if (C.csr.nnz == 0) return C;
+  C.longest_row = longest_row_of(exec, row_map, A.rows);
+  if (!on_host<Exec>) cut_long_rows(exec, arrays, C);
+  if (!try_tuned(exec, scratch_of(exec), FindProductColumns{A, B, C})) merge_product_rows(exec, A, B, C.csr);
+  return C;
+}
+
+template <class Exec, class T>
+void fill_product(const Exec& exec, const Sparse<const T>& A, const Sparse<const T>& B, const ProductPattern& C,
+                  T* values) {
+  if (C.csr.nnz == 0 || try_tuned(exec, scratch_of(exec), ComputeProductValues<T>{A, B, C, values})) return;
+  for_each_index("Lamina::spgemm::values", exec, A.csr.rows, AddProductTerms<T>{A, B, {C.csr, values}});
+}
+
+template <class Exec, class T>
+struct Spgemm : OperationOnTwo<Exec, T> {
+  struct Plan : PlanOfTwo {
+    ProductPattern product;
+  };
+  static constexpr const char* name = "spgemm";
+
+  void plan(Plan& plan, const NewCsr& result) const;
+  void fill(const Plan& plan, const Sparse<T>& C, bool with_columns) const;
+};
+
+template <class Exec, class T>
+void Spgemm<Exec, T>::plan(Plan& plan, const NewCsr& result) const {
+  if (this->shape(0).cols != this->shape(1).rows) {
+    fail(name, "A is ", size_text(this->shape(0)), " and B is ", size_text(this->shape(1)),
+         ", but B needs a row for each column of A");
+  }
+  this->plan_operands(plan);
+  plan.product = plan_product(this->exec, plan.arrays, this->pattern(plan, 0), this->pattern(plan, 1), result);
+}
+
+template <class Exec, class T>
+void Spgemm<Exec, T>::fill(const Plan& plan, const Sparse<T>& C, bool /*with_columns*/) const {
+  fill_product(this->exec, this->sorted(plan, 0), this->sorted(plan, 1), plan.product, C.values);
+}
+
+// R (A P), where R is the adjoint of P. The operands are P and A.
+template <class Exec, class T>
+struct Galerkin : OperationOnTwo<Exec, T> {
+  struct Plan : PlanOfTwo {
+    Sparse<T> R;
+    ValueMap from_p;
+    ProductPattern AP;
+    T* ap_values;
+    ProductPattern product;
+  };
+  static constexpr const char* name = "galerkin";
+
+  void plan(Plan& plan, const NewCsr& result) const;
+  void fill(const Plan& plan, const Sparse<T>& G, bool with_columns) const;
+};
+
+template <class Exec, class T>
+void Galerkin<Exec, T>::plan(Plan& plan, const NewCsr& result) const {
+  if (this->shape(1).rows != this->shape(0).rows || this->shape(1).cols != this->shape(0).rows) {
+    fail(name, "P is ", size_text(this->shape(0)), " and A is ", size_text(this->shape(1)),
+         ", but A needs a row and a column for each row of P");
+  }
+  this->plan_operands(plan);
+  const CsrLayout P = this->pattern(plan, 0);
+  Arena& arrays = plan.arrays;
+  plan.from_p.order = transpose_rows(this->exec, P, new_csr_in(arrays, plan.R.csr), arrays);
+  plan.from_p.conjugate = true;
+  plan.R.values = arrays.allocate<T>("Lamina::galerkin::adjoint", P.nnz);
+  CsrLayout AP;
+  plan.AP = plan_product(this->exec, arrays, this->pattern(plan, 1), P, new_csr_in(arrays, AP));
+  plan.ap_values = arrays.allocate<T>("Lamina::galerkin::half_product", AP.nnz);
+  plan.product = plan_product(this->exec, arrays, plan.R.csr, AP, result);
+}
+
+template <class Exec, class T>
+void Galerkin<Exec, T>::fill(const Plan& plan, const Sparse<T>& G, bool /*with_columns*/) const {
+  const Sparse<const T> P = this->sorted(plan, 0);
+  gather_values_into(this->exec, plan.R, plan.from_p, P.all_values());
+  fill_product(this->exec, this->sorted(plan, 1), P, plan.AP, plan.ap_values);
+  fill_product(this->exec, plan.R.as_const(), {plan.AP.csr, plan.ap_values}, plan.product, G.values);
+}
+
+LAMINA_INSTANTIATE(extern template struct Spgemm);
+LAMINA_INSTANTIATE(extern template struct Galerkin);
+
+}  // namespace Lamina::Impl

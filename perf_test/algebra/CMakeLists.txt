@@ -1,0 +1,8 @@
+lamina_add_benchmark(lamina_algebra AlgebraInputs.cpp KokkosKernelsProduct.cpp)
+target_include_directories(lamina_algebra PRIVATE ..)
+if(LAMINA_HAS_CUDA)
+  target_sources(lamina_algebra PRIVATE CusparseAlgebra.cpp)
+else()
+  target_sources(lamina_algebra PRIVATE HostAlgebra.cpp)
+  lamina_add_mkl(lamina_algebra MklProduct.cpp)
+endif()
