@@ -97,6 +97,7 @@ struct ZenTuning {
     static constexpr Index least_entries_per_thread = 8192;  // fewer do not pay for waking it
     static constexpr Index ranges_per_thread = 64;           // of rows; the threads then end nearly together
     static constexpr Index entries_ahead = 6;                // of A, whose rows of B are prefetched
+    static constexpr Index stores_ahead = 12;                // of a transposition, whose targets are prefetched
     static constexpr Index longest_ranked_row = 768;         // past this, a quicksort is faster than SIMD ranking
 
     // The arrays of all threads of a product have at most this many elements for each entry of the operands, and

@@ -150,7 +150,6 @@ struct HopperTuning {
     static constexpr int batch = 8;
   };
 
-  // Dense arithmetic on the blocks of a block tridiagonal matrix.
   struct Sort {
     // Each key of a row counts the smaller ones. Past this length, the passes of a merge sort cost less.
     static constexpr Index longest_ranked_row = 512;
@@ -187,6 +186,7 @@ struct HopperTuning {
     static constexpr Index most_vectors = 4;
   };
 
+  // Dense arithmetic on the blocks of a block tridiagonal matrix.
   struct Dense {
     static constexpr int panel_columns = 256;  // past this, the products within a panel are better left to cuBLAS
 

@@ -12,7 +12,7 @@ template RowSummary check_csr(const char*, const DefaultExec&, const CsrLayout&)
 template bool check_coo(const char*, const DefaultExec&, const CooLayout&, bool);
 template Pattern assemble(const DefaultExec&, const Arena&, const CooLayout&);
 template Pattern canonical_pattern(const char*, const DefaultExec&, const Arena&, const CsrLayout&);
-template Indices transpose_rows(const DefaultExec&, const CsrLayout&, const NewCsr&, Arena&);
+LAMINA_FOR_SCALAR_TYPES(LAMINA_TRANSPOSE_ROWS)
 template Pattern expand_blocks(const char*, const DefaultExec&, const Arena&, const CsrLayout&, Index, bool);
 template BuiltLayout<CsrLayout> build_csr(const DefaultExec&, const Pattern&);
 template DiagonalSet find_diagonals(const DefaultExec&, const Pattern&);

@@ -37,18 +37,21 @@ struct HashIndices {
 
   KOKKOS_FUNCTION Index groups_in(int list) const { return divide_up(lists[list].count, group_size); }
 
-  KOKKOS_FUNCTION static std::uint64_t weighted_sum(const IndexList& list, Index first) {
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t weighted_sum(const IndexList& list, Index first) {
+    constexpr std::uint64_t weights[group_size] = {hash_of(0, 0) | 1, hash_of(0, 1) | 1, hash_of(0, 2) | 1,
+                                                   hash_of(0, 3) | 1};
+    const bool is_plain =
+        first + group_size <= list.count && !list.data.wide && !list.data.is_unsigned && list.stride == 1;
     std::uint64_t sum = 0;
-    const auto add = [&](int k) { sum += static_cast<std::uint64_t>(list[first + k]) * (hash_of(0, k) | 1); };
-    if (first + group_size <= list.count) {
-      add(0), add(1), add(2), add(3);
+    if (is_plain) {
+      for (int k = 0; k < group_size; ++k) sum += weights[k] * Index{list.data.narrow()[first + k]};
     } else {
-      for (int k = 0; first + k < list.count; ++k) add(k);
+      for (int k = 0; k < group_size; ++k) sum += first + k < list.count ? weights[k] * list[first + k] : 0;
     }
     return sum;
   }
 
-  KOKKOS_FUNCTION void operator()(Index group, std::uint64_t& sum) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index group, std::uint64_t& sum) const {
     const Index in_second = group - groups_in(0);
     sum += hash_of(
         in_second < 0 ? weighted_sum(lists[0], group * group_size) : weighted_sum(lists[1], in_second * group_size),

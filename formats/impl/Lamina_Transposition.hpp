@@ -71,14 +71,13 @@ auto transposed_csr(const Exec& exec, const Csr& A, Op op) {
   if (!has_sorted_rows("transpose", exec, A) || op == Op::none) return Result(exec, transposed_source(exec, A, op));
   const auto stored = stored_csr(A);
   Result T;
+  const NewCsr allocators = T.impl_allocators("transpose", exec);
+  allocators.allocate_row_map(stored.layout.cols, stored.layout.rows);
+  allocators.allocate_entries(stored.layout.nnz);
   Arena map_arrays = arena_in<MemoryOf<Csr>>(exec);
-  ValueMap map = stored.map;
-  map.order = transpose_rows(exec, stored.layout, T.impl_allocators("transpose", exec), map_arrays);
-  map.conjugate = op == Op::adjoint;
+  const ValueMap map = transpose_rows(exec, stored, T.impl_stored(), op == Op::adjoint, map_arrays);
   T.impl_finish(exec);
   T.impl_set_source(key_of(exec, A), map, map_arrays);
-  KernelsFor<Exec, Csr, decltype(T.impl_stored())>::store(exec, T.impl_stored(), stored.all_values());
-  fence(exec);
   return T;
 }
 

@@ -58,7 +58,7 @@ class FixedUnknowns {
 
 /// Fixes the unknowns that the rank-1 View `indices` names, in any order and with repeats if need be. It sets their
 /// rows and columns of A to zero, except on the diagonal, so A keeps its pattern, its symmetry and its scale. A
-/// diagonal element that is zero becomes one.
+/// diagonal element that is zero becomes one. Name them all in one call: a second no longer sees these columns.
 ///
 /// A is a square CsrMatrix or KokkosSparse::CrsMatrix. Synchronises. Throws Error, with A unchanged, for an index
 /// outside A or one whose row has no diagonal entry.

@@ -26,7 +26,15 @@ class KokkosKernelsProduct : public ProductPeer {
   void forget() override { handle_.reset(), left_ = right_ = product_ = Crs(); }
 
   bool refill() override {
+#if KOKKOS_VERSION >= 40000
     KokkosSparse::spgemm_numeric(*handle_, left_, false, right_, false, product_);
+#else
+    // In these versions, the call on matrices destroys the handle.
+    KokkosSparse::Experimental::spgemm_numeric(&*handle_, left_.numRows(), right_.numRows(), right_.numCols(),
+                                               left_.graph.row_map, left_.graph.entries, left_.values, false,
+                                               right_.graph.row_map, right_.graph.entries, right_.values, false,
+                                               product_.graph.row_map, product_.graph.entries, product_.values);
+#endif
     return true;
   }
 

@@ -3,12 +3,16 @@
 #include "core/impl/Lamina_Arena.hpp"
 #include "core/impl/Lamina_HostThreads.hpp"
 #include "formats/csr/impl/Lamina_CsrLayout.hpp"
+#include "formats/impl/Lamina_Values.hpp"
 
 namespace Lamina::Impl {
 
-// Fills the pattern T with that of A's transpose, and `sources` with the entry of A that each of T's comes from. Both
-// have 32-bit columns, and at least one entry.
-void transpose_on_host(const HostThreads& threads, Arena& temporary, const CsrLayout& A, const CsrLayout& T,
-                       std::int32_t* sources);
+template <class T>
+using StoredCsr = StoredMatrix<CsrLayout, ValueArray<T>>;
+
+// Fills the arrays of `result` with A's transpose, and the order of its map with the entry of A that each one comes
+// from. The columns and that order have 32 bits, and there is at least one entry.
+template <class T>
+void transpose_on_host(const HostThreads& threads, Arena& temporary, const StoredCsr<T>& A, const StoredCsr<T>& result);
 
 }  // namespace Lamina::Impl

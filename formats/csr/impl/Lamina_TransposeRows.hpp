@@ -1,9 +1,9 @@
-// The pattern of the transpose of compressed rows that are sorted and have no repeats.
+// The transpose of compressed rows that are sorted and have no repeats.
 #pragma once
 
 #include "formats/csr/impl/Lamina_HostTranspose.hpp"
-#include "formats/csr/impl/Lamina_NewCsr.hpp"
 #include "formats/csr/impl/Lamina_SortRows.hpp"
+#include "formats/impl/Lamina_ValueKernels.hpp"
 
 namespace Lamina::Impl {
 
@@ -23,30 +23,37 @@ LAMINA_HOLDS_LAMBDAS void transpose_by_sorting(const Exec& exec, Arena& temporar
         columns.set(entry, key.column);
         sources.set(entry, key.item);
       });
-  fence(exec);
 }
 
-// Returns, in `arrays`, the entry of A that each entry of the transpose comes from. Waits.
-template <class Exec>
-Indices transpose_rows(const Exec& exec, const CsrLayout& A, const NewCsr& result, Arena& arrays) {
-  result.allocate_row_map(A.cols, A.rows);
-  const CsrLayout T = result.allocate_entries(A.nnz);
-  const Indices sources = arrays.allocate_indices("Lamina::value_map::order", A.nnz, A.nnz);
+// Fills the arrays of `result` with the transpose or the adjoint of A. Returns, in `arrays`, the map from A's values to
+// its own. Waits.
+template <class Exec, class T>
+ValueMap transpose_rows(const Exec& exec, const StoredCsr<T>& A, StoredCsr<T> result, bool conjugates, Arena& arrays) {
+  const CsrLayout& csr = A.layout;
+  ValueMap& map = result.map = ValueMap::identity(csr.nnz);
+  map.order = arrays.allocate_indices("Lamina::value_map::order", csr.nnz, csr.nnz);
+  map.conjugate = conjugates;
   Arena temporary = arrays.sibling();
-  if constexpr (has_host_threads<Exec>) {
-    if (!gpu_schedule<Exec>() && A.nnz > 0 && !A.columns.wide && !T.columns.wide && !sources.wide) {
-      transpose_on_host(threads_of(exec), temporary, A, T, static_cast<std::int32_t*>(sources.data));
-      return sources;
+  if constexpr (has_host_threads<Exec> && is_compiled_scalar<T>) {
+    if (!gpu_schedule<Exec>() && csr.nnz > 0 && !csr.columns.wide && !result.layout.columns.wide && !map.order.wide) {
+      transpose_on_host(threads_of(exec), temporary, A, result);
+      return map;
     }
   }
-  if (larger(A.rows, A.nnz) > max_int32) {
-    transpose_by_sorting<Index>(exec, temporary, A, T, sources);
+  if (larger(csr.rows, csr.nnz) > max_int32) {
+    transpose_by_sorting<Index>(exec, temporary, csr, result.layout, map.order);
   } else {
-    transpose_by_sorting<std::int32_t>(exec, temporary, A, T, sources);
+    transpose_by_sorting<std::int32_t>(exec, temporary, csr, result.layout, map.order);
   }
-  return sources;
+  ValueKernels<Exec, StoredCsr<T>, T>::store(exec, result, A.all_values());
+  fence(exec);
+  return map;
 }
 
-extern template Indices transpose_rows(const DefaultExec&, const CsrLayout&, const NewCsr&, Arena&);
+#define LAMINA_TRANSPOSE_ROWS(T) \
+  template ValueMap transpose_rows(const DefaultExec&, const StoredCsr<T>&, StoredCsr<T>, bool, Arena&);
+#define LAMINA_DECLARE(T) extern LAMINA_TRANSPOSE_ROWS(T)
+LAMINA_FOR_SCALAR_TYPES(LAMINA_DECLARE)
+#undef LAMINA_DECLARE
 
 }  // namespace Lamina::Impl

@@ -13,13 +13,44 @@ namespace Lamina::Impl {
 
 using Vertex = std::int32_t;
 
-// A thread takes a row, and so takes only an evenly spaced sample of a long one.
+// A hub is a vertex with far more edges than most, such as a constraint on all unknowns. It would make all its
+// neighbours seem close to each other, so its edges are left out.
+struct Graph : CsrLayout {
+  Marks hubs;  // none if there are no hubs
+
+  KOKKOS_FUNCTION bool is_hub(Index vertex) const { return hubs.words != nullptr && hubs.has(vertex); }
+};
+
 template <class Visit>
-KOKKOS_FUNCTION void for_some_neighbours(const CsrLayout& graph, Index vertex, const Visit& visit) {
-  constexpr Index most = 128;
-  const Index begin = graph.row_map[vertex], end = graph.row_map[vertex + 1];
-  const Index step = (end - begin) / most + 1;
-  for (Index entry = begin; entry < end; entry += step) visit(graph.columns[entry]);
+KOKKOS_FUNCTION void for_each_neighbour(const Graph& graph, Index vertex, const Visit& visit) {
+  if (graph.is_hub(vertex)) return;
+  for (Index entry = graph.row_map[vertex], end = graph.row_map[vertex + 1]; entry < end; ++entry) {
+    const Index neighbour = graph.columns[entry];
+    if (!graph.is_hub(neighbour)) visit(neighbour);
+  }
+}
+
+// A long column shows in a sample of the entries.
+template <class Exec>
+LAMINA_HOLDS_LAMBDAS Graph without_hubs(const Exec& exec, Scratch& scratch, const CsrLayout& csr) {
+  constexpr Index spacing = 16;
+  const Index most_edges = most_edges_of_a_vertex(csr);
+  const Marks hubs{scratch.get<Marks::Word>(Marks::words_for(csr.rows))};
+  Scratch frame = scratch.nested();
+  auto* const seen = frame.get<unsigned>(csr.rows);
+  fill_zero(exec, hubs.words, Marks::words_for(csr.rows));
+  fill_zero(exec, seen, csr.rows);
+  for_each_index(
+      "Lamina::locality_order::sample", exec, csr.nnz / spacing, KOKKOS_LAMBDA(Index i) {
+        Kokkos::atomic_fetch_add(seen + csr.columns[i * spacing + static_cast<Index>(hash_of(0, i) % spacing)], 1U);
+      });
+  const auto count = sum_over(
+      "Lamina::locality_order::hubs", exec, csr.rows, KOKKOS_LAMBDA(Index vertex) {
+        if (larger(csr.length(vertex), seen[vertex] * spacing) <= most_edges) return 0;
+        hubs.mark(vertex);
+        return 1;
+      });
+  return {csr, count > 0 ? hubs : Marks{}};
 }
 
 // A random order of the vertices: no two have the same priority.
@@ -31,7 +62,7 @@ KOKKOS_INLINE_FUNCTION std::uint32_t priority_of(Vertex vertex) {
 // Each vertex joins the one of lowest priority within a few steps of it. Writes the number of each vertex's cluster,
 // and returns how many there are.
 template <class Exec>
-LAMINA_HOLDS_LAMBDAS Index find_clusters(const Exec& exec, const Scratch& scratch, const CsrLayout& graph,
+LAMINA_HOLDS_LAMBDAS Index find_clusters(const Exec& exec, const Scratch& scratch, const Graph& graph,
                                          Vertex* clusters) {
   // These give clusters of some dozen vertices on meshes.
   const Index degree = graph.nnz / graph.rows;
@@ -44,7 +75,7 @@ LAMINA_HOLDS_LAMBDAS Index find_clusters(const Exec& exec, const Scratch& scratc
     for_each_index(
         "Lamina::locality_order::spread", exec, graph.rows, KOKKOS_LAMBDA(Index vertex) {
           Vertex best = before == nullptr ? static_cast<Vertex>(vertex) : before[vertex];
-          for_some_neighbours(graph, vertex, [&](Index neighbour) {
+          for_each_neighbour(graph, vertex, [&](Index neighbour) {
             const Vertex other = before == nullptr ? static_cast<Vertex>(neighbour) : before[neighbour];
             if (priority_of(other) < priority_of(best)) best = other;
           });
@@ -87,7 +118,7 @@ struct NeighbourSets {
 };
 
 template <class Exec>
-LAMINA_HOLDS_LAMBDAS CsrLayout graph_of_clusters(const Exec& exec, Scratch& scratch, const CsrLayout& graph,
+LAMINA_HOLDS_LAMBDAS CsrLayout graph_of_clusters(const Exec& exec, Scratch& scratch, const Graph& graph,
                                                  const Vertex* clusters, Index count) {
   const NeighbourSets sets{scratch.get<Vertex>(count * NeighbourSets::slots)};
   fill_zero(exec, sets.numbers, count * NeighbourSets::slots);
@@ -95,7 +126,7 @@ LAMINA_HOLDS_LAMBDAS CsrLayout graph_of_clusters(const Exec& exec, Scratch& scra
       "Lamina::locality_order::edges", exec, graph.rows, KOKKOS_LAMBDA(Index vertex) {
         const Vertex own = clusters[vertex];
         Vertex last = own;
-        for_some_neighbours(graph, vertex, [&](Index neighbour) {
+        for_each_neighbour(graph, vertex, [&](Index neighbour) {
           const Vertex other = clusters[neighbour];
           if (other == own || other == last) return;
           sets.add(own, other);
@@ -127,7 +158,7 @@ LAMINA_HOLDS_LAMBDAS CsrLayout graph_of_clusters(const Exec& exec, Scratch& scra
 // Sorts the vertices by the places of their clusters. Within a cluster, those with neighbours in earlier ones come
 // first.
 template <class Exec>
-LAMINA_HOLDS_LAMBDAS void follow_clusters(const Exec& exec, Scratch& scratch, const CsrLayout& graph, Vertex* clusters,
+LAMINA_HOLDS_LAMBDAS void follow_clusters(const Exec& exec, Scratch& scratch, const Graph& graph, Vertex* clusters,
                                           const Vertex* cluster_order, Index count, Indices order) {
   using Key = SortKey<Vertex>;
   auto* const places = scratch.get<Vertex>(count);
@@ -143,7 +174,7 @@ LAMINA_HOLDS_LAMBDAS void follow_clusters(const Exec& exec, Scratch& scratch, co
       exec, scratch, graph.rows, KOKKOS_LAMBDA(Index vertex) { return Index{clusters[vertex]}; },
       KOKKOS_LAMBDA(Index vertex) {
         Index pull = 0;
-        for_some_neighbours(graph, vertex, [&](Index neighbour) { pull += clusters[neighbour] - clusters[vertex]; });
+        for_each_neighbour(graph, vertex, [&](Index neighbour) { pull += clusters[neighbour] - clusters[vertex]; });
         return Key::of(larger(-max_int32, smaller(pull, Index{max_int32})), vertex);
       },
       order, count, starts, keys);
@@ -179,12 +210,13 @@ void order_level(const Exec& exec, const Scratch& scratch, const CsrLayout& grap
   if (graph.nnz <= most_searched) return order_on_host(exec, scratch, graph, order);
   Scratch frame = scratch.nested();
   auto* const clusters = frame.get<Vertex>(graph.rows);
-  const Index count = find_clusters(exec, frame, graph, clusters);
+  const Graph pruned = without_hubs(exec, frame, graph);
+  const Index count = find_clusters(exec, frame, pruned, clusters);
   // That many clusters are mostly single vertices, and more passes would not join them.
   if (2 * count > graph.rows) return order_on_host(exec, frame, graph, order);
   auto* const cluster_order = frame.get<Vertex>(count);
-  order_level(exec, frame, graph_of_clusters(exec, frame, graph, clusters, count), Indices::of(cluster_order));
-  follow_clusters(exec, frame, graph, clusters, cluster_order, count, order);
+  order_level(exec, frame, graph_of_clusters(exec, frame, pruned, clusters, count), Indices::of(cluster_order));
+  follow_clusters(exec, frame, pruned, clusters, cluster_order, count, order);
 }
 
 // Writes the vertex that comes at each place, and waits.

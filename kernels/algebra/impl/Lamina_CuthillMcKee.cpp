@@ -14,9 +14,16 @@ struct UndirectedGraph {
   std::vector<Vertex> neighbours;
 
   explicit UndirectedGraph(const CsrLayout& graph) : starts(graph.rows + 1), neighbours(2 * graph.nnz) {
+    std::vector<Index> in_column(graph.rows);
+    for (Index entry = 0; entry < graph.nnz; ++entry) ++in_column[graph.columns[entry]];
+    std::vector<char> is_hub(graph.rows);
+    const Index most_edges = most_edges_of_a_vertex(graph);
+    for (Index vertex = 0; vertex < graph.rows; ++vertex)
+      is_hub[vertex] = larger(graph.length(vertex), in_column[vertex]) > most_edges ? 1 : 0;
     const auto for_each_edge = [&](const auto& visit) {
       for (Index from = 0; from < graph.rows; ++from) {
         for (Index entry = graph.row_map[from], end = graph.row_map[from + 1]; entry < end; ++entry) {
+          if (is_hub[from] != 0 || is_hub[graph.columns[entry]] != 0) continue;
           visit(from, graph.columns[entry]);
           visit(graph.columns[entry], from);
         }

@@ -44,8 +44,8 @@ void require_same_indices(const char* operation, const char* name, const Exec& e
                           const OperandIndices& now) {
   if (gpu_schedule<Exec>() && !now.fingerprint && before.lie_where(now)) return;
   if (same_shape(before.shape, now.shape) && before.fingerprint == now.hash(exec)) return;
-  fail(operation, name, " does not have the indices that the result was made from; to multiply or add other patterns, ",
-       "call ", operation, " without its last argument");
+  fail(operation, name, " does not have the indices that the result was made from; for a new result, call ", operation,
+       " without its last argument");
 }
 
 template <class T>
@@ -102,7 +102,8 @@ template <class Exec, class T>
 void check_refill(const char* operation, const char* name, const Exec& exec, const PlannedOperand& planned,
                   const Operand<T>& A, const Sparse<T>& result) {
   require_same_indices(operation, name, exec, planned.indices, A.indices);
-  check_disjoint(operation, "matrix", result.all_values(), name, A.matrix.all_values());
+  if (overlap(footprint(result.all_values()), footprint(A.matrix.all_values())))
+    fail(operation, "the result shares elements with ", name, ", but a refill cannot work in place");
 }
 
 // The base of an operation on two matrices. An operation adds `name`, a type Plan, and the members plan and fill.

@@ -133,11 +133,14 @@ void Galerkin<Exec, T>::plan(Plan& plan, const NewCsr& result) const {
          ", but A needs a row and a column for each row of P");
   }
   this->plan_operands(plan);
-  const CsrLayout P = this->pattern(plan, 0);
+  const Sparse<const T> sorted = this->sorted(plan, 0);
+  const CsrLayout& P = sorted.csr;
   Arena& arrays = plan.arrays;
-  plan.from_p.order = transpose_rows(this->exec, P, new_csr_in(arrays, plan.R.csr), arrays);
-  plan.from_p.conjugate = true;
-  plan.R.values = arrays.allocate<T>("Lamina::galerkin::adjoint", P.nnz);
+  const NewCsr adjoint = new_csr_in(arrays, plan.R.csr);
+  adjoint.allocate_row_map(P.cols, P.rows);
+  plan.R = {adjoint.allocate_entries(P.nnz), arrays.allocate<T>("Lamina::galerkin::adjoint", P.nnz)};
+  plan.from_p = transpose_rows<Exec, T>(this->exec, {P, value_array(sorted.values), {}},
+                                        {plan.R.csr, {plan.R.values}, {}}, true, arrays);
   CsrLayout AP;
   plan.AP = plan_product(this->exec, arrays, this->pattern(plan, 1), P, new_csr_in(arrays, AP));
   plan.ap_values = arrays.allocate<T>("Lamina::galerkin::half_product", AP.nnz);
@@ -145,9 +148,10 @@ void Galerkin<Exec, T>::plan(Plan& plan, const NewCsr& result) const {
 }
 
 template <class Exec, class T>
-void Galerkin<Exec, T>::fill(const Plan& plan, const Sparse<T>& G, bool /*with_columns*/) const {
+void Galerkin<Exec, T>::fill(const Plan& plan, const Sparse<T>& G, bool with_columns) const {
   const Sparse<const T> P = this->sorted(plan, 0);
-  gather_values_into(this->exec, plan.R, plan.from_p, P.all_values());
+  // Along with its columns, the plan has found the first values of R.
+  if (!with_columns) gather_values_into(this->exec, plan.R, plan.from_p, P.all_values());
   fill_product(this->exec, this->sorted(plan, 1), P, plan.AP, plan.ap_values);
   fill_product(this->exec, plan.R.as_const(), {plan.AP.csr, plan.ap_values}, plan.product, G.values);
 }

@@ -59,4 +59,13 @@ TEST_P(LocalityOrder, TakesUnsymmetricAndDisconnectedPatterns) {
   EXPECT_LT(mean_distance_after_ordering(on_one_diagonal(grids, banded(999, 999, {}))), 60);
 }
 
+// The hub's own edges span a third to a half of the graph, and are a fifth of all edges.
+TEST_P(LocalityOrder, IsNotMisledByAnUnknownThatIsCoupledToAll) {
+  const Sparse grid = square_grid(200, {-1, 1});
+  Sparse to_hub{"", 0, grid.cols, {0}, {}, {}};
+  for (Index i = 0; i < grid.rows; ++i) to_hub.add_row({7});
+  for (const Sparse& edges : {to_hub, transposed(to_hub, Lamina::Op::transpose)})
+    EXPECT_LT(mean_distance_after_ordering(sparse_sum(1, grid, 1, edges)), 400 + 40000 / 2 / 5);
+}
+
 }  // namespace Testing
