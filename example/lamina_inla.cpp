@@ -123,7 +123,14 @@ int main(int argc, char** argv) {
   add_size("--fixed-effects", arguments.fixed_effects, "Their true values are 1, 2, ...", 0, 1000);
   add_size("--every", arguments.every, "One in this many values of the field is observed", 1, 1000000);
   const auto add_parameters = [&](const char* name, Parameters& parameters, const char* meaning) {
-    return app.add_option(name, parameters, meaning)->delimiter(',')->check(Support::positive_number());
+    const auto take = [&parameters](const std::vector<double>& given) {
+      std::copy(given.begin(), given.end(), parameters.begin());
+    };
+    return app.add_option_function<std::vector<double>>(name, take, meaning)
+        ->expected(4)
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(Support::positive_number());
   };
   add_parameters("--parameters", arguments.parameters,
                  "The noise precision, and the scales of the field, space and time")
