@@ -172,6 +172,10 @@ struct HopperTuning {
       return smaller(smaller(longest, 2 * mean + 16), entries_per_warp - 1) | 1;
     }
 
+    // The places of the terms may take this much for each entry of the operands and the result, and so about as much
+    // as those matrices. With more terms, a refill searches.
+    static constexpr Index place_bytes_per_entry = 16;
+
     // Hash tables for counting. A search that takes more probes shows that the table is nearly full.
     static constexpr Index counting_slots_per_lane = 32;
     static constexpr int most_probes = 32;

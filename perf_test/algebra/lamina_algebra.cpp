@@ -85,9 +85,11 @@ struct Contest {
     print(line);
   }
 
-  // The peers multiply `factors` from the right. A whole product counts as a refill too.
-  void compare_products(const std::string& operation, const std::function<Csr()>& make,
-                        const std::function<void(const Csr&)>& refill, const std::vector<Arrays>& factors) {
+  // The peers multiply `factors` from the right. A whole product counts as a refill too. `prepare` is more work that
+  // they need for a whole product.
+  void compare_products(
+      const std::string& operation, const std::function<Csr()>& make, const std::function<void(const Csr&)>& refill,
+      const std::vector<Arrays>& factors, const Call& prepare = [] {}) {
     Csr result = start(operation, make);
     Json refills = line;
     refills["operation"] = operation + "_refill";
@@ -106,6 +108,7 @@ struct Contest {
           for (const auto& step : steps) step->forget();
         };
         const double time = milliseconds(forget, [&] {
+          prepare();
           for (std::size_t i = 0; i < steps.size(); ++i)
             product = steps[i]->multiply(factors[steps.size() - 1 - i], product);
         });
@@ -175,11 +178,18 @@ void run(const Arguments& arguments, const std::string& file, const Csr& A, cons
             {arrays, arrays});
   } else if (operation == "galerkin") {
     const Csr P = smoothed_aggregates(A), R = Lamina::transpose(exec, P);
+    // A CPU's peers get R for nothing, since the plain transposition would hold them back.
+    const bool on_host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
+    const auto transposers = on_host ? std::vector<AlgebraPeer>() : transpose_peers(arrays_of(P));
+    std::vector<Arrays> transposed;  // kept, so that freeing them is not timed
     const Vector coarse = random_vector(P.cols());
     contest(coarse, times(P, times(A, times(P, coarse)), Lamina::Op::transpose))
         .compare_products(
             operation, [&] { return Lamina::galerkin(exec, P, A); },
-            [&](const Csr& G) { Lamina::galerkin(exec, P, A, G); }, {arrays_of(R), arrays, arrays_of(P)});
+            [&](const Csr& G) { Lamina::galerkin(exec, P, A, G); }, {arrays_of(R), arrays, arrays_of(P)},
+            [&] {
+              for (const AlgebraPeer& peer : transposers) transposed.push_back(peer.run());
+            });
   } else if (operation == "spadd") {
     const Csr B = with_columns_rotated(A);
     Lamina::spmv(exec, 1, B, x, 1, Ax);

@@ -18,7 +18,8 @@ struct Sparse {
 struct CountProductRows {
   CsrLayout A;
   CsrLayout B;
-  Indices lengths;  // the result: the entries in each row of C
+  Indices lengths;         // the result: the entries in each row of C
+  Index* terms = nullptr;  // on CUDA, also the multiplications of each row
 };
 
 // On CUDA, a row of C that is longer than most is cut into segments, for a warp each.
@@ -33,6 +34,13 @@ struct ProductPattern {
   Index longest_whole_row = 0;
   const RowSegment* segments = nullptr;
   Index segment_count = 0;
+
+  // Where memory allows, CUDA's first product notes the place of each term in its row, which spares a refill the
+  // search.
+  const Index* first_terms = nullptr;
+  void* places = nullptr;
+
+  LAMINA_INLINE Index bytes_per_place() const { return longest_whole_row > 256 ? 2 : 1; }
 };
 
 struct FindProductColumns {
@@ -48,6 +56,7 @@ struct ComputeProductValues {
   Sparse<const T> B;
   ProductPattern C;
   T* values;
+  bool is_refill;
 };
 
 // The tuned kernels have 32-bit rows and columns, and number B's entries in 32 bits too.

@@ -1,5 +1,5 @@
 // Products of sparse matrices, in three steps: count each row, find its columns, and add up its values. A refill is the
-// last step alone. No step stores anything for each multiplication.
+// last step alone.
 #pragma once
 
 #include "core/impl/Lamina_Backend.hpp"
@@ -58,6 +58,22 @@ LAMINA_HOLDS_LAMBDAS void cut_long_rows(const Exec& exec, Arena& arrays, Product
   C.segments = segments;
 }
 
+// Makes room for the place of each term, unless that would be much larger than the matrices. `terms` has their number
+// for each row.
+template <class Exec>
+void plan_places(const Exec& exec, Arena& arrays, const CsrLayout& A, const CsrLayout& B, Index* terms,
+                 ProductPattern& C) {
+  const Index bytes = lengths_to_offsets(exec, Indices::of(terms), A.rows) * C.bytes_per_place();
+  if (bytes > GpuTuning::SparseProduct::place_bytes_per_entry * (A.nnz + B.nnz + C.csr.nnz))
+    return arrays.release(terms);
+  try {
+    C.places = arrays.allocate<char>("Lamina::spgemm::places", bytes);
+    C.first_terms = terms;
+  } catch (const Error&) {
+    arrays.release(terms);  // the result has fitted, and a refill can search
+  }
+}
+
 // Allocates A B, and fills its pattern.
 template <class Exec>
 ProductPattern plan_product(const Exec& exec, Arena& arrays, const CsrLayout& A, const CsrLayout& B,
@@ -67,20 +83,26 @@ ProductPattern plan_product(const Exec& exec, Arena& arrays, const CsrLayout& A,
     copy_indices(exec, row_map, {}, A.rows + 1);
     return {result.allocate_entries(0)};
   }
-  if (!try_tuned(exec, scratch_of(exec), CountProductRows{A, B, row_map}))
-    merge_product_rows(exec, A, B, CsrLayout::of(A.rows, B.cols, 0, row_map, {}));
+  auto* const terms = arrays.allocate<Index>("Lamina::spgemm::terms", on_host<Exec> ? 0 : A.rows + 1);
+  const bool is_tuned = try_tuned(exec, scratch_of(exec), CountProductRows{A, B, row_map, terms});
+  if (!is_tuned) merge_product_rows(exec, A, B, CsrLayout::of(A.rows, B.cols, 0, row_map, {}));
   ProductPattern C{result.allocate_entries(lengths_to_offsets(exec, row_map, A.rows))};
   if (C.csr.nnz == 0) return C;
   C.longest_row = longest_row_of(exec, row_map, A.rows);
-  if (!on_host<Exec>) cut_long_rows(exec, arrays, C);
+  if (is_tuned && !on_host<Exec> && !C.csr.columns.wide) {
+    cut_long_rows(exec, arrays, C);
+    plan_places(exec, arrays, A, B, terms, C);
+  } else {
+    arrays.release(terms);
+  }
   if (!try_tuned(exec, scratch_of(exec), FindProductColumns{A, B, C})) merge_product_rows(exec, A, B, C.csr);
   return C;
 }
 
 template <class Exec, class T>
 void fill_product(const Exec& exec, const Sparse<const T>& A, const Sparse<const T>& B, const ProductPattern& C,
-                  T* values) {
-  if (C.csr.nnz == 0 || try_tuned(exec, scratch_of(exec), ComputeProductValues<T>{A, B, C, values})) return;
+                  T* values, bool is_refill) {
+  if (C.csr.nnz == 0 || try_tuned(exec, scratch_of(exec), ComputeProductValues<T>{A, B, C, values, is_refill})) return;
   for_each_index("Lamina::spgemm::values", exec, A.csr.rows, AddProductTerms<T>{A, B, {C.csr, values}});
 }
 
@@ -106,8 +128,8 @@ void Spgemm<Exec, T>::plan(Plan& plan, const NewCsr& result) const {
 }
 
 template <class Exec, class T>
-void Spgemm<Exec, T>::fill(const Plan& plan, const Sparse<T>& C, bool /*with_columns*/) const {
-  fill_product(this->exec, this->sorted(plan, 0), this->sorted(plan, 1), plan.product, C.values);
+void Spgemm<Exec, T>::fill(const Plan& plan, const Sparse<T>& C, bool with_columns) const {
+  fill_product(this->exec, this->sorted(plan, 0), this->sorted(plan, 1), plan.product, C.values, !with_columns);
 }
 
 // R (A P), where R is the adjoint of P. The operands are P and A.
@@ -152,8 +174,8 @@ void Galerkin<Exec, T>::fill(const Plan& plan, const Sparse<T>& G, bool with_col
   const Sparse<const T> P = this->sorted(plan, 0);
   // Along with its columns, the plan has found the first values of R.
   if (!with_columns) gather_values_into(this->exec, plan.R, plan.from_p, P.all_values());
-  fill_product(this->exec, this->sorted(plan, 1), P, plan.AP, plan.ap_values);
-  fill_product(this->exec, plan.R.as_const(), {plan.AP.csr, plan.ap_values}, plan.product, G.values);
+  fill_product(this->exec, this->sorted(plan, 1), P, plan.AP, plan.ap_values, !with_columns);
+  fill_product(this->exec, plan.R.as_const(), {plan.AP.csr, plan.ap_values}, plan.product, G.values, !with_columns);
 }
 
 LAMINA_INSTANTIATE(extern template struct Spgemm);

@@ -96,6 +96,18 @@ TYPED_TEST(Algebra, ProductsOfMatricesWithFarMoreColumnsThanEntries) {
   this->check_product(with_lengths(this->random, 3, {3, 1, 0, 2}), B);
 }
 
+// On CUDA, so many terms for each entry are not planned, and a refill searches for their places again.
+TYPED_TEST(Algebra, ProductsWithFarMoreTermsThanEntries) {
+  const Sparse A = with_lengths(this->random, 90, std::vector<Index>(90, 80));
+  this->check_product(A, A);
+}
+
+// On CUDA, a place in such a row takes two bytes.
+TYPED_TEST(Algebra, ProductsWhoseRowsAreAllLong) {
+  this->check_product(with_lengths(this->random, 200, std::vector<Index>(40, 20)),
+                      with_lengths(this->random, 900, std::vector<Index>(200, 25)));
+}
+
 TYPED_TEST(Algebra, ProductsOnSeveralThreads) {
   const Sparse A = banded(6000, 6000, {-80, -1, 0, 1, 80});
   this->check_product(A, A);

@@ -18,6 +18,7 @@ struct Operands {
   NarrowRows A, B;
   Indices row_map;  // of C; when counting, it takes the lengths
   int* columns;
+  Index* terms = nullptr;
 };
 
 enum class Insertion { known, added, no_room };
@@ -25,7 +26,9 @@ enum class Insertion { known, added, no_room };
 __device__ __forceinline__ Insertion insert(int* table, int slot_bits, int most_probes, int column) {
   unsigned slot = static_cast<unsigned>(column) * 0x9e3779b1U >> (32 - slot_bits);
   for (int probe = 0; probe < most_probes; ++probe, slot = (slot + 1) & ((1U << slot_bits) - 1)) {
-    const int found = atomicCAS(table + slot, vacant, column);
+    // Most terms find their column there, and a plain load is faster than an atomic.
+    int found = *static_cast<const volatile int*>(table + slot);
+    if (found == vacant) found = atomicCAS(table + slot, vacant, column);
     if (found == column) return Insertion::known;
     if (found == vacant) return Insertion::added;
   }
@@ -79,7 +82,12 @@ __global__ void __launch_bounds__(Tuning::threads)
     __syncwarp();
 
     int added = 0;
-    const auto load = [&](Index a) { return row_of_b(p.B, p.A.columns[a]); };
+    Index terms = 0;
+    const auto load = [&](Index a) {
+      const Range range = row_of_b(p.B, p.A.columns[a]);
+      terms += range.count;
+      return range;
+    };
     for_each_step<Lanes>(steps, works ? p.A.row_map[row] : 0, works ? p.A.row_map[row + 1] : 0, load, [&](Range range) {
 #pragma unroll 1
       for (unsigned i = lane; i < static_cast<unsigned>(range.count) && fits; i += Lanes) {
@@ -100,6 +108,8 @@ __global__ void __launch_bounds__(Tuning::threads)
       for (int c = lane; c < length; c += Lanes) p.columns[begin + c] = list[c];
     } else {
       added = warp_sum(added, 1, Lanes);
+      terms = warp_sum(terms, 1, Lanes);
+      if (lane == 0 && row >= 0) p.terms[row] = terms;
       if (lane == 0 && row >= 0 && fits) p.row_map.set(row, added);
     }
     __syncwarp();
@@ -205,8 +215,8 @@ void multiply_sparse(const Queue& queue, const CountProductRows& task) {
   const int lanes = lanes_for(task.B, 0);
   const Index terms = divide_up(task.A.nnz, task.A.rows) * divide_up(task.B.nnz, task.B.rows);
   const int slot_bits = log2_up(larger<Index>(16, smaller(2 * terms, Tuning::counting_slots_per_lane * lanes)));
-  find_pattern<false>(queue, {NarrowRows::of(task.A), NarrowRows::of(task.B), task.lengths, nullptr}, task.A.rows,
-                      lanes, slot_bits, 0, false);
+  find_pattern<false>(queue, {NarrowRows::of(task.A), NarrowRows::of(task.B), task.lengths, nullptr, task.terms},
+                      task.A.rows, lanes, slot_bits, 0, false);
 }
 
 void multiply_sparse(const Queue& queue, const FindProductColumns& task) {
