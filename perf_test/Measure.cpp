@@ -167,17 +167,17 @@ void Reference<Scalar>::fill() {
 }
 
 template <class Scalar>
-Index Reference<Scalar>::count_wrong(const std::function<void()>& multiply, double value_error) const {
+Index Reference<Scalar>::count_wrong(const std::function<void()>& multiply, double value_error, bool from_nan) const {
   const auto p = p_;
   const auto expected = expected_;
   const auto magnitudes = magnitudes_;
   const Places in_y{p.rows, p.vectors, p.row_major};
   const double epsilon = std::is_same_v<Scalar, float> ? 0x1p-23 : 0x1p-52;
   const double tiny = std::is_same_v<Scalar, float> || value_error > 0 ? 0x1p-126 : 0x1p-1022;
-  const auto nan = static_cast<Scalar>(std::numeric_limits<double>::quiet_NaN());
+  const auto spoiled = static_cast<Scalar>(from_nan ? std::numeric_limits<double>::quiet_NaN() : -0x1.234p+100);
   Kokkos::parallel_for(
       "reference::spoil", Range(0, p.y.extent(0)),
-      KOKKOS_LAMBDA(Index i) { p.y(i) = is_nan(magnitudes(i)) ? Scalar(0) : nan; });
+      KOKKOS_LAMBDA(Index i) { p.y(i) = is_nan(magnitudes(i)) ? Scalar(0) : spoiled; });
   multiply();
   Index wrong = 0;
   Kokkos::parallel_reduce(

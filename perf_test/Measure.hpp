@@ -33,7 +33,9 @@ class Reference {
   // Runs `multiply` on a y that is wrong everywhere, and counts the elements of y that are still wrong by more than
   // the rounding of the arithmetic, plus `value_error` times each term. A row with Inf or NaN must give no finite
   // number. A row whose terms overflow may give anything, since its sum depends on their order.
-  std::int64_t count_wrong(const std::function<void()>& multiply, double value_error = 0) const;
+  //
+  // That y holds NaN only on request, since Kokkos Kernels 3.4 multiplies it by a beta of zero in a transposed product.
+  std::int64_t count_wrong(const std::function<void()>& multiply, double value_error = 0, bool from_nan = true) const;
 
   // The 2-norm of the first vector of y, as it is now.
   double norm() const;

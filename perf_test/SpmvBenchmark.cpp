@@ -105,7 +105,7 @@ Result run(const Input& input, const Settings& settings, const char* scalar) {
 
   std::vector<std::function<void()>> calls{multiply};
   for (const Peer& peer : all_peers(problem)) {
-    if (reference.count_wrong(peer.multiply) > 0) {
+    if (reference.count_wrong(peer.multiply, 0, !settings.transposed) > 0) {
       result.wrong_peers.push_back(peer.name);
     } else {
       result.peers.emplace_back(peer.name, 0);
