@@ -23,7 +23,7 @@ auto locality_order(const Exec& exec, const Csr& A) {
   if (is_crs<Csr>) check_csr("locality_order", exec, graph);
   using Order = std::conditional_t<std::is_same_v<DeviceOf<Csr>, DefaultExec>, Kokkos::View<OrdinalOf<Csr>*>,
                                    Kokkos::View<OrdinalOf<Csr>*, DeviceOf<Csr>>>;
-  const auto order = allocate_view<Order>("Lamina::locality_order", graph.rows, exec);
+  auto order = allocate_view<Order>("Lamina::locality_order", graph.rows, exec);
   order_by_clusters(exec, graph, Indices::of(order.data()));
   return order;
 }

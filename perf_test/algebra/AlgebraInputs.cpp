@@ -6,7 +6,7 @@ namespace Bench {
 
 // Element i is (first + i) mod size.
 Kokkos::View<int*> counting_from(int first, int count, std::int64_t size) {
-  const Kokkos::View<int*> numbers("numbers", count);
+  Kokkos::View<int*> numbers("numbers", count);
   Kokkos::parallel_for(
       "numbers", count, KOKKOS_LAMBDA(int i) { numbers(i) = static_cast<int>((first + i) % size); });
   return numbers;

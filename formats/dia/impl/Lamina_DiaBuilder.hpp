@@ -89,7 +89,7 @@ BuiltLayout<DiaLayout> build_dia_within(const char* operation, const Exec& exec,
     fail(operation, set.count, " diagonals of ", pattern.csr.rows, " rows for ", pattern.csr.nnz,
          " entries are a fill of ", fill, ", but max_fill is ", max_fill);
   }
-  const BuiltLayout<DiaLayout> built = build_dia(exec, pattern, set);
+  BuiltLayout<DiaLayout> built = build_dia(exec, pattern, set);
   fence(exec);
   return built;
 }

@@ -8,7 +8,7 @@
 namespace Lamina::Impl {
 namespace {
 
-using Tuning = GpuTuning::SellLayout;
+using SliceTuning = GpuTuning::SellLayout;
 
 constexpr int max_team_shift = 10;  // CUDA's largest block
 
@@ -23,9 +23,9 @@ void check_power_of_two(const char* operation, const char* name, int value, int 
 int natural_team_shift(const SellLayout& layout) {
   const Index mean_slots = layout.slot_count / larger<Index>(layout.slices, 1);
   int shift = layout.height_shift;
-  while (
-      shift < max_team_shift - 2 && (mean_slots >> (shift + 1)) >= Tuning::least_steps &&
-      (shift < 5 || (layout.slices << shift) < Tuning::busy_threads || (mean_slots >> shift) > Tuning::uneven_steps)) {
+  while (shift < max_team_shift - 2 && (mean_slots >> (shift + 1)) >= SliceTuning::least_steps &&
+         (shift < 5 || (layout.slices << shift) < SliceTuning::busy_threads ||
+          (mean_slots >> shift) > SliceTuning::uneven_steps)) {
     ++shift;
   }
   return shift;
@@ -34,7 +34,7 @@ int natural_team_shift(const SellLayout& layout) {
 SellKernel natural_kernel(const SellLayout& layout, Index largest_slice, int team_shift) {
   const Index longest_steps = largest_slice >> team_shift;
   const Index mean_steps = (layout.slot_count / larger<Index>(layout.slices, 1)) >> team_shift;
-  if (longest_steps > Tuning::uneven_steps && longest_steps > Tuning::uneven_ratio * mean_steps)
+  if (longest_steps > SliceTuning::uneven_steps && longest_steps > SliceTuning::uneven_ratio * mean_steps)
     return SellKernel::chunks;
   if (team_shift == layout.height_shift) return SellKernel::thread_per_row;
   if (team_shift == 5) return SellKernel::warp_per_slice;
@@ -90,7 +90,7 @@ SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape
   const Index all_rows = larger<Index>(shape.rows, 1);
   // At the first height, a warp reads one step of a slice in one piece.
   std::vector<int> heights{warp_width, 8, 1};
-  if (shape.nnz / all_rows >= Tuning::long_rows) heights = {1};
+  if (shape.nnz / all_rows >= SliceTuning::long_rows) heights = {1};
   if (options.slice_height != 0) heights = {options.slice_height};
   std::vector<Index> windows{1, 256, 1024, 16384, all_rows};
   if (options.sorting_window != 0) windows = {options.sorting_window};
@@ -102,12 +102,12 @@ SellGeometry choose_sell_geometry(const SellOptions& options, const Shape& shape
     for (const Index window : windows) {
       const SellGeometry geometry{height, smaller(window, all_rows)};
       const auto slots = static_cast<double>(count_slots(geometry));
-      const double margin = height == best.height ? Tuning::tolerated_fill : Tuning::least_gain;
+      const double margin = height == best.height ? SliceTuning::tolerated_fill : SliceTuning::least_gain;
       if (best_slots < 0 || slots * margin < best_slots) {
         best = geometry;
         best_slots = slots;
       }
-      if (best_slots <= Tuning::tolerated_fill * static_cast<double>(shape.nnz)) return best;
+      if (best_slots <= SliceTuning::tolerated_fill * static_cast<double>(shape.nnz)) return best;
       if (window >= all_rows) break;
     }
   }
@@ -119,10 +119,11 @@ void choose_sell_kernel(const SellOptions& options, Index largest_slice, SellLay
   layout.kernel = requested_kernel(options);
   if (layout.kernel == SellKernel::automatic) layout.kernel = natural_kernel(layout, largest_slice, natural);
   layout.team_shift = team_shift_for(options, layout, natural);
-  layout.chunk_size =
-      layout.slot_count / Tuning::chunk * lanes_per_slice < Tuning::busy_threads ? Tuning::small_chunk : Tuning::chunk;
+  layout.chunk_size = layout.slot_count / SliceTuning::chunk * lanes_per_slice < SliceTuning::busy_threads
+                          ? SliceTuning::small_chunk
+                          : SliceTuning::chunk;
   if (options.chunk_size != 0) layout.chunk_size = options.chunk_size;
-  layout.chunks_per_block = options.chunks_per_block != 0 ? options.chunks_per_block : Tuning::chunks_per_block;
+  layout.chunks_per_block = options.chunks_per_block != 0 ? options.chunks_per_block : SliceTuning::chunks_per_block;
 }
 
 const char* name_of(SellKernel kernel) {

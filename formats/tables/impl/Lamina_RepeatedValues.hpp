@@ -30,7 +30,9 @@ CommonValues<T> most_common(std::vector<T> sample) {
     counted.emplace_back(last - first, *first);
     first = last;
   }
-  std::stable_sort(counted.begin(), counted.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::sort(counted.begin(), counted.end(), [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first > b.first : by_bits(a.second, b.second);
+  });
   counted.resize(smaller<std::size_t>(counted.size(), ValueTable<T>::common_values - 1));
   CommonValues<T> common;
   for (const auto& [count, value] : counted) {

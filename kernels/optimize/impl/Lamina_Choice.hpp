@@ -76,7 +76,7 @@ class Chooser {
     if (is_bound_by_launch(inputs_) && !options_.float_storage) {
       if (diagonals && dia <= csr_cost(inputs_)) return take_dia(", less than CSR");
       if (options_.compress_values) {
-        const Choice coded = packed(tunings().front(), dia_words + ", and its values repeat");
+        Choice coded = packed(tunings().front(), dia_words + ", and its values repeat");
         if (visit_stored(coded.stored, [](const auto& A) { return decltype(A.values)::is_table; })) return coded;
       }
       return with_values(build(CsrLayout()), "so small a product takes as long as a launch in any format");

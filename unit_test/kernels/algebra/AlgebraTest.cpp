@@ -126,7 +126,7 @@ TYPED_TEST(Algebra, GalerkinProducts) {
 
 TYPED_TEST(Algebra, Sums) {
   const Number alpha(2, TestFixture::complex ? -1 : 0);
-  const auto beta = Kokkos::subview(view_of<typename TestFixture::Scalar>(Numbers{-3}), 0);
+  const auto beta = Kokkos::subview(view_of<typename TestFixture::Scalar>(Numbers(1, -3)), 0);
   const auto operation = [&](const auto& A, const auto&... rest) {
     return Lamina::spadd(Exec(), converted<typename TestFixture::Scalar>(alpha), A, beta, rest...);
   };
