@@ -1,5 +1,5 @@
 /// \file
-/// Sparse matrices, their products and algebra, operators, multivectors, block tridiagonal matrices, and files.
+/// Sparse matrices, their products and algebra, solvers, multivectors, block tridiagonal matrices, and files.
 ///
 /// The namespace `%Lamina::Impl`, the headers in `impl/` folders, members that begin with `impl_` or take a type from
 /// that namespace, and all macros but LAMINA_VERSION and LAMINA_HAS_MPI are internal and may change.
@@ -30,4 +30,7 @@ LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "kernels/optimize/Lamina_Matrix.hpp"
 #include "kernels/spmv/Lamina_Operator.hpp"
 #include "kernels/spmv/Lamina_Spmv.hpp"
+#include "solvers/Lamina_Solver.hpp"
+#include "solvers/eigen/Lamina_Eigs.hpp"
+#include "solvers/preconditioners/Lamina_Preconditioners.hpp"
 LAMINA_END_STRICT_ARITHMETIC

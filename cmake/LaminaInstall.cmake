@@ -14,7 +14,7 @@ install(TARGETS lamina EXPORT LaminaTargets)
 install(EXPORT LaminaTargets NAMESPACE Lamina:: DESTINATION "${lamina_package_folder}")
 install(FILES Lamina.hpp Lamina_Dense.hpp Lamina_Distributed.hpp Lamina_Files.hpp Lamina_Options.hpp
   DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lamina")
-install(DIRECTORY core formats kernels DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lamina"
+install(DIRECTORY core formats kernels solvers DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/lamina"
   FILES_MATCHING PATTERN "*.hpp" PATTERN "Lamina_TestSwitches.hpp" EXCLUDE)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 

@@ -1,9 +1,8 @@
-foreach(program lamina_cg lamina_eigs lamina_inla)
+foreach(program lamina_cg lamina_eigs lamina_inla lamina_solve)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE lamina_support)
   lamina_add_warnings(${program})
 endforeach()
-target_link_libraries(lamina_eigs PRIVATE LAPACK::LAPACK)
 
 add_executable(from_kokkos_kernels from_kokkos_kernels.cpp)
 target_link_libraries(from_kokkos_kernels PRIVATE Lamina::lamina)

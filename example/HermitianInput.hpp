@@ -39,13 +39,6 @@ struct HermitianInput {
 
   const std::string& name() const { return generated.empty() ? file : generated; }
 
-  // Only rank 0 needs access to the file.
-  bool is_complex(const Lamina::Communicator& ranks) const {
-    double found = ranks.rank() == 0 && Support::is_complex_file(file) ? 1 : 0;
-    Lamina::all_reduce(Kokkos::DefaultExecutionSpace(), ranks, found);
-    return found != 0;
-  }
-
   template <class Scalar>
   Lamina::DistributedMatrix<Scalar> load(const Lamina::Communicator& ranks, const Lamina::Options& options = {},
                                          const std::optional<std::int64_t>& own_rows = {}) const {

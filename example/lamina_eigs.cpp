@@ -1,126 +1,86 @@
-// The largest eigenvalues of A x = lambda x, or of A x = lambda B x, for Hermitian matrices.
-#include <algorithm>
+// The largest or smallest eigenvalues of A x = lambda x, or of A x = lambda B x, for Hermitian matrices.
 #include <iomanip>
-#include <optional>
 
-#include "ConjugateGradient.hpp"
 #include "HermitianInput.hpp"
-#include "Lanczos.hpp"
+#include "SolverFlags.hpp"
 
 struct Arguments {
   HermitianInput matrix;
   HermitianInput mass;
-  EigenSettings settings;
+  int count = 3;
+  bool smallest = false;
+  Lamina::Preconditioner preconditioner = Lamina::Preconditioner::none;
+  double tolerance = 1e-10;
+  int max_cycles = 10000;
   bool json = false;
 };
-
-template <class Scalar>
-using MassSolver = ConjugateGradient<Scalar, Lamina::DistributedMatrix<Scalar>>;
-
-// y = B^-1 y, to nearly the last digit, as Lanczos does not correct an inexact operator.
-template <class Scalar>
-void solve_in_place(MassSolver<Scalar>& mass, const Kokkos::View<Scalar*>& y) {
-  constexpr int max_iterations = 100000;
-  const double length = length_of(y, mass.ranks);
-  if (length == 0) return;
-  Lamina::scale(mass.exec, 1 / length, y);
-  if (mass.solve(y, 1e-15, max_iterations) == max_iterations) {
-    throw std::runtime_error("conjugate gradients do not converge on the mass matrix; it may be singular");
-  }
-  Lamina::axpby(mass.exec, length, mass.solution, 0, y);
-}
 
 template <class Scalar>
 int solve(const Lamina::Communicator& ranks, const Arguments& arguments) {
   const Kokkos::DefaultExecutionSpace exec;
   const auto A = arguments.matrix.load<Scalar>(ranks);
   const std::int64_t n = A.global_rows();
-  EigenSettings settings = arguments.settings;
-  if (settings.count > n) std::cerr << "lamina_eigs: there are only " << n << " eigenvalues\n";
-  settings.count = static_cast<int>(std::min<std::int64_t>(settings.count, n));
-  const std::int64_t columns = std::min<std::int64_t>(std::int64_t{settings.count} + settings.basis_size(), n) + 1;
-  auto V = Lamina::MultiVector<Scalar>(exec, "V", A.rows(), columns).with_communicator(ranks);
+  if (arguments.count > n) std::cerr << "lamina_eigs: there are only " << n << " eigenvalues\n";
 
-  std::optional<MassSolver<Scalar>> mass;
-  if (!arguments.mass.file.empty()) {
-    mass.emplace(MassSolver<Scalar>{exec, arguments.mass.load<Scalar>(ranks, {}, A.rows()), ranks, "the mass matrix"});
-    mass->require_positive_diagonal(A.first_row());
-    V = V.with_inner_product(mass->A);
-  }
-  const auto apply = [&](const Kokkos::View<Scalar*>& x, const Kokkos::View<Scalar*>& y) {
-    Lamina::spmv(exec, 1, A, x, 0, y);
-    if (mass) solve_in_place(*mass, y);
-  };
-
+  Lamina::EigenOptions<Scalar> options;
+  options.tolerance = arguments.tolerance;
+  if (!arguments.mass.file.empty()) options.mass = arguments.mass.load<Scalar>(ranks, {}, A.rows());
+  options.preconditioner = Support::preconditioner_of(A, arguments.preconditioner);
+  options.max_iterations = arguments.max_cycles;
+  options.throw_on_failure = false;
   const Kokkos::Timer timer;
-  EigenSearch<Scalar> search{{exec, apply, V}, n, settings};
-  bool converged = search.run();
+  const auto result = Lamina::eigs(exec, A, std::min<std::int64_t>(arguments.count, n),
+                                   arguments.smallest ? Lamina::End::smallest : Lamina::End::largest, options);
   const double seconds = timer.seconds();
 
-  // The true residuals A x - lambda B x, from the matrices themselves.
-  const auto count = static_cast<int>(search.values.size());
-  const auto X = V.columns(0, count).without_inner_product();
-  const Kokkos::View<double*, Kokkos::HostSpace> values(search.values.data(), count);
-  const Kokkos::View<double*, Kokkos::HostSpace> residuals("residuals", count), scales("|B x|", count);
-  const auto R = Lamina::MultiVector<Scalar>(exec, "R", A.rows(), count).with_communicator(ranks);
-  Lamina::normalize(exec, X);
-  mass ? Lamina::spmv(exec, 1, mass->A, X, 0, R) : Lamina::copy(exec, X, R);
-  Lamina::column_norms(exec, R, scales);
-  Lamina::scale(exec, values, R);
-  Lamina::spmv(exec, 1, A, X, -1, R);
-  Lamina::column_norms(exec, R, residuals);
-
-  std::vector<int> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int a, int b) { return values(a) > values(b); });
-  std::vector<double> sorted_values, sorted_residuals;
-  for (const int i : order) {
-    sorted_values.push_back(values(i));
-    sorted_residuals.push_back(residuals(i));
-    converged = converged && residuals(i) <= settings.tolerance * search.largest_magnitude * scales(i);
-  }
   if (arguments.json) {
     Support::print_json({{"matrix", arguments.matrix.name()},
                          {"rows", n},
                          {"ranks", ranks.size()},
-                         {"converged", converged},
-                         {"eigenvalues", sorted_values},
-                         {"residuals", sorted_residuals},
-                         {"cycles", search.cycles},
+                         {"converged", result.converged},
+                         {"eigenvalues", result.values},
+                         {"residuals", result.residuals},
+                         {"cycles", result.iterations},
                          {"seconds", seconds}});
   } else {
     std::cout << std::setw(24) << "eigenvalue" << std::setw(12) << "residual" << '\n';
-    for (int i = 0; i < count; ++i) {
-      std::cout << std::setprecision(15) << std::setw(24) << sorted_values[i] << std::setprecision(2) << std::setw(12)
-                << sorted_residuals[i] << '\n';
+    for (std::size_t i = 0; i < result.values.size(); ++i) {
+      std::cout << std::setprecision(15) << std::setw(24) << result.values[i] << std::setprecision(2) << std::setw(12)
+                << result.residuals[i] << '\n';
     }
-    std::cout << (converged ? "converged" : "NOT converged") << " after " << search.cycles << " cycles, in " << seconds
-              << " s\n";
+    std::cout << (result.converged ? "converged" : "NOT converged") << " after " << result.iterations << " cycles, in "
+              << seconds << " s\n";
   }
-  return converged ? 0 : 1;
+  return result.converged ? 0 : 1;
 }
 
 int main(int argc, char** argv) {
   CLI::App app(
-      "Finds the largest eigenvalues of a Hermitian matrix, with their multiplicities, by thick-restart Lanczos. A "
-      "residual is |A x - lambda B x| for |x| = 1. It runs under mpirun too.",
+      "Finds the largest or smallest eigenvalues of a Hermitian matrix, with their multiplicities. A residual is "
+      "|A x - lambda B x| for |x| = 1. It runs under mpirun too.",
       "lamina_eigs");
   Arguments arguments;
-  EigenSettings& settings = arguments.settings;
   CLI::Option* generate = arguments.matrix.add_options(app, "A Hermitian matrix A");
-  app.add_option("--count", settings.count, "How many eigenvalues")->check(CLI::Range(1, 10000))->capture_default_str();
+  app.add_option("--count", arguments.count, "How many eigenvalues")
+      ->check(CLI::Range(1, 10000))
+      ->capture_default_str();
+  CLI::Option* smallest = app.add_flag("--smallest", arguments.smallest, "The smallest ones, and not the largest");
+  Support::add_choice(app, "--preconditioner", arguments.preconditioner, Lamina::Preconditioner::none,
+                      Lamina::Preconditioner::ilu, "With one, the method is LOBPCG, and otherwise Lanczos")
+      ->needs(smallest);
   app.add_option("--mass", arguments.mass.file, "A Hermitian positive definite B, for A x = lambda B x")
       ->excludes(generate);
-  app.add_option("--tolerance", settings.tolerance,
-                 "For the residuals, as a share of the largest eigenvalue in magnitude times |B x|")
+  app.add_option("--tolerance", arguments.tolerance,
+                 "For the residuals, as a share of the largest magnitude found, times |B x|")
       ->check(Support::positive_number())
       ->capture_default_str();
-  app.add_option("--max-cycles", settings.max_cycles, "Where to give up")
+  app.add_option("--max-cycles", arguments.max_cycles, "Where to give up; for LOBPCG, in steps")
       ->check(CLI::Range(1, INT32_MAX))
       ->capture_default_str();
   app.add_flag("--json", arguments.json, "Print a JSON object");
   return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {
-    return arguments.matrix.is_complex(ranks) || arguments.mass.is_complex(ranks)
+    return Support::is_complex_file(ranks, arguments.matrix.file) ||
+                   Support::is_complex_file(ranks, arguments.mass.file)
                ? solve<Kokkos::complex<double>>(ranks, arguments)
                : solve<double>(ranks, arguments);
   });

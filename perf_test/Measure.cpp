@@ -8,7 +8,11 @@
 #include <limits>
 
 #ifdef __GLIBC__
+#include <sched.h>
 #include <unistd.h>
+#endif
+#ifdef _OPENMP
+#include <omp.h>
 #endif
 
 namespace Bench {
@@ -24,6 +28,17 @@ void restart_with_huge_pages([[maybe_unused]] char** argv) {
   const std::string tunables = given == nullptr ? "" : given + std::string(":");
   if (!on_host || tunables.find("glibc.malloc.hugetlb=") != std::string::npos) return;
   setenv("GLIBC_TUNABLES", (tunables + "glibc.malloc.hugetlb=1").c_str(), 1);
+#ifdef _OPENMP
+  // OpenMP has bound this thread to its first place already, and the new program would take that for all there are.
+  cpu_set_t processors;
+  sched_getaffinity(0, sizeof(processors), &processors);
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> ids(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, ids.data());
+    for (const int id : ids) CPU_SET(id, &processors);
+  }
+  sched_setaffinity(0, sizeof(processors), &processors);
+#endif
   execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
 #endif
 }

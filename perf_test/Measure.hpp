@@ -9,6 +9,15 @@ namespace Bench {
 // give them to those libraries' own arrays, and it reads its settings when the program starts. Call this first in main.
 void restart_with_huge_pages(char** argv);
 
+// The elements of a contiguous View, in host memory.
+template <class View>
+auto vector_of(const View& view) {
+  using T = typename View::non_const_value_type;
+  std::vector<T> copy(view.size());
+  Kokkos::deep_copy(Kokkos::View<T*, Kokkos::HostSpace>(copy.data(), copy.size()), view);
+  return copy;
+}
+
 // The median. For an even number of times, it is the larger of the middle two.
 double median(std::vector<double> times);
 

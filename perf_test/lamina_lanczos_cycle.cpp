@@ -1,7 +1,7 @@
-// Times a cycle of example/lamina_eigs beside the same cycle on cuSPARSE and cuBLAS.
-#include "../example/Lanczos.hpp"
+// Times a cycle of thick-restart Lanczos beside the same cycle on cuSPARSE and cuBLAS.
 #include "DensePeers.hpp"
 #include "Generators.hpp"
+#include "LanczosCycle.hpp"
 #include "SolverBenchmark.hpp"
 
 using Bench::Block;
@@ -9,7 +9,7 @@ using Vector = Kokkos::View<double*>;
 
 // Works on the arrays of a Lanczos, which also gives it the small eigenproblem.
 struct PeerCycle {
-  const Lanczos<double>& lanczos;
+  const Lanczos& lanczos;
   Bench::Peer product;
   Bench::DensePeer<double> blas;
   Block<double> buffer;
@@ -25,7 +25,7 @@ struct PeerCycle {
                          Kokkos::subview(lanczos.H, std::pair(0, j + 1), std::pair(j, j + 1)),
                          lanczos.lengths.data() + j, work);
     }
-    const auto ritz = lanczos.ritz_pairs(first, size);
+    const auto ritz = lanczos.ritz_pairs(size);
     Kokkos::deep_copy(lanczos.exec, Q, Kokkos::subview(ritz.vectors, Kokkos::ALL, std::pair(0, kept)));
     blas.multiply_in_place(V.columns(0, size).view(), Q, buffer);
     Kokkos::deep_copy(lanczos.exec, V.column(kept), V.column(size));
@@ -36,15 +36,13 @@ struct PeerCycle {
 
 void compare(const std::string& name) {
   const Bench::Exec exec;
-  const int size = EigenSettings().basis_size();
-  const int kept = (EigenSettings().count + size) / 2;
+  constexpr int size = 32, kept = 17;
   const Lamina::CsrMatrix<double, Bench::Exec, int, int> csr(exec, Support::generate(name));
   const auto A = Lamina::optimize(exec, csr);
-  const Lanczos<double> lanczos{exec, [&](const Vector& x, const Vector& y) { Lamina::spmv(exec, 1, A, x, 0, y); },
-                                Lamina::MultiVector<double>(exec, "V", A.rows(), size + 1)};
+  const Lanczos lanczos{exec, A, Lamina::MultiVector<double>(exec, "V", A.rows(), size + 1)};
   // The first cycle builds a whole basis, and is the warm-up.
   const auto measure = [&](const std::function<void(int)>& cycle) {
-    lanczos.start(0);
+    lanczos.start();
     cycle(0);
     std::vector<double> times(7);
     for (double& time : times) time = Bench::batch_microseconds([&] { cycle(kept); });
@@ -53,7 +51,7 @@ void compare(const std::string& name) {
   double largest = 0;
   const double time = measure([&](int first) {
     lanczos.extend(first, size);
-    const auto ritz = lanczos.ritz_pairs(first, size);
+    const auto ritz = lanczos.ritz_pairs(size);
     lanczos.restart(ritz, kept);
     largest = ritz.values[0];
   });

@@ -18,4 +18,11 @@ inline bool is_complex_file(const std::string& path) {
   }
 }
 
+// Collective. Only rank 0 needs access to the file.
+inline bool is_complex_file(const Lamina::Communicator& ranks, const std::string& path) {
+  double found = ranks.rank() == 0 && is_complex_file(path) ? 1 : 0;
+  Lamina::all_reduce(Kokkos::DefaultExecutionSpace(), ranks, found);
+  return found != 0;
+}
+
 }  // namespace Support

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 # These need no Kokkos, and compile many times faster without it.
 add_library(lamina_reference OBJECT harness/Patterns.cpp harness/Plain.cpp harness/PlainAlgebra.cpp harness/PlainBta.cpp
-  harness/PlainDense.cpp)
+  harness/PlainDense.cpp harness/PlainSystems.cpp)
 target_include_directories(lamina_reference PUBLIC harness "${PROJECT_SOURCE_DIR}")
 # In a header, because nvcc_wrapper garbles the quotes of a definition for the host compiler.
 file(CONFIGURE OUTPUT generated/DefaultMatrices.hpp @ONLY
@@ -59,7 +59,11 @@ add_executable(lamina_tests
   kernels/spmv/ArgumentsTest.cpp
   kernels/spmv/OperatorTest.cpp
   kernels/spmv/OtherTypesTest.cpp
-  kernels/spmv/PromisesTest.cpp)
+  kernels/spmv/PromisesTest.cpp
+  solvers/EigsTest.cpp
+  solvers/KrylovTest.cpp
+  solvers/PreconditionerTest.cpp
+  solvers/SolverTest.cpp)
 if(LAMINA_HAS_CUDA)
   target_sources(lamina_tests PRIVATE
     core/InstancesCudaTest.cpp kernels/multivector/VectorCudaTest.cpp kernels/spmv/CudaTest.cpp)
@@ -107,7 +111,8 @@ target_sources(lamina_tests PRIVATE
   kernels/distributed/SpecificationTest.cpp
   kernels/multivector/SpecificationTest.cpp
   kernels/optimize/SpecificationTest.cpp
-  kernels/spmv/SpecificationTest.cpp)
+  kernels/spmv/SpecificationTest.cpp
+  solvers/SpecificationTest.cpp)
 
 if(LAMINA_BUILD_PROGRAMS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -125,6 +125,15 @@ struct ZenTuning {
     static constexpr Index block_bytes = 256 << 10;
     static constexpr Index block_row_multiple = 128;
   };
+
+  struct Solver {
+    static constexpr Index least_rows_per_thread = 4096;      // of a pass; fewer do not pay for waking it
+    static constexpr Index least_renumbered_bytes = 1 << 20;  // a smaller vector stays in the L2 cache in any order
+
+    // A triangular solve jumps through memory when it goes level by level, which a few threads cannot make up for.
+    static constexpr Index least_threads_for_levels = 4;
+    static constexpr Index least_level_rows_per_thread = 32;
+  };
 };
 
 using CpuTuning = ZenTuning;

@@ -329,6 +329,16 @@ struct HopperTuning {
     // Up to here, the saved launches and reads outweigh the slower streaming of the part of V that does not fit.
     static constexpr Index most_bytes_per_multiprocessor = 1 << 20;
   };
+
+  // These follow from the cost of a launch and the size of the caches; they have not been tuned by measurement.
+  struct Solver {
+    static constexpr int pass_threads = 256;
+    static constexpr Index least_renumbered_bytes = 4 << 20;  // of a vector
+    static constexpr Index most_unwatched_steps = 64;
+    static constexpr Index graph_steps = 8;               // even, since MINRES swaps its vectors
+    static constexpr Index most_graph_entries = 1 << 23;  // a larger product hides the launches of its step
+    static constexpr Index least_level_rows = 512;        // one team of threads takes the narrower levels of a triangle
+  };
 };
 
 using GpuTuning = HopperTuning;

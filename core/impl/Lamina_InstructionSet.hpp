@@ -6,6 +6,13 @@
 #define LAMINA_UNROLL_TILE _Pragma("GCC unroll 16")
 #define LAMINA_KEEP_LOOP _Pragma("GCC unroll 1")
 
+// For a loop in which no row depends on another, though the compiler cannot tell its arrays apart.
+#ifdef __clang__
+#define LAMINA_INDEPENDENT_ROWS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define LAMINA_INDEPENDENT_ROWS _Pragma("GCC ivdep")
+#endif
+
 namespace Lamina::Impl {
 
 // In the order of their widths. The baseline has no kernels for sparse products.
@@ -69,10 +76,11 @@ void run_with([[maybe_unused]] InstructionSet set, const Arguments&... arguments
 }
 
 // Runs the kernel with the widest instruction set that the processor has, even if that is the baseline.
-template <class Kernel, class... Arguments>
+template <class Kernel, int MostBytes = 64, class... Arguments>
 void run_with_simd(const Arguments&... arguments) {
 #ifdef LAMINA_HAS_AVX
-  if (instruction_set() != InstructionSet::baseline) return run_with<Kernel>(instruction_set(), arguments...);
+  if (instruction_set() != InstructionSet::baseline)
+    return run_with<Kernel, MostBytes>(instruction_set(), arguments...);
 #endif
   Kernel::template run<16>(arguments...);
 }

@@ -181,6 +181,10 @@ LAMINA_INLINE bool is_finite(const T& a) {
 template <class R>
 inline constexpr R quiet_nan = std::numeric_limits<R>::quiet_NaN();
 
+// Device code cannot call the function.
+template <class R>
+inline constexpr R machine_epsilon = std::numeric_limits<R>::epsilon();
+
 // The argument of a function of <cmath>. A GPU's compiler has none for long double, and would warn of that even in code
 // that runs only on the host.
 #ifdef LAMINA_COMPILING_FOR_DEVICE
@@ -209,6 +213,17 @@ LAMINA_INLINE Real<T> magnitude(const T& a) {
     return is_finite(a) ? std::hypot(re, im) : std::fabs(re) + std::fabs(im);
   } else {
     return std::fabs(MathArgument<T>(a));
+  }
+}
+
+// a / b, without the overflow of |b|^2.
+template <class T>
+LAMINA_INLINE T quotient(const T& a, const T& b) {
+  if constexpr (is_complex<T>) {
+    const Real<T> size = magnitude(b);
+    return (a * conjugate(b / size)) / size;
+  } else {
+    return a / b;
   }
 }
 

@@ -57,7 +57,8 @@ class Operator {
                  output(reinterpret_cast<Scalar*>(to), y.rows));
       });
     };
-    any_ = operator_of_function<execution_space, V>({{rows, cols}, {}, options.symmetry, options.communicator}, write);
+    any_ = operator_of_function<execution_space, V>({{rows, cols}, {}, options.symmetry, options.communicator, true},
+                                                    write);
   }
 
   /// The length of y = op x on this rank.

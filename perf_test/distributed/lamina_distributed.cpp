@@ -10,14 +10,6 @@ using Bench::Contender;
 using Bench::Exec;
 using Vector = Kokkos::View<double*>;
 
-template <class View>
-auto on_host(const View& view) {
-  using T = typename View::non_const_value_type;
-  std::vector<T> copy(view.size());
-  Kokkos::deep_copy(Kokkos::View<T*, Kokkos::HostSpace>(copy.data(), copy.size()), view);
-  return copy;
-}
-
 double probe(std::int64_t column) { return 1 + static_cast<double>(column % 7) / 8; }
 
 // The time of the slowest rank.
@@ -74,7 +66,7 @@ void check_results(const Lamina::Communicator& ranks, const Bench::OwnRows& rows
 template <class Matrix>
 Contender contender_of(const std::string& name, const Matrix& A, const Vector& x, const Vector& y) {
   const auto take_result = [y] {
-    std::vector<double> result = on_host(y);
+    std::vector<double> result = Bench::vector_of(y);
     Kokkos::deep_copy(y, std::nan(""));  // so that the next product cannot pass with this result
     return result;
   };
@@ -88,7 +80,8 @@ void compare(const Lamina::Communicator& ranks, const std::string& name, int shr
   Lamina::DistributedMatrix<double> D;
   const double setup_us = slowest_microseconds(ranks, [&] { D = {exec, ranks, csr}; });
 
-  Bench::OwnRows rows{csr.cols(), on_host(csr.row_map()), on_host(csr.entries()), on_host(csr.values()), {}};
+  Bench::OwnRows rows{
+      csr.cols(), Bench::vector_of(csr.row_map()), Bench::vector_of(csr.entries()), Bench::vector_of(csr.values()), {}};
   for (int i = 0; i < D.cols(); ++i) rows.x.push_back(probe(D.first_col() + i));
   const Vector x("x", D.cols()), y("y", D.rows());
   Kokkos::deep_copy(x, Kokkos::View<double*, Kokkos::HostSpace>(rows.x.data(), rows.x.size()));

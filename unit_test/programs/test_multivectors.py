@@ -53,6 +53,13 @@ class Multivectors(ProgramTest):
         for stiffness, mass in real, turned:
             self.assert_found(self.eigs(stiffness, "--mass", mass), expected, 2)
 
+    def test_the_smallest_eigenvalues_by_either_method(self):
+        file = self.tridiagonal("a.mtx", 60, 2, -1, copies=2)
+        expected = [2 - 2 * math.cos(j * math.pi / 61) for j in (1, 1, 2)]
+        for preconditioner in "none", "ilu":
+            self.assert_found(self.eigs(file, "--smallest", "--preconditioner", preconditioner), expected, 0.01)
+        self.assert_bad_usage("requires --smallest", "example/lamina_eigs", file, "--preconditioner", "ilu")
+
     def test_eigs_says_why_it_failed(self):
         good = self.tridiagonal("good.mtx", 300, 2, -1)
         for arguments, words in [([self.write("real general", "2 2 1\n2 1 1")], "not Hermitian"),

@@ -68,7 +68,8 @@ class Products(ProgramTest):
         self.assertIn("--tile-to", run("perf_test/lamina_spmv", "--help").stdout)
 
     def test_cg_solves_real_and_complex_systems(self):
-        for file in LAPLACE, self.write("complex hermitian", "2 2 3\n1 1 4 0\n2 1 1 2\n2 2 3 0"):
+        tiny = self.write("real symmetric", "1 1 1\n1 1 1e-170", "tiny.mtx")
+        for file in LAPLACE, self.write("complex hermitian", "2 2 3\n1 1 4 0\n2 1 1 2\n2 2 3 0"), tiny:
             (result,) = self.json_lines("example/lamina_cg", file)
             self.assertTrue(result["converged"])
             self.assertLess(result["relative_residual"], 1e-14)
@@ -77,7 +78,6 @@ class Products(ProgramTest):
         for kind, body, words in [("real general", "2 2 3\n1 1 1\n2 1 1\n2 2 1", "not hermitian"),
                                   ("real symmetric", "2 2 3\n1 1 1\n2 1 -3\n2 2 2", "not positive definite"),
                                   ("real symmetric", "2 2 3\n1 1 1\n2 1 -1\n2 2 1", "singular"),
-                                  ("real symmetric", "1 1 1\n1 1 1e-170", "needs scaling"),
                                   ("real symmetric", "2 2 1\n1 1 1", "not positive definite")]:
             done = run("example/lamina_cg", self.write(kind, body))
             self.assertEqual(done.returncode, 1)

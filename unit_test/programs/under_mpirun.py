@@ -37,6 +37,16 @@ class UnderMpirun(ProgramTest):
         shared = self.result(2, "example/lamina_eigs", "--json", *arguments)
         self.assert_close(shared["eigenvalues"], alone["eigenvalues"])
 
+    def test_solve_writes_what_one_rank_would(self):
+        b = self.folder / "b.mtx"
+        b.write_text("%%MatrixMarket matrix array real general\n3 2\n4\n7\n6\n2\n0\n0\n")
+        a, x = self.write("real general", "3 3 5\n1 1 2\n1 2 1\n2 2 2\n2 3 1\n3 3 2"), self.folder / "x.mtx"
+        self.assertTrue(self.result(4, "example/lamina_solve", "--json", a, "--rhs", b, "--output", x)["converged"])
+        self.assert_close(list(map(float, x.read_text().split()[-6:])), [1, 2, 3, 1, 0, 0])
+        done = launch(2, "example/lamina_solve", self.write("real symmetric", "2 2 3\n1 1 1\n2 1 1\n2 2 1"))
+        self.assertEqual((done.returncode, done.stderr.count("lamina_solve: ")), (1, 1), done.stderr)
+        self.assertIn("singular", done.stderr)
+
     def test_ranks_may_outnumber_rows(self):
         file = self.write("complex hermitian", "2 2 3\n1 1 4 0\n2 1 1 2\n2 2 3 0")
         self.assertLess(self.result(4, "example/lamina_cg", "--json", file)["relative_residual"], 1e-14)

@@ -85,4 +85,26 @@ void Event::branch_from(cudaStream_t stream) const {
   make_wait(stream);
 }
 
+CapturedGraph::CapturedGraph(cudaStream_t stream, const std::function<void()>& queue_work) {
+  check(label, cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
+  std::exception_ptr failure;
+  try {
+    queue_work();
+  } catch (...) {
+    failure = std::current_exception();  // the stream must leave the capture first
+  }
+  cudaGraph_t recorded = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream, &recorded);
+  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(recorded, cudaGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+  check(label, status, "cudaStreamEndCapture");
+  cudaGraphExec_t graph = nullptr;
+  check(label, cudaGraphInstantiateWithFlags(&graph, recorded, 0), "cudaGraphInstantiate");
+  graph_.reset(graph, cudaGraphExecDestroy);
+}
+
+void CapturedGraph::launch(cudaStream_t stream) const {
+  check(label, cudaGraphLaunch(graph_.get(), stream), "cudaGraphLaunch");
+}
+
 }  // namespace Lamina::Impl::Cuda

@@ -32,4 +32,15 @@ class Event {
   std::shared_ptr<CUevent_st> event_;
 };
 
+// The work that a function queues on a stream, which is recorded and not run.
+class CapturedGraph {
+ public:
+  CapturedGraph(cudaStream_t stream, const std::function<void()>& queue_work);
+
+  void launch(cudaStream_t stream) const;
+
+ private:
+  std::shared_ptr<CUgraphExec_st> graph_;
+};
+
 }  // namespace Lamina::Impl::Cuda

@@ -1,6 +1,8 @@
 // Calls the host's BLAS and LAPACK through their Fortran interface.
 #include "kernels/dense/impl/Lamina_Lapack.hpp"
 
+#include <vector>
+
 // The last arguments are the lengths of Fortran's strings.
 using Int = const int*;
 using Letter = const char*;
@@ -11,12 +13,16 @@ using Herk = void(Letter, Letter, Int, Int, const void*, const void*, Int, const
 using Trsm = void(Letter, Letter, Letter, Letter, Int, Int, const void*, const void*, Int, void*, Int, Length, Length,
                   Length, Length);
 using Potrf = void(Letter, Int, void*, Int, int*, Length);
+using Syev = void(Letter, Letter, Int, void*, Int, void*, void*, Int, int*, Length, Length);
+using Heev = void(Letter, Letter, Int, void*, Int, void*, void*, Int, void*, int*, Length, Length);
 
 extern "C" {
 Gemm sgemm_, dgemm_, cgemm_, zgemm_;
 Herk ssyrk_, dsyrk_, cherk_, zherk_;
 Trsm strsm_, dtrsm_, ctrsm_, ztrsm_;
 Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+Syev ssyev_, dsyev_;
+Heev cheev_, zheev_;
 }
 
 namespace Lamina::Impl {
@@ -82,6 +88,22 @@ template <class T>
 void Lapack<T>::solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S) {
   trsm("R", Op::none, L, S);
   trsm("L", Op::adjoint, L, S.block(0, 0, L.rows, L.rows));
+}
+
+template <class T>
+bool Lapack<T>::eigenpairs(const Strided<T>& A, Real<T>* values) {
+  const Extents a(A);
+  const int work_size = 34 * a.rows + 1;  // enough for LAPACK's blocks of 32 columns
+  std::vector<T> work(work_size);
+  const auto routine = for_type<T>(ssyev_, dsyev_, cheev_, zheev_);
+  int info = 0;
+  if constexpr (is_complex<T>) {
+    std::vector<Real<T>> real_work(3 * a.rows + 1);
+    routine("V", "U", &a.rows, A.data, &a.leading, values, work.data(), &work_size, real_work.data(), &info, 1, 1);
+  } else {
+    routine("V", "U", &a.rows, A.data, &a.leading, values, work.data(), &work_size, &info, 1, 1);
+  }
+  return info == 0;
 }
 
 #define LAMINA_COMPILE(T) template struct Lapack<T>;

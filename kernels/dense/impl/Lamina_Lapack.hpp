@@ -6,7 +6,7 @@
 
 namespace Lamina::Impl {
 
-// Each member does what the member of DenseKernels with the same name does.
+// A member without a comment does what the member of DenseKernels with the same name does.
 template <class T>
 struct Lapack {
   static void gemm(Op op_a, Op op_b, Real<T> alpha, const Strided<const T>& A, const Strided<const T>& B, Real<T> beta,
@@ -15,6 +15,10 @@ struct Lapack {
   static void solve(Op op, const Strided<const T>& L, const Strided<T>& B);
   static void factor(const Strided<T>& panel);
   static void solve_on_both_sides(const Strided<const T>& L, const Strided<T>& S);
+
+  // Overwrites a Hermitian matrix, given by its upper triangle, with its eigenvectors. The eigenvalues rise. Returns
+  // whether it has succeeded.
+  static bool eigenpairs(const Strided<T>& A, Real<T>* values);
 };
 
 }  // namespace Lamina::Impl

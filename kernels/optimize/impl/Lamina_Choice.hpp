@@ -198,18 +198,24 @@ class Chooser {
   CostInputs inputs_;
 };
 
+// The options, and any claim of symmetry in them, have been checked.
 template <class Exec, class Scalar>
-OwnedMatrix<AnyFormat<Scalar>> choose_format(const Exec& exec, const Source<Scalar>& source, const Options& options) {
-  check_options(options);
-  if (options.symmetry != Symmetry::general) {
-    check_symmetry("optimize", exec, source.pattern.csr, source.pattern.map, source.values, options.symmetry);
-  }
+AnyMatrix<Scalar> choose_checked_format(const Exec& exec, const Source<Scalar>& source, const Options& options) {
   const Chooser<Exec, Scalar> chooser(exec, source, options);
   return options.measure ? chooser.measured() : chooser.without_timing();
 }
 
+template <class Exec, class Scalar>
+AnyMatrix<Scalar> choose_format(const Exec& exec, const Source<Scalar>& source, const Options& options) {
+  check_options(options);
+  if (options.symmetry != Symmetry::general) {
+    check_symmetry("optimize", exec, source.pattern.csr, source.pattern.map, source.values, options.symmetry);
+  }
+  return choose_checked_format(exec, source, options);
+}
+
 #define LAMINA_CHOOSE_FORMAT(Scalar) \
-  template OwnedMatrix<AnyFormat<Scalar>> choose_format(const DefaultExec&, const Source<Scalar>&, const Options&);
+  template AnyMatrix<Scalar> choose_checked_format(const DefaultExec&, const Source<Scalar>&, const Options&);
 LAMINA_FOR_SCALAR_TYPES(extern LAMINA_CHOOSE_FORMAT)
 
 }  // namespace Lamina::Impl

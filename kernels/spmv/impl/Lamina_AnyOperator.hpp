@@ -17,6 +17,7 @@ struct OperatorInfo {
   Footprint values = {};  // which no output may overlap
   Symmetry symmetry = Symmetry::general;
   Communicator communicator = {};
+  bool calls_user_code = false;  // which may throw or synchronise
 
   // Null unless several ranks share it.
   const Ranks* ranks() const { return communicator.impl_others(); }
@@ -53,6 +54,9 @@ struct AnyOperator {
   OperatorInfo info = {};
   std::type_index space = typeid(void);                      // the type of the instances that it takes
   std::shared_ptr<const OperatorProducts<V>> products = {};  // null if it is 0 x 0
+
+  // Only for a sparse matrix of V. A solver builds its preconditioner from this.
+  std::function<void(const void* exec, const Strided<V>& d)> write_diagonal = {};
 };
 
 // An Operator, or a factor. Its impl_operator<Exec, V>() gives an AnyOperator<V>.
@@ -131,16 +135,33 @@ AnyOperator<V> make_operator(const OperatorInfo& info, Multiply multiply) {
   return {info, typeid(Exec), std::make_shared<ProductsBy<Exec, V, Multiply>>(std::move(multiply))};
 }
 
+template <class Exec, class V, class Matrix>
+void write_diagonal_of(const Exec& exec, const Matrix& A, const Strided<V>& d) {
+  if constexpr (is_distributed<Matrix>) {
+    write_diagonal_of(exec, A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), d);
+  } else {
+    visit_matrix("diagonal", A, [&](const auto& stored) {
+      ValueKernels<Exec, std::decay_t<decltype(stored)>, V>::diagonal(exec, stored, d);
+    });
+  }
+}
+
 template <class Exec, class V, class Linear>
 AnyOperator<V> operator_of(const char* operation, const Linear& A) {
   if constexpr (is_operator<Linear>) {
     return A.template impl_operator<Exec, V>();
   } else {
     require_matrix_for<Exec, Linear, V>();
-    return make_operator<Exec, V>(info_of(operation, A),
-                                  [A](const Exec& exec, const auto& product, const Scratch& scratch) {
-                                    apply_operator(exec, Op::none, A, product, scratch);
-                                  });
+    AnyOperator<V> result = make_operator<Exec, V>(info_of(operation, A),
+                                                   [A](const Exec& exec, const auto& product, const Scratch& scratch) {
+                                                     apply_operator(exec, Op::none, A, product, scratch);
+                                                   });
+    if constexpr (std::is_same_v<KernelScalar<ScalarOf<Linear>>, V>) {
+      result.write_diagonal = [A](const void* exec, const Strided<V>& d) {
+        write_diagonal_of(*static_cast<const Exec*>(exec), A, d);
+      };
+    }
+    return result;
   }
 }
 

@@ -9,9 +9,11 @@ endif()
 add_executable(lamina_mpi_tests
   DistributedErrorsTest.cpp
   DistributedProductTest.cpp
+  DistributedSolversTest.cpp
   DistributedVectorsTest.cpp
   MpiMain.cpp
   OutOfStepTest.cpp
+  PublicMatricesTest.cpp
   Traffic.cpp
   TrafficTest.cpp)
 target_link_libraries(lamina_mpi_tests PRIVATE lamina_reference Lamina::lamina)
@@ -20,10 +22,6 @@ target_compile_options(lamina_mpi_tests PRIVATE ${lamina_unoptimized})
 set_target_properties(lamina_mpi_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 lamina_use_strict_arithmetic(lamina_mpi_tests)
 lamina_add_warnings(lamina_mpi_tests)
-if(TARGET LAPACK::LAPACK)
-  target_sources(lamina_mpi_tests PRIVATE DistributedSolversTest.cpp)
-  target_link_libraries(lamina_mpi_tests PRIVATE LAPACK::LAPACK)
-endif()
 
 # More ranks than cores, on one machine with no network, perhaps as root. Other MPIs ignore Open MPI's settings.
 set(environment

@@ -1,56 +1,111 @@
-// Public matrices, against the products and eigenvalues that SciPy computed.
-#include "../../../example/Lanczos.hpp"
-#include "ReferenceTable.hpp"
+// The solvers over ranks, against the plain reference's residual and against one rank.
 #include "Shares.hpp"
+#include "Solving.hpp"
 
 namespace Testing {
 namespace {
 
 template <class Scalar>
-double norm_of_product(const Lamina::DistributedMatrix<Scalar>& A, Lamina::Op op) {
-  const bool is_plain = op == Lamina::Op::none;
-  const Dense x = is_plain ? reference_x(A.cols(), A.first_col()) : reference_x(A.rows(), A.first_row());
-  const Lamina::MultiVector<Scalar> y(Exec(), "y", is_plain ? A.rows() : A.cols(), 1);
-  Lamina::spmv(Exec(), op, 1, A, view_of<Scalar>(x.values), 0, y.column(0));
-  return Lamina::norm(Exec(), y.with_communicator(A.communicator()), Lamina::Norm::two);
+Solution solved_on_ranks(const Lamina::Solver<Scalar>& solver, const Cuts& cuts, const Dense& b) {
+  const Solution own = solved(solver, cuts.own(b));
+  return {own.report, cuts.whole(own.x)};
 }
 
 template <class Scalar>
-void check_public_matrix(const std::string& folder, const ReferenceRow& listed) {
-  const Exec exec;
-  Lamina::ReadOptions options;
-  options.petsc_single_precision = listed.is_petsc_single_precision();
-  const Lamina::DistributedMatrix<Scalar> A(
-      exec, world(), Lamina::read_rows<Scalar>(world(), folder + "/" + listed.file, {}, options));
-  EXPECT_EQ((std::vector<Index>{A.global_rows(), A.global_cols(), A.global_nnz()}),
-            (std::vector<Index>{listed.rows, listed.cols, listed.nnz}));
-  EXPECT_NEAR(norm_of_product(A, Lamina::Op::none), listed.norm_Ax, 1e-12 * listed.norm_Ax);
-  EXPECT_NEAR(norm_of_product(A, Lamina::Op::adjoint), listed.norm_AHx, 1e-12 * listed.norm_AHx);
-  if (listed.eigenvalues.empty()) return;
+struct SolvingOnRanks : SolverFixture<Scalar> {};
+TYPED_TEST_SUITE(SolvingOnRanks, RankScalars, );
 
-  const EigenSettings settings{static_cast<int>(listed.eigenvalues.size())};
-  const Lamina::MultiVector<Scalar> V(exec, "V", A.rows(), settings.count + settings.basis_size() + 1);
-  using Vector = Kokkos::View<Scalar*>;
-  const auto apply = [&](const Vector& x, const Vector& y) { Lamina::spmv(exec, 1, A, x, 0, y); };
-  EigenSearch<Scalar> search{{exec, apply, V.with_communicator(world())}, listed.rows, settings};
-  EXPECT_TRUE(search.run());
-  std::sort(search.values.begin(), search.values.end(), std::greater<>());
-  search.values.resize(settings.count, NAN);
-  const double size = std::max(std::abs(listed.eigenvalues.front()), std::abs(listed.eigenvalues.back()));
-  for (int i = 0; i < settings.count; ++i) EXPECT_NEAR(search.values[i], listed.eigenvalues[i], 1e-9 * size);
+TYPED_TEST(SolvingOnRanks, EveryMethodWithEveryPreconditioner) {
+  Index turn = 0;
+  for (const Lamina::Method method : all_methods) {
+    const Sparse A = Grid{9, this->complex, true, 0, needs_symmetry(method) ? 0 : 1.5, 2}.matrix();
+    for (const Lamina::Preconditioner preconditioner : all_preconditioners) {
+      SCOPED_TRACE(to_string(method) + ", " + to_string(preconditioner));
+      const PathInTurn path(++turn);
+      const Cuts cuts = Cuts::drawn(this->random, A.rows);
+      const Dense b = this->vectors(A.rows, 1 + turn % 3);
+      const auto options = reporting(method, preconditioner);
+      const Solution found = solved_on_ranks<TypeParam>({this->exec, distribute<TypeParam>(A, cuts), options}, cuts, b);
+      EXPECT_TRUE(solves(A, b, found, this->tolerance));
+      EXPECT_TRUE(same_on_all_ranks({found.report.residual, static_cast<double>(found.report.iterations)}));
+      if (preconditioner == Lamina::Preconditioner::ilu || preconditioner == Lamina::Preconditioner::block_jacobi)
+        continue;
+      const int alone = solved(this->solver_for(A, options), b).report.iterations;
+      EXPECT_NEAR(found.report.iterations, alone, 2 + alone / 8);
+    }
+  }
 }
 
-TEST(PublicMatrices, GiveTheirProductsAndEigenvalues) {
-  const std::string folder = matrices_folder();
-  if (folder.empty()) GTEST_SKIP() << no_matrices;
-  int with_eigenvalues = 0;
-  for (const ReferenceRow& listed : reference_rows(folder, ".")) {
-    SCOPED_TRACE(listed.file);
-    listed.field == "complex" ? check_public_matrix<Kokkos::complex<double>>(folder, listed)
-                              : check_public_matrix<double>(folder, listed);
-    with_eigenvalues += listed.eigenvalues.empty() ? 0 : 1;
+TYPED_TEST(SolvingOnRanks, EigsByBothMethods) {
+  Grid grid = this->grid(7);
+  const Cuts cuts = Cuts::drawn(this->random, 49);
+  const auto A = distribute<TypeParam>(grid.matrix(), cuts);
+  const std::vector<double> spectrum = grid.eigenvalues();
+  grid.shift = 4;
+  for (const bool is_preconditioned : {false, true}) {
+    Lamina::EigenOptions<TypeParam> options{{}, distribute<TypeParam>(grid.matrix(), cuts)};
+    if (is_preconditioned) options.preconditioner = Lamina::ilu(this->exec, A);
+    const auto result = Lamina::eigs(this->exec, A, 3, Lamina::End::smallest, options);
+    for (int j = 0; j < 3; ++j) EXPECT_NEAR(result.values[j], spectrum[j] / (spectrum[j] + 4), 100 * this->epsilon);
+    EXPECT_EQ(result.vectors.communicator().size(), world().size());
   }
-  EXPECT_GT(with_eigenvalues, 0);
+}
+
+struct SolversOnRanks : SolverFixture<double> {
+  Sparse A = Grid{8}.matrix();
+  Cuts cuts = Cuts::even(A.rows);
+  Lamina::DistributedMatrix<double> D = distribute(A, cuts);
+  Dense b = vectors(A.rows);
+};
+
+TEST_F(SolversOnRanks, AnAsymmetryBetweenRanksIsFound) {
+  Sparse turned = A;
+  turned.values[turned.row_map[cuts.at[1] - 1]] *= 0.5;
+  turned.values[turned.row_map[cuts.at[1]] - 1] *= 1.5;
+  const Lamina::Solver<double> solver(exec, D);
+  EXPECT_EQ(solved_on_ranks(solver, cuts, b).report.method, Lamina::Method::cg);
+  D.update_values(exec, view_of<double>(cuts.own(turned).values));
+  solver.update_values(exec, D);
+  const Solution found = solved_on_ranks(solver, cuts, b);
+  EXPECT_TRUE(solves(turned, b, found));
+  EXPECT_EQ(found.report.method, Lamina::Method::bicgstab);
+}
+
+TEST_F(SolversOnRanks, ANullSpaceSpansTheRanks) {
+  const Sparse neumann = Grid{8, false, false}.matrix();
+  const Dense ones(A.rows, 1, 1);
+  const Lamina::Solver<double> solver(exec, distribute(neumann, cuts));
+  solver.set_null_space(exec, multivector_of<double>(cuts.own(ones)));
+  EXPECT_TRUE(solves(neumann, b - (1.0 / 64) * (ones * (adjoint(ones) * b)), solved_on_ranks(solver, cuts, b)));
+}
+
+TEST_F(SolversOnRanks, AFailureOnOneRankThrowsOnAll) {
+  Sparse spoilt = A;
+  spoilt.values.back() = 0;
+  const auto jacobi = reporting(Lamina::Method::cg, Lamina::Preconditioner::jacobi);
+  EXPECT_TRUE(throws([&] { Lamina::Solver<double>(exec, distribute(spoilt, cuts), jacobi); }, "has a zero"));
+  spoilt.values.back() = NAN;
+  EXPECT_TRUE(
+      mentions(solved_on_ranks<double>({exec, distribute(spoilt, cuts), jacobi}, cuts, b).report.message, "row 63"));
+
+  int calls_left = -1;
+  const auto meddle = [&] {
+    if (is_last_rank() && calls_left-- == 0) throw Lamina::Error("from the callback");
+  };
+  Lamina::SolverOptions watched;
+  if (is_last_rank()) watched.monitor = [&](int, double) { meddle(); };
+  const Lamina::Operator<double> own_rows(D.rows(), D.rows(), [&](const Exec& instance, auto x, auto y) {
+    meddle();
+    Lamina::copy(instance, x, y);
+  });
+  for (const auto& solver : {Lamina::Solver<double>(exec, D, watched), Lamina::Solver<double>(exec, D, own_rows)}) {
+    for (const int fatal_call : {0, 6}) {
+      calls_left = fatal_call;
+      EXPECT_TRUE(throws([&] { solved(solver, cuts.own(b)); }, "from the callback"));
+    }
+    EXPECT_TRUE(throws([&] { solved(solver, Dense(D.rows() + (is_last_rank() ? 1 : 0), 1)); }, "b is"));
+    EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
+  }
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 
 #include <set>
 
-#include "../../../example/ConjugateGradient.hpp"
 #include "Shares.hpp"
 #include "ToolsEvents.hpp"
 
@@ -62,7 +61,7 @@ struct CostModel : testing::Test {
   }
 };
 
-TEST_F(CostModel, HoldsForProductsAndConjugateGradients) {
+TEST_F(CostModel, HoldsForProducts) {
   double dot = 0;
   expect({1}, {}, [&] { Lamina::spmv(exec, 1, D, V.column(0), 0, V.column(1)); });
   expect({3}, {}, [&] { Lamina::spmv(exec, Lamina::Op::adjoint, 1, D, V.columns(0, 3), 0, V.columns(3, 6)); });
@@ -72,9 +71,28 @@ TEST_F(CostModel, HoldsForProductsAndConjugateGradients) {
     Lamina::diagonal(exec, D, V.column(0));
     D.update_values(exec, view_of<double>(Cuts::even(n).own(A).values));
   });
-  ConjugateGradient<double, Lamina::DistributedMatrix<double>> cg{exec, D, world()};
-  cg.start(view_of<double>(Numbers(D.rows(), 1)));
-  expect({1}, {8, 8}, [&] { cg.step(); });
+}
+
+TEST_F(CostModel, HoldsForAStepOfEachKrylovMethod) {
+  Lamina::set_random(exec, V, 1);
+  for (const auto preconditioner : {Lamina::Preconditioner::jacobi, Lamina::Preconditioner::ilu}) {
+    for (const auto& [method, products, most_sums] :
+         {std::tuple(Lamina::Method::cg, 1, 2), std::tuple(Lamina::Method::minres, 1, 2),
+          std::tuple(Lamina::Method::gmres, 1, 2), std::tuple(Lamina::Method::bicgstab, 2, 2)}) {
+      Traffic traffic[2];
+      for (const int steps : {1, 2}) {
+        const Lamina::Solver<double> solver(exec, D, {1e-14, 0, steps, 30, method, preconditioner, {}, false, false});
+        Lamina::solve(exec, solver, V.column(0), V.column(1));
+        traffic[steps - 1] = traffic_of([&] { Lamina::solve(exec, solver, V.column(0), V.column(1)); });
+      }
+      const std::size_t sums = traffic[1].reductions.size() - traffic[0].reductions.size();
+      EXPECT_LE(sums, most_sums) << to_string(method);
+      EXPECT_EQ(sums > 0, world().size() > 1);
+      EXPECT_EQ(traffic[1].other_collectives, traffic[0].other_collectives);
+      for (const auto& [rank, messages] : traffic[1].sent)
+        EXPECT_EQ(messages.size() - traffic[0].sent[rank].size(), products);
+    }
+  }
 }
 
 TEST_F(CostModel, HoldsForMultiVectors) {
@@ -115,7 +133,7 @@ TEST_F(CostModel, HoldsForMultiVectors) {
   options = {Lamina::GramSchmidt::modified};
   expect({}, {24, 8, 8, 8, 8, 8, 24}, orthogonalize);
   options = {Lamina::GramSchmidt::classical, Lamina::Refinement::always};
-  expect({1}, {pass, pass}, [&] {  // a step of Lanczos
+  expect({1}, {pass, pass}, [&] {  // a step of Arnoldi
     Lamina::spmv(exec, 1, D, V.column(k - 1), 0, w);
     Lamina::orthogonalize_and_normalize(exec, basis, w, h, Kokkos::subview(R.view(), 0, 0), options);
   });

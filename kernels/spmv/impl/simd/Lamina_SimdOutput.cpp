@@ -5,26 +5,23 @@
 
 #if defined(LAMINA_HAS_AVX) || defined(LAMINA_HAS_NEON)
 
-// No row of an epilogue depends on another, though y may be z.
-#ifdef __clang__
-#define LAMINA_INDEPENDENT_ROWS _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define LAMINA_INDEPENDENT_ROWS _Pragma("GCC ivdep")
-#endif
-
 namespace Lamina::Impl::Simd {
 namespace {
 
 constexpr Index calls_per_level = 64;
 
-// A copy in which the compiler can see that no store changes a coefficient.
+// A copy in which the compiler can see that no store changes a coefficient. It is made member by member, and so stays
+// in registers; a copy of the whole struct would go through the stack, and stall there.
 template <class Epilogue>
-LAMINA_INLINE Epilogue with_coefficients_read(Epilogue epilogue) {
+LAMINA_INLINE Epilogue with_coefficients_read(const Epilogue& given) {
   if constexpr (is_axpby<Epilogue>) {
-    epilogue.alpha = {epilogue.alpha.get()};
-    epilogue.beta = {epilogue.beta.get()};
+    const auto copy = [](const auto& v) -> std::decay_t<decltype(v)> {
+      return {v.data, v.rows, v.cols, v.row_stride, v.col_stride};
+    };
+    return {{given.alpha.get()}, {given.beta.get()}, copy(given.y), copy(given.z), copy(given.w)};
+  } else {
+    return given;
   }
-  return epilogue;
 }
 
 template <class V>

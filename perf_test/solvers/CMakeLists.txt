@@ -1,0 +1,10 @@
+lamina_add_benchmark(lamina_solvers)
+target_include_directories(lamina_solvers PRIVATE .. ../distributed)
+set_target_properties(lamina_solvers PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/perf_test")
+
+include("${PROJECT_SOURCE_DIR}/cmake/LaminaPetsc.cmake")
+if(TARGET lamina_slepc::real AND LAMINA_HAS_MPI AND NOT LAMINA_HAS_CUDA)
+  target_sources(lamina_solvers PRIVATE PetscSolvers.cpp)
+  target_link_libraries(lamina_solvers PRIVATE lamina_slepc::real)
+  target_compile_definitions(lamina_solvers PRIVATE LAMINA_HAS_PETSC)
+endif()

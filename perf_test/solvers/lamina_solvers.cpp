@@ -1,0 +1,179 @@
+// Times whole solves and eigenproblems, on CPUs beside PETSc and SLEPc.
+#include "Measure.hpp"
+#include "OnRanks.hpp"
+#include "SolverFlags.hpp"
+#include "SolverPeers.hpp"
+
+using Bench::Exec;
+using Bench::SolverRun;
+using Json = nlohmann::ordered_json;
+
+struct Arguments {
+  std::vector<std::string> files;
+  Lamina::SolverOptions options;
+  int eigenpairs = 0;
+  bool no_peers = false;
+  bool json = false;
+};
+
+// One matrix on the ranks of the launch.
+struct Contest {
+  const Arguments& arguments;
+  Lamina::Communicator ranks;
+  Bench::OwnRows rows;
+  Json line;
+
+  // The mean over the ranks, which a collective call ends together.
+  double milliseconds(const std::function<void()>& call) const {
+    double time = 0;
+    Lamina::all_reduce(Exec(), ranks, time);
+    time = Bench::batch_microseconds(call) / 1000 / ranks.size();
+    Lamina::all_reduce(Exec(), ranks, time);
+    return time;
+  }
+
+  Bench::SolverSettings settings(Lamina::Method method, Lamina::Preconditioner preconditioner) const {
+    const Lamina::SolverOptions& given = arguments.options;
+    return {to_string(method), to_string(preconditioner), *given.tolerance, given.max_iterations,
+            given.restart,     given.block_size,          given.fill_level};
+  }
+
+  template <class Matrix>
+  void solve(const Matrix& A, std::int64_t first_row) {
+    const Exec exec;
+    const auto b = Support::standard_right_hand_side<double>(first_row, A.rows());
+    const Lamina::MultiVector<double> x(exec, "x", A.rows(), 1);
+    Lamina::SolverOptions options = arguments.options;
+    options.throw_on_failure = false;
+    Lamina::Solver<double> solver;
+    Lamina::SolveReport report;
+    const SolverRun own = Bench::better_of_two([&] {
+      solver = {};
+      const double setup_ms = milliseconds([&] { solver = {exec, A, options}; });
+      const double solve_ms = milliseconds([&] { report = Lamina::solve(exec, solver, b, x); });
+      return SolverRun{"", report.converged, report.iterations, report.residual, setup_ms, solve_ms};
+    });
+    line["method"] = to_string(report.method);
+    line["preconditioner"] = to_string(report.preconditioner);
+    line.update(details_of(own));
+    line["cause"] = to_string(report.cause);
+    line["bytes"] = solver.bytes();
+    line["update_ms"] = milliseconds([&] { solver.update_values(exec, A); });
+
+    std::vector<SolverRun> peers;
+#ifdef LAMINA_HAS_PETSC
+    const bool has_defaults =
+        options.method == Lamina::Method::automatic && options.preconditioner == Lamina::Preconditioner::automatic;
+    // PETSc cannot find a block size.
+    const bool has_peer = report.preconditioner != Lamina::Preconditioner::block_jacobi || options.block_size > 0;
+    rows.x = Bench::vector_of(Kokkos::View<double*>(b.column(0)));
+    if (!arguments.no_peers && has_peer && report.method != Lamina::Method::automatic) {
+      peers = Bench::petsc_solves(rows, has_defaults ? settings(options.method, options.preconditioner)
+                                                     : settings(report.method, report.preconditioner));
+    }
+#endif
+    compare(own, peers);
+  }
+
+  template <class Matrix>
+  void find_eigenpairs(const Matrix& A) {
+    const Lamina::Preconditioner given = arguments.options.preconditioner;
+    const Lamina::Preconditioner kind =
+        given == Lamina::Preconditioner::automatic ? Lamina::Preconditioner::none : given;
+    double scale = 0;
+    const SolverRun own = Bench::better_of_two([&] {
+      Lamina::EigenResult<double> result;
+      const double time = milliseconds([&] {
+        result = Lamina::eigs(Exec(), A, arguments.eigenpairs, Lamina::End::smallest,
+                              {arguments.options.tolerance,
+                               {},
+                               Support::preconditioner_of(A, kind),
+                               arguments.options.max_iterations,
+                               false});
+      });
+      scale = std::max(std::abs(result.values.front()), std::abs(result.values.back()));
+      const double residual = *std::max_element(result.residuals.begin(), result.residuals.end()) / scale;
+      return SolverRun{"", result.converged, result.iterations, residual, 0, time, result.values};
+    });
+    line["method"] = kind == Lamina::Preconditioner::none ? "lanczos" : "lobpcg";
+    line["preconditioner"] = to_string(kind);
+    line.update(details_of(own));
+    std::vector<SolverRun> peers;
+#ifdef LAMINA_HAS_PETSC
+    rows.x.resize(A.rows());
+    if (!arguments.no_peers && kind != Lamina::Preconditioner::block_jacobi)
+      peers = Bench::slepc_solves(rows, settings(Lamina::Method::automatic, kind), arguments.eigenpairs, scale);
+#endif
+    compare(own, peers);
+  }
+
+  static Json details_of(const SolverRun& run) {
+    Json details{{"converged", run.converged},
+                 {"iterations", run.iterations},
+                 {"residual", run.residual},
+                 {"setup_ms", run.setup_ms},
+                 {"solve_ms", run.solve_ms}};
+    if (!run.eigenvalues.empty()) details["eigenvalues"] = run.eigenvalues;
+    return details;
+  }
+
+  // A peer's own test may be of another norm, so its true residual may be somewhat larger.
+  void compare(const SolverRun& own, const std::vector<SolverRun>& peers) {
+    double solve_ms = HUGE_VAL, total_ms = HUGE_VAL;
+    line["peers"] = Json::object();
+    for (const SolverRun& peer : peers) {
+      line["peer_details"][peer.name] = details_of(peer);
+      if (!peer.converged || !(peer.residual <= 100 * *arguments.options.tolerance)) continue;
+      line["peers"][peer.name] = peer.solve_ms;
+      solve_ms = std::min(solve_ms, peer.solve_ms);
+      total_ms = std::min(total_ms, peer.setup_ms + peer.solve_ms);
+    }
+    if (own.converged && !line["peers"].empty()) {
+      line["speedup"] = solve_ms / own.solve_ms;
+      line["speedup_with_setup"] = total_ms / (own.setup_ms + own.solve_ms);
+    }
+    arguments.json ? Support::print_json(line) : Support::print_pairs(line);
+  }
+};
+
+void run(const Arguments& arguments, const Lamina::Communicator& ranks, const std::string& file) {
+  const Exec exec;
+  const auto wide = Lamina::read_rows<double>(ranks, file);
+  const Lamina::CsrMatrix<double, Exec, int, int> csr(exec, wide);
+  Contest contest{arguments,
+                  ranks,
+                  {csr.cols(),
+                   Bench::vector_of(csr.row_map()),
+                   Bench::vector_of(csr.entries()),
+                   Bench::vector_of(csr.values()),
+                   {}},
+                  {{"matrix", file}, {"rows", csr.cols()}, {"ranks", ranks.size()}, {"threads", exec.concurrency()}}};
+  if (ranks.size() == 1) return arguments.eigenpairs > 0 ? contest.find_eigenpairs(csr) : contest.solve(csr, 0);
+  // The time of a distributed matrix's layout is not counted, as that of PETSc's assembly is not.
+  Lamina::Options options;
+  options.compress_values = true;
+  const Lamina::DistributedMatrix<double> A(exec, ranks, csr, options);
+  arguments.eigenpairs > 0 ? contest.find_eigenpairs(A) : contest.solve(A, A.first_row());
+}
+
+int main(int argc, char** argv) {
+  Bench::restart_with_huge_pages(argv);
+  CLI::App app(
+      "Times the solution of A x = b, for b(i) = 1 + (i mod 7) / 8. PETSc takes the same method and preconditioner, or "
+      "its own defaults if neither is given. Under mpirun, both use all ranks.",
+      "lamina_solvers");
+  Arguments arguments;
+  app.add_option("FILE", arguments.files, "Square, real matrices")->required()->check(CLI::ExistingFile);
+  Support::add_solver_flags(app, arguments.options);
+  app.add_option("--eigenpairs", arguments.eigenpairs, "Find this many smallest eigenpairs instead, beside SLEPc")
+      ->check(CLI::Range(1, 10000));
+  app.add_flag("--no-peers", arguments.no_peers, "Time Lamina alone");
+  app.add_flag("--json", arguments.json, "Print a JSON object a line");
+  return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {
+#ifdef LAMINA_HAS_PETSC
+    const std::shared_ptr<void> petsc(nullptr, [](void* /*nothing*/) { Bench::finalize_petsc(); });
+#endif
+    for (const std::string& file : arguments.files) run(arguments, ranks, file);
+    return 0;
+  });
+}

@@ -1,0 +1,89 @@
+// The matrix argument of a solver or a preconditioner, with its type erased.
+#pragma once
+
+#include "formats/Lamina_Conversions.hpp"
+#include "kernels/algebra/impl/Lamina_AlgebraArguments.hpp"
+#include "kernels/spmv/impl/Lamina_AnyOperator.hpp"
+
+namespace Lamina::Impl {
+
+// Keeps argument-dependent lookup from taking a call of a user's own function that has a solver's common name.
+template <class Exec, class Linear>
+inline constexpr bool is_solvable = Kokkos::is_execution_space<Exec>::value &&
+                                    (is_matrix<Linear> || is_bsr<Linear> || is_operator<Linear>);
+
+// Sorted rows without repeats, and what keeps their arrays alive.
+template <class T>
+struct OwnBlock {
+  Sparse<const T> matrix;
+  std::shared_ptr<const void> owner;
+};
+
+template <class Exec, class T>
+struct GivenMatrix {
+  AnyOperator<T> op;
+
+  // Returns this rank's diagonal block. It is empty for an Operator, which has no entries to give.
+  std::function<OwnBlock<T>(const Exec&)> own_block = {};
+
+  // Only for a matrix in CSR, of which a solver makes a faster copy. `op` keeps the arrays alive.
+  std::optional<Sparse<const T>> csr = {};
+  PatternKey pattern = {};
+
+  Index rows() const { return op.info.shape.rows; }
+  const Ranks& ranks() const { return op.info.communicator.impl_ranks(); }
+
+  // Collective.
+  void require_square(const char* operation) const {
+    ranks().all_or_none(operation, [&] {
+      if (rows() != op.info.shape.cols) fail(operation, "the matrix must be square, but is ", size_text(op.info.shape));
+    });
+  }
+
+  // For new values. Collective.
+  void require_pattern_of(const char* operation, const GivenMatrix& earlier) const {
+    ranks().all_or_none(operation, [&] {
+      const Shape &now = op.info.shape, &before = earlier.op.info.shape;
+      if (now.rows != before.rows || now.cols != before.cols)
+        fail(operation, "the matrix is ", size_text(now), ", but was ", size_text(before));
+      if (pattern.fingerprint != earlier.pattern.fingerprint)
+        fail(operation, "the matrix has another format or pattern than before, or its entries are in another order");
+    });
+  }
+};
+
+template <class T, class Exec, class Matrix>
+OwnBlock<T> own_block_of(const Exec& exec, const Matrix& A) {
+  if constexpr (is_distributed<Matrix>) {
+    return own_block_of<T>(exec, A.impl_own_block("Solver", "a preconditioner"));
+  } else {
+    if constexpr (is_csr<Matrix>) {
+      if (has_sorted_rows("Solver", exec, A)) return {sparse_of(A).as_const(), std::make_shared<Matrix>(A)};
+    }
+    const auto copy = std::make_shared<CsrOf<Matrix>>(Lamina::to_csr(exec, A));
+    return {sparse_of(*copy).as_const(), copy};
+  }
+}
+
+template <class T, class Exec, class Linear>
+GivenMatrix<Exec, T> given_matrix(const char* operation, const Exec& exec, const Linear& A) {
+  // Products with blocks do not exist, and those with triplets are slow and not reproducible.
+  if constexpr (has_value_array<Linear> && !is_csr<Linear>) {
+    return given_matrix<T>(operation, exec, Lamina::to_csr(exec, A));
+  } else {
+    GivenMatrix<Exec, T> given{operator_of<Exec, T>(operation, A)};
+    if constexpr (!is_operator<Linear>) {
+      static_assert(std::is_same_v<ValueOf<Linear>, T>,
+                    "Lamina: a solver takes a matrix of its own Scalar type; make an Operator of any other.");
+      given.own_block = [A](const Exec& instance) { return own_block_of<T>(instance, A); };
+    }
+    if constexpr (is_csr<Linear>) {
+      given.csr = sparse_of(A).as_const();
+      if (is_crs<Linear>) check_csr(operation, exec, given.csr->csr);
+      given.pattern = key_of(exec, A);
+    }
+    return given;
+  }
+}
+
+}  // namespace Lamina::Impl

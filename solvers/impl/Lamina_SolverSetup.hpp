@@ -1,0 +1,128 @@
+// All that a Solver knows and has built: its matrix, its strategy, and the preconditioner of the stage that it is at.
+#pragma once
+
+#include "solvers/preconditioners/impl/Lamina_MakeInverse.hpp"
+
+namespace Lamina::Impl {
+
+template <class Exec, class T>
+struct SolverSetup {
+  SolverOptions options;
+  std::optional<AnyOperator<T>> own_preconditioner;
+  GivenMatrix<Exec, T> given = {};
+  bool has_callbacks = false;  // on any rank
+
+  std::optional<MatrixFacts> facts = {};  // none until the matrix has been examined
+  Strategy strategy = {};
+  std::size_t stage = 0;
+  std::string history = {};  // of the stages that have failed
+
+  // `built_for` says what these are ready for, if anything.
+  std::optional<Stage> built_for = {};
+  bool has_stale_values = false;
+  std::optional<WorkingMatrix<Exec, T>> working = {};
+  std::shared_ptr<Inverse<Exec, T>> inverse = {};
+  std::optional<AnyOperator<T>> M = {};  // unless it is diagonal
+  DiagonalFactors<T> diagonal = {};
+  Arena ones = {};
+
+  KrylovMemory<Exec, T> memory = {};
+
+  const Ranks* ranks() const { return given.op.info.ranks(); }
+  const Stage& current() const { return strategy.stages[stage]; }
+  bool has_next_stage() const { return stage + 1 < strategy.stages.size(); }
+
+  bool calls_user_code() const {
+    return given.op.info.calls_user_code || (own_preconditioner && own_preconditioner->info.calls_user_code);
+  }
+
+  // Takes a matrix that has been checked. A function is first called by a solve, since its data may not be ready yet.
+  void adopt(const char* operation, const Exec& exec, const GivenMatrix<Exec, T>& matrix) {
+    given = matrix;
+    facts.reset();
+    stage = 0;
+    history.clear();
+    has_stale_values = true;
+    const auto space = VectorSpace<Exec, T>::of(exec, given.op);
+    has_callbacks = space.total(calls_user_code() || options.monitor ? 1 : 0) > 0;
+    if (space.total(calls_user_code() ? 1 : 0) == 0) prepare(operation, exec);
+  }
+
+  void forget_what_was_built() {
+    built_for.reset();
+    working.reset();
+    inverse = nullptr;
+    M.reset();
+    memory = {};
+  }
+
+  // Makes all ready for the current stage, unless the matrix is not finite. It does nothing if that is so already.
+  void prepare(const char* operation, const Exec& exec) {
+    if (!facts) examine(exec);
+    if (!facts->is_finite) return;
+    const Stage wanted = current();
+    if (built_for && !has_stale_values && built_for->method == wanted.method &&
+        built_for->preconditioner == wanted.preconditioner)
+      return;
+    const bool keeps_inverse = built_for && built_for->preconditioner == wanted.preconditioner &&
+                               (wanted.preconditioner != Preconditioner::jacobi ||
+                                (built_for->method == Method::minres) == (wanted.method == Method::minres));
+    built_for.reset();
+    memory.graph = {};
+    given.ranks().all_or_none(operation, [&] { prepare_matrix(exec, allows_renumbering(wanted.preconditioner)); });
+    if (!own_preconditioner && (has_stale_values || !keeps_inverse)) {
+      if (!keeps_inverse) {
+        M.reset();
+        inverse = PreconditionerCore<Exec, T>::make(
+            wanted.preconditioner, options,
+            {false, wanted.method == Method::minres, options.preconditioner == Preconditioner::automatic});
+      }
+      inverse->set_up(exec, {operation, given, *facts, &*working});
+    }
+    diagonal = own_preconditioner ? DiagonalFactors<T>{} : inverse->diagonal();
+    const bool is_diagonal =
+        wanted.preconditioner == Preconditioner::jacobi || wanted.preconditioner == Preconditioner::none;
+    if (!is_diagonal) {
+      M = own_preconditioner ? *own_preconditioner : operator_of_inverse<Exec, T>(inverse, given.op.info);
+      diagonal = all_ones(exec);
+    }
+    has_stale_values = false;
+    built_for = wanted;
+  }
+
+ private:
+  void examine(const Exec& exec) {
+    MatrixFacts found = survey(exec, given.op);
+    found.has_entries = static_cast<bool>(given.own_block);
+    OwnPreconditioner own = own_preconditioner ? OwnPreconditioner::general : OwnPreconditioner::none;
+    if (own_preconditioner && found.is_hermitian && options.method == Method::automatic) {
+      // A preconditioner that acts rank by rank has no communicator, but all ranks must decide alike.
+      AnyOperator<T> over_ranks = *own_preconditioner;
+      over_ranks.info.communicator = given.op.info.communicator;
+      if (survey(exec, over_ranks).is_hermitian) own = OwnPreconditioner::hermitian;
+    }
+    strategy = choose_strategy(found, own, options);
+    facts = found;
+  }
+
+  void prepare_matrix(const Exec& exec, bool may_renumber) {
+    if (working && working->numbering().old_of_new && !may_renumber) working.reset();
+    if (!working) {
+      working.emplace(exec, given, facts->is_hermitian, may_renumber);
+    } else if (has_stale_values) {
+      working->update_values(exec, given);
+    }
+  }
+
+  DiagonalFactors<T> all_ones(const Exec& exec) {
+    constexpr Index period = DiagonalFactors<T>::period;
+    ones = arena_in<typename Exec::memory_space>(exec);
+    T* const elements = ones.allocate<T>("Lamina::solve::ones", period);
+    assign("Lamina::solve::ones", exec, Strided<T>::contiguous(elements, period),
+           InvertedDiagonal<T>{nullptr, {}, false, convert<T>(1)});
+    fence(exec);
+    return {elements};
+  }
+};
+
+}  // namespace Lamina::Impl

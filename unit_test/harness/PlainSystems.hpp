@@ -1,0 +1,42 @@
+// Linear systems with known properties, and plain references for solvers and preconditioners. A float holds all their
+// values exactly.
+#pragma once
+
+#include "PlainDense.hpp"
+
+namespace Testing {
+
+// A 5-point stencil on a square grid, as a sum over its edges.
+struct Grid {
+  Index edge = 12;
+  bool complex = false;   // the couplings along x turn by a quarter, so the matrix stays Hermitian
+  bool has_walls = true;  // without them it is singular, with the constants as its null space
+  double shift = 0;       // is added to the diagonal
+  double wind = 0;        // upwind transport along x, which is not symmetric
+  int contrast = 0;       // the edges' weights are random powers of two, up to this one
+
+  Sparse matrix() const;
+
+  // For a grid with walls, no wind and no contrast; rising.
+  std::vector<double> eigenvalues() const;
+};
+
+// The stored entries are those that are not zero.
+Sparse sparse_from(const Dense& A);
+Dense dense_from(const Sparse& A);
+
+// [A B^H; B 0], where each row of B constrains two unknowns.
+Sparse saddle_point(const Sparse& A, Index constraints);
+
+Sparse times(double factor, Sparse A);
+
+// With its unknowns in a random order.
+Sparse shuffled(Random& random, const Sparse& A);
+
+// The largest |b - A x| / |b| of a column; a column of b that is zero counts |A x|.
+double relative_residual(const Sparse& A, const Dense& x, const Dense& b);
+
+// The product L U of the incomplete factorisation, by the definition of its levels of fill.
+Dense incomplete_product(const Sparse& A, int fill_level);
+
+}  // namespace Testing
