@@ -1,4 +1,6 @@
 // Solves A x = b for a Hermitian positive definite matrix, with b = A (1, ..., 1).
+#include <Lamina_Distributed.hpp>
+
 #include "HermitianInput.hpp"
 
 struct Arguments {

@@ -54,6 +54,7 @@ void choose_preconditioner(KSP ksp, Mat A, const SolverSettings& settings) {
   check_petsc(PCSetType(pc, preconditioners.at(settings.preconditioner)));
   check_petsc(PCJacobiSetUseAbs(pc, settings.method == "minres" ? PETSC_TRUE : PETSC_FALSE));
   check_petsc(PetscOptionsSetValue(nullptr, "-sub_pc_factor_levels", std::to_string(settings.fill_level).c_str()));
+  check_petsc(PCSetFromOptions(pc));
   if (settings.preconditioner != "block_jacobi") return;
   PetscInt rows = 0;
   check_petsc(MatGetLocalSize(A, &rows, nullptr));

@@ -124,6 +124,13 @@ struct Contest {
     for (const SolverRun& peer : peers) {
       line["peer_details"][peer.name] = details_of(peer);
       if (!peer.converged || !(peer.residual <= 100 * *arguments.options.tolerance)) continue;
+      // A peer that has missed a copy of a repeated eigenvalue has solved another problem.
+      if (!own.eigenvalues.empty() && own.converged &&
+          std::abs(peer.eigenvalues.back() - own.eigenvalues.back()) >
+              100 * *arguments.options.tolerance * std::abs(own.eigenvalues.back())) {
+        line["wrong_peers"].push_back(peer.name);
+        continue;
+      }
       line["peers"][peer.name] = peer.solve_ms;
       solve_ms = std::min(solve_ms, peer.solve_ms);
       total_ms = std::min(total_ms, peer.setup_ms + peer.solve_ms);

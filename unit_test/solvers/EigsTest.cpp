@@ -100,6 +100,20 @@ TYPED_TEST(Eigs, FromNoneToAllOfASmallMatrix) {
 
 using EigsCalls = SolverFixture<double>;
 
+// A few far eigenvalues converge at once, and short steps then soon lose their orthogonality to those.
+TEST_F(EigsCalls, LanczosTakesShortStepsOnlyWhileTheyAreSafe) {
+  for (const double outlier : {0.0, 30.0, 3000.0}) {
+    Sparse A = Grid{30, false, true, 0, 0, 1}.matrix();
+    A.values[0] += outlier;
+    A.values.back() += 2 * outlier;
+    const auto csr = csr_of(A);
+    const auto expected = Lamina::eigs(exec, csr, 4, Lamina::End::smallest, {{}, {}, Lamina::ilu(exec, csr, 3)});
+    const auto found = Lamina::eigs(exec, csr, 4, Lamina::End::smallest);
+    for (int j = 0; j < 4; ++j) EXPECT_NEAR(found.values[j], expected.values[j], 1e-11) << outlier;
+    EXPECT_TRUE(near(inner(dense_of(found.vectors), nullptr, dense_of(found.vectors)), identity(4), 1e-14));
+  }
+}
+
 TEST_F(EigsCalls, AHugePenaltyGivesNoFalseConvergence) {
   Sparse A = Grid{8}.matrix();
   A.values[0] = 1e30;
