@@ -37,18 +37,23 @@ struct HashIndices {
 
   KOKKOS_FUNCTION Index groups_in(int list) const { return divide_up(lists[list].count, group_size); }
 
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t weighted_sum(const IndexList& list, Index first) {
+  KOKKOS_FUNCTION static bool is_plain(const IndexList& list) {
+    return !list.data.wide && !list.data.is_unsigned && list.stride == 1;
+  }
+
+  template <class Integer>
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t weighted_sum(const Integer* group) {
     constexpr std::uint64_t weights[group_size] = {hash_of(0, 0) | 1, hash_of(0, 1) | 1, hash_of(0, 2) | 1,
                                                    hash_of(0, 3) | 1};
-    const bool is_plain =
-        first + group_size <= list.count && !list.data.wide && !list.data.is_unsigned && list.stride == 1;
-    std::uint64_t sum = 0;
-    if (is_plain) {
-      for (int k = 0; k < group_size; ++k) sum += weights[k] * Index{list.data.narrow()[first + k]};
-    } else {
-      for (int k = 0; k < group_size; ++k) sum += first + k < list.count ? weights[k] * list[first + k] : 0;
-    }
-    return sum;
+    return weights[0] * Index{group[0]} + weights[1] * Index{group[1]} + weights[2] * Index{group[2]} +
+           weights[3] * Index{group[3]};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t weighted_sum(const IndexList& list, Index first) {
+    if (first + group_size <= list.count && is_plain(list)) return weighted_sum(list.data.narrow() + first);
+    Index group[group_size];
+    for (int k = 0; k < group_size; ++k) group[k] = first + k < list.count ? list[first + k] : 0;
+    return weighted_sum(group);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index group, std::uint64_t& sum) const {
@@ -56,6 +61,30 @@ struct HashIndices {
     sum += hash_of(
         in_second < 0 ? weighted_sum(lists[0], group * group_size) : weighted_sum(lists[1], in_second * group_size),
         group);
+  }
+};
+
+// The same sum for a CPU, whose threads each take a stretch of groups. Most lie in one list, so the tests leave the
+// loop.
+struct HashStretches {
+  static constexpr Index stretch = 1024;
+
+  HashIndices hash;
+
+  KOKKOS_FUNCTION Index groups() const { return hash.groups_in(0) + hash.groups_in(1); }
+
+  KOKKOS_FUNCTION void operator()(Index number, std::uint64_t& total) const {
+    const Index first = number * stretch, last = smaller(first + stretch, groups()), before = hash.groups_in(0);
+    const IndexList& second = hash.lists[1];
+    std::uint64_t sum = 0;
+    if (first >= before && last < groups() && HashIndices::is_plain(second)) {
+      const std::int32_t* const indices = second.data.narrow();
+      for (Index group = first; group < last; ++group)
+        sum += hash_of(HashIndices::weighted_sum(indices + (group - before) * HashIndices::group_size), group);
+    } else {
+      for (Index group = first; group < last; ++group) hash(group, sum);
+    }
+    total += sum;
   }
 };
 
@@ -68,8 +97,14 @@ PatternKey key_of_indices(const Exec& exec, Index kind, const Shape& shape, cons
   std::uint64_t hash = 0;
   const Kokkos::View<std::uint64_t, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> result(&hash);
   launch_as("Lamina::fingerprint", [&] {
-    Kokkos::parallel_reduce("Lamina::fingerprint", index_range(exec, body.groups_in(0) + body.groups_in(1)), body,
-                            result);
+    const HashStretches stretches{body};
+    const Index groups = stretches.groups();
+    if constexpr (on_host<Exec>) {
+      Kokkos::parallel_reduce("Lamina::fingerprint", index_range(exec, divide_up(groups, stretches.stretch)), stretches,
+                              result);
+    } else {
+      Kokkos::parallel_reduce("Lamina::fingerprint", index_range(exec, groups), body, result);
+    }
   });
   if (!has_host_threads<Exec>) fence(exec);
   for (const Index number : {kind, shape.rows, shape.cols, shape.nnz}) hash = hash_of(hash, number);

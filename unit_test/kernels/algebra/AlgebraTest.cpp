@@ -108,6 +108,25 @@ TYPED_TEST(Algebra, ProductsWhoseRowsAreAllLong) {
                       with_lengths(this->random, 900, std::vector<Index>(200, 25)));
 }
 
+TYPED_TEST(Algebra, ProductsWhoseRowsRepeatOrMoveByOne) {
+  // A few rows of each band differ from their neighbours, which breaks the runs in the product around them.
+  const auto broken_band = [&](Index unknowns_per_node, Index period) {
+    const Sparse band = banded(700, 700, {-30, -1, 0, 2, 30});
+    Sparse A{"band", 0, 700, {0}, {}, {}};
+    for (Index row = 0; row < band.rows; ++row) {
+      const Index first = row - row % unknowns_per_node;
+      std::vector<Index> columns(band.columns.begin() + band.row_map[first],
+                                 band.columns.begin() + band.row_map[first + 1]);
+      if (row % period == period - 1) --columns.back();
+      A.add_row(columns);
+    }
+    return A;
+  };
+  for (const Index unknowns_per_node : {1, 3})
+    this->check_product(broken_band(unknowns_per_node, 41), broken_band(1, 53));
+  this->check_product(broken_band(1, 41), broken_band(2, 53));
+}
+
 TYPED_TEST(Algebra, ProductsOnSeveralThreads) {
   const Sparse A = banded(6000, 6000, {-80, -1, 0, 1, 80});
   this->check_product(A, A);

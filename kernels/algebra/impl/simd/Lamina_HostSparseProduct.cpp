@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/impl/Lamina_CpuTuning.hpp"
+#include "core/impl/Lamina_Hash.hpp"
 #include "core/impl/Lamina_InstructionSet.hpp"
 
 namespace Lamina::Impl {
@@ -27,6 +28,9 @@ class RowQueue {
  public:
   RowQueue(Index rows, Index threads) : rows_(rows), step_(divide_up(rows, threads * Tuning::ranges_per_thread)) {}
 
+  // Whether the thread that gets this row has just done the one before it.
+  bool follows_own_row(Index row) const { return row % step_ != 0; }
+
   template <class Visit>
   LAMINA_INLINE void take_rows(const Visit& visit) {
     for (Index first = next_.fetch_add(step_); first < rows_; first = next_.fetch_add(step_)) {
@@ -38,6 +42,57 @@ class RowQueue {
   Index rows_;
   Index step_;
   std::atomic<Index> next_ = 0;
+};
+
+// Finds the rows of a product whose columns are those of the row before, as for the unknowns of one node; or are those
+// moved by one, as along a line of a grid. Their patterns need not be collected or sorted.
+class SimilarRows {
+ public:
+  static constexpr Column unrelated = -1;
+
+  SimilarRows(const HostThreads& threads, Index count, Scratch& scratch, const CsrLayout& A, const CsrLayout& B)
+      : A_(A) {
+    constexpr Index samples = 64;
+    Index moved = 0;
+    for (Index sample = 0; sample < samples; ++sample) {
+      const auto row = static_cast<Index>(hash_of(0, sample) % A.rows);
+      moved += shift_of(A, row) == 1 && shift_of(B, A.columns[A.row_map[row]]) == 1 ? 1 : 0;
+    }
+    if (2 * moved < samples) return;
+    bool* const flags = scratch.get<bool>(B.rows);
+    threads.run("Lamina::spgemm::similar_rows", count, [&](Index part) {
+      for (Index row = B.rows * part / count; row < B.rows * (part + 1) / count; ++row)
+        flags[row] = shift_of(B, row) == 1;
+    });
+    is_moved_in_b_ = flags;
+  }
+
+  // Returns 0, 1 or `unrelated`.
+  LAMINA_INLINE Column shift(Index row) const {
+    const Column of_a = shift_of(A_, row);
+    if (of_a != 1) return of_a;
+    const Column* const columns = A_.columns.narrow();
+    const bool all_move =
+        is_moved_in_b_ != nullptr && std::all_of(columns + A_.row_map[row], columns + A_.row_map[row + 1],
+                                                 [&](Column k) { return is_moved_in_b_[k]; });
+    return all_move ? 1 : unrelated;
+  }
+
+ private:
+  static LAMINA_INLINE Column shift_of(const CsrLayout& M, Index row) {
+    const Index length = M.length(row);
+    if (row == 0 || length == 0 || length != M.length(row - 1)) return unrelated;
+    const Column* const own = M.columns.narrow() + M.row_map[row];
+    const Column shift = own[0] - own[-length];
+    if (shift != 0 && shift != 1) return unrelated;
+    for (Index k = 1; k < length; ++k) {
+      if (own[k] - own[k - length] != shift) return unrelated;
+    }
+    return shift;
+  }
+
+  CsrLayout A_;
+  const bool* is_moved_in_b_ = nullptr;  // null if few rows of the product would gain
 };
 
 // Calls visit(a, first, last) for each entry a in a row of A, with the entries of the row of B that it multiplies.
@@ -122,6 +177,7 @@ bool multiply_on_host(const HostThreads& threads, Scratch& scratch, const CountP
   const Index count = threads_for(threads, task.A, task.B), cols = task.B.cols;
   if (count == 0) return false;
   auto* const arrays = scratch.get<Column>(count * cols);
+  const SimilarRows similar(threads, count, scratch, task.A, task.B);
   share_rows("Lamina::spgemm::count", threads, count, task.A, task.B,
              [&](Index thread, RowQueue& queue, auto rows_of_b) {
                Column* const last_seen = arrays + thread * cols;
@@ -131,6 +187,8 @@ bool multiply_on_host(const HostThreads& threads, Scratch& scratch, const CountP
                  Index length = 0;
                  if (task.A.length(row) == 1) {
                    length = task.B.length(task.A.columns[task.A.row_map[row]]);
+                 } else if (similar.shift(row) != SimilarRows::unrelated && queue.follows_own_row(row)) {
+                   length = task.lengths[row - 1];
                  } else {
                    rows_of_b(row, [&](Index /*a*/, Index first, Index last) {
                      for (Index b = first; b < last; ++b)
@@ -149,25 +207,30 @@ bool multiply_on_host(const HostThreads& threads, Scratch& scratch, const FindPr
   if (count == 0) return false;
   const Index room = C.cols + task.C.longest_row + RankColumns::padding;
   auto* const arrays = scratch.get<Column>(count * room);
-  share_rows("Lamina::spgemm::columns", threads, count, task.A, task.B,
-             [&](Index thread, RowQueue& queue, auto rows_of_b) {
-               Column* const last_seen = arrays + thread * room;
-               Column* const list = last_seen + C.cols;
-               std::fill_n(last_seen, room, -1);
-               queue.take_rows([&](Index row) {
-                 const auto stamp = static_cast<Column>(row);
-                 Index length = 0;
-                 rows_of_b(row, [&](Index /*a*/, Index first, Index last) {
-                   for (Index b = first; b < last; ++b) {
-                     const Column column = list[length] = rows_of_b.b_columns[b];
-                     length += std::exchange(last_seen[column], stamp) != stamp;
-                   }
-                 });
-                 Column* const columns = static_cast<Column*>(C.columns.data) + C.row_map[row];
-                 if (length <= Tuning::longest_ranked_row) return run_with_simd<RankColumns>(list, length, columns);
-                 std::sort(columns, std::copy_n(list, length, columns));
-               });
-             });
+  const SimilarRows similar(threads, count, scratch, task.A, task.B);
+  share_rows(
+      "Lamina::spgemm::columns", threads, count, task.A, task.B, [&](Index thread, RowQueue& queue, auto rows_of_b) {
+        Column* const last_seen = arrays + thread * room;
+        Column* const list = last_seen + C.cols;
+        std::fill_n(last_seen, room, -1);
+        queue.take_rows([&](Index row) {
+          Column* const columns = static_cast<Column*>(C.columns.data) + C.row_map[row];
+          if (const Column shift = similar.shift(row); shift != SimilarRows::unrelated && queue.follows_own_row(row)) {
+            std::transform(columns - C.length(row), columns, columns, [shift](Column above) { return above + shift; });
+            return;
+          }
+          const auto stamp = static_cast<Column>(row);
+          Index length = 0;
+          rows_of_b(row, [&](Index /*a*/, Index first, Index last) {
+            for (Index b = first; b < last; ++b) {
+              const Column column = list[length] = rows_of_b.b_columns[b];
+              length += std::exchange(last_seen[column], stamp) != stamp;
+            }
+          });
+          if (length <= Tuning::longest_ranked_row) return run_with_simd<RankColumns>(list, length, columns);
+          std::sort(columns, std::copy_n(list, length, columns));
+        });
+      });
   return true;
 }
 
