@@ -51,6 +51,7 @@ int solve(const Lamina::Communicator& ranks, const Arguments& arguments) {
     std::cout << (result.converged ? "converged" : "NOT converged") << " after " << result.iterations << " cycles, in "
               << seconds << " s\n";
   }
+  if (!result.converged) std::cerr << "lamina_eigs: " << result.message << '\n';
   return result.converged ? 0 : 1;
 }
 

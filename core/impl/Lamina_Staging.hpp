@@ -82,6 +82,19 @@ void stage_out(const Exec& exec, const Scratch& scratch, const Strided<T>& writt
   }
 }
 
+// Returns a copy in the instance's memory, in the narrowest type that holds numbers up to `largest`. Synchronises.
+template <class Exec>
+Indices upload_indices(const char* label, const Exec& exec, Arena& arrays, const std::vector<Index>& numbers,
+                       Index largest) {
+  const auto count = static_cast<Index>(numbers.size());
+  const Indices result = arrays.allocate_indices(label, count, largest);
+  const std::vector<std::int32_t> narrow(numbers.begin(), result.wide ? numbers.begin() : numbers.end());
+  const void* const from = result.wide ? static_cast<const void*>(numbers.data()) : narrow.data();
+  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, result.data, from, count * result.width());
+  fence(exec);
+  return result;
+}
+
 // Copies one object from the execution space's memory to the host, and synchronises.
 template <class Exec, class T>
 T read_back(const Exec& exec, const T* object) {

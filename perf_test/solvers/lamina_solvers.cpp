@@ -19,9 +19,9 @@ struct Arguments {
 // One matrix on the ranks of the launch.
 struct Contest {
   const Arguments& arguments;
-  Lamina::Communicator ranks;
-  Bench::OwnRows rows;
-  Json line;
+  const Lamina::Communicator& ranks;
+  Bench::OwnRows& rows;
+  Json& line;
 
   // The mean over the ranks, which a collective call ends together.
   double milliseconds(const std::function<void()>& call) const {
@@ -147,14 +147,10 @@ void run(const Arguments& arguments, const Lamina::Communicator& ranks, const st
   const Exec exec;
   const auto wide = Lamina::read_rows<double>(ranks, file);
   const Lamina::CsrMatrix<double, Exec, int, int> csr(exec, wide);
-  Contest contest{arguments,
-                  ranks,
-                  {csr.cols(),
-                   Bench::vector_of(csr.row_map()),
-                   Bench::vector_of(csr.entries()),
-                   Bench::vector_of(csr.values()),
-                   {}},
-                  {{"matrix", file}, {"rows", csr.cols()}, {"ranks", ranks.size()}, {"threads", exec.concurrency()}}};
+  Bench::OwnRows rows{
+      csr.cols(), Bench::vector_of(csr.row_map()), Bench::vector_of(csr.entries()), Bench::vector_of(csr.values()), {}};
+  Json line{{"matrix", file}, {"rows", csr.cols()}, {"ranks", ranks.size()}, {"threads", exec.concurrency()}};
+  Contest contest{arguments, ranks, rows, line};
   if (ranks.size() == 1) return arguments.eigenpairs > 0 ? contest.find_eigenpairs(csr) : contest.solve(csr, 0);
   // The time of a distributed matrix's layout is not counted, as that of PETSc's assembly is not.
   Lamina::Options options;

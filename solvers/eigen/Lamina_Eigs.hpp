@@ -41,6 +41,7 @@ struct EigenResult {
 
   bool converged = true;  ///< whether all pairs meet the tolerance; if not, there may also be fewer than were asked for
   int iterations = 0;     ///< as in EigenOptions::max_iterations
+  std::string message = {};  ///< what went wrong and what to try, for people to read; empty after convergence
 };
 
 /// Returns the `count` smallest or largest eigenpairs of A x = lambda B x. A is a Hermitian sparse matrix of any kind,
@@ -66,8 +67,12 @@ auto eigs(const Exec& exec, const Linear& A, std::int64_t count, End end = End::
         return strided(result.vectors);
       });
   if (!outcome.report.converged && options.throw_on_failure) throw NotConverged("eigs", outcome.report);
-  return decltype(result){outcome.values, result.vectors.with_communicator(given.op.info.communicator),
-                          outcome.residuals, outcome.report.converged, outcome.report.iterations};
+  return decltype(result){outcome.values,
+                          result.vectors.with_communicator(given.op.info.communicator),
+                          outcome.residuals,
+                          outcome.report.converged,
+                          outcome.report.iterations,
+                          outcome.report.message};
 }
 
 }  // namespace Lamina

@@ -90,15 +90,18 @@ class RefinementLoop {
 
   void start() {
     const SolverOptions& options = setup_.options;
+    R b_norms[most_columns];
+    space_.norms(b_, b_norms);
     if (null_space_.basis.cols > 0) {
       const Strided<T> copy = null_space_.copy_of_b.columns(0, x_.cols);
       UpdateSteps<Exec, T>::copy(space_.exec, b_, copy);
-      // If b lies mostly in the null space, the rounding errors of the first pass do too.
+      // If b lies mostly in the null space, the rounding errors of the first pass do too. If it lies wholly there,
+      // only rounding errors remain.
       for (int pass = 0; pass < 2; ++pass) remove_null_space(copy);
       b_ = copy.as_const();
+      space_.norms(b_, norms_);
+      for (Index c = 0; c < x_.cols; ++c) b_norms[c] = norms_[c] < 16 * machine_epsilon<R> * b_norms[c] ? 0 : norms_[c];
     }
-    R b_norms[most_columns];
-    space_.norms(b_, b_norms);
     if (options.first_guess) {
       remove_null_space(x_);
       measure(x_);
@@ -108,13 +111,13 @@ class RefinementLoop {
       std::copy_n(b_norms, x_.cols, norms_);
     }
     for (Index c = 0; c < x_.cols; ++c) {
-      RightHandSide& side = sides_[c] = {b_norms[c]};
+      RightHandSide& side = sides_[c] = {static_cast<double>(b_norms[c])};
       if (b_norms[c] == 0) {
         space_.zero(x_.columns(c, 1));
         side.close(Cause::none);
         continue;
       }
-      side.goal = larger(*options.tolerance, static_cast<double>(options.absolute_tolerance / side.b_norm));
+      side.goal = larger(*options.tolerance, options.absolute_tolerance / side.b_norm);
       side.progress.max_iterations = options.max_iterations;
       side.take_residual(norms_[c]);
       if (side.is_open) side.begin_stage(patience());
@@ -179,12 +182,21 @@ class RefinementLoop {
       side.progress = progress[c];
       if (side.end_run(setup_.current().method, norms_[c], machine_epsilon<R>))
         space_.copy(proposals().columns(c, 1), x_.columns(c, 1));
-      if (side.cause == Cause::stagnation) {
-        const long double noise =
-            4 * machine_epsilon<R> * (setup_.facts->row_norm * space_.norm(x_.columns(c, 1)) / side.b_norm + 1);
-        side.is_at_rounding_level = side.residual <= noise;
-      }
+      if (side.cause == Cause::stagnation)
+        side.is_at_rounding_level = side.residual <= 16 * machine_epsilon<R> * (size_of_terms(c) / side.b_norm + 1);
     }
+  }
+
+  // About the length of |A| |x|, which the rounding errors of a residual are a share of. Random weights on x keep the
+  // terms of a row from cancelling.
+  R size_of_terms(Index column) {
+    const Strided<T> weighted = vector(0).columns(column, 1), product = vector(1).columns(column, 1);
+    space_.set_random(weighted, 0);
+    assign("Lamina::solve::weigh", space_.exec, weighted,
+           ScaledByDiagonal<T>{{weighted.data, -1}, x_.columns(column, 1).as_const()});
+    callbacks_.call([&] { space_.multiply(setup_.given.op, weighted, product); });
+    callbacks_.rethrow();
+    return space_.norm(product);
   }
 
   // A step that has broken down does not count, and is not reported.

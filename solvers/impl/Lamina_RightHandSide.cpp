@@ -16,8 +16,8 @@ void RightHandSide::begin_stage(int patience) {
   progress.milestone_iteration = progress.iterations;
 }
 
-void RightHandSide::take_residual(long double norm) {
-  residual = static_cast<double>(norm / b_norm);
+void RightHandSide::take_residual(double norm) {
+  residual = norm / b_norm;
   if (!is_finite(residual)) return close(Cause::not_finite);
   if (residual <= goal) return close(Cause::none);
   if (progress.iterations >= progress.max_iterations) close(Cause::iteration_limit);
@@ -33,10 +33,10 @@ void RightHandSide::begin_run(double epsilon) {
   progress.most_growth = 1 / epsilon;
 }
 
-bool RightHandSide::end_run(Method method, long double norm, double epsilon) {
+bool RightHandSide::end_run(Method method, double norm, double epsilon) {
   constexpr int most_weak_runs = 3;
   const double before = residual;
-  const auto proposed = static_cast<double>(norm / b_norm);
+  const double proposed = norm / b_norm;
   // The residual of CG may rise while its error falls, so the limit leaves the last iterate.
   const bool is_taken =
       proposed < before || (method == Method::cg && progress.cause == Cause::iteration_limit && is_finite(proposed));

@@ -8,7 +8,7 @@ namespace Lamina::Impl {
 
 // Residuals are shares of |b|.
 struct RightHandSide {
-  long double b_norm = 0;
+  double b_norm = 0;
   double goal = 0;
   double residual = 0;  // of x
   Progress progress = {};
@@ -27,12 +27,12 @@ struct RightHandSide {
   void begin_stage(int patience);
 
   // Takes the residual of x, and closes if that settles the matter.
-  void take_residual(long double norm);
+  void take_residual(double norm);
 
   void begin_run(double epsilon);
 
   // Takes the residual of the iterate that a run has proposed. Returns whether that should become x.
-  bool end_run(Method method, long double norm, double epsilon);
+  bool end_run(Method method, double norm, double epsilon);
 
   void close(Cause why) {
     is_open = progress.running = false;

@@ -45,6 +45,7 @@ class SolverCore {
 
   SolverSetup<Exec, T> setup_;
   NullSpace<T> null_space_;
+  std::string last_failure_;
   Communicator ranks_;
   std::atomic<bool> is_busy_ = false;
 };
@@ -130,7 +131,9 @@ void SolverCore<Exec, T>::set_tolerance(double tolerance, double absolute_tolera
 template <class Exec, class T>
 SolveReport SolverCore<Exec, T>::solve(const Exec& exec, const Strided<const T>& b, const Strided<T>& x) {
   const Turn turn("solve", *this);
+  const Index all_columns = sum_over_ranks("solve", setup_.ranks(), b.cols);
   setup_.given.ranks().all_or_none("solve", [&] {
+    if (all_columns != b.cols * ranks_.size()) fail("solve", "b has ", b.cols, " columns, but not on all ranks");
     Checks checks("solve");
     checks.input("the matrix's values", setup_.given.op.info.values);
     checks.input("b", b).shape(setup_.given.rows(), b.cols, "a row for each of the matrix");
@@ -159,6 +162,7 @@ SolveReport SolverCore<Exec, T>::solve(const Exec& exec, const Strided<const T>&
     setup_.history.resize(history);
   }
   fence(exec);
+  last_failure_ = report.message;
   if (!report.converged && setup_.options.throw_on_failure) throw NotConverged("solve", report);
   return report;
 }
@@ -192,6 +196,7 @@ std::string SolverCore<Exec, T>::describe() const {
   std::string lines = text("method: ", name_of(setup_.current()), "\nwhy: ", setup_.strategy.reason, "\n");
   if (setup_.stage > 0) lines += "before: " + setup_.history.substr(0, setup_.history.size() - 2) + "\n";
   if (setup_.has_next_stage()) lines += "if it fails: " + name_of(setup_.strategy.stages[setup_.stage + 1]) + "\n";
+  if (!last_failure_.empty()) lines += "the last solve failed: " + last_failure_ + "\n";
   if (!setup_.built_for) return lines;
   if (setup_.inverse != nullptr && setup_.built_for->preconditioner == setup_.current().preconditioner)
     lines += "preconditioner: " + setup_.inverse->describe() + "\n";

@@ -79,7 +79,8 @@ Strategy choose_strategy(const MatrixFacts& facts, OwnPreconditioner own, const 
 }
 
 std::string not_finite_text(const char* name, const MatrixFacts& facts) {
-  if (facts.first_bad_row < 0) return text(name, " is so large that the norm of a product is not finite: scale it");
+  if (facts.first_bad_row == facts.rows)
+    return text(name, " is so large that the norm of a product is not finite: scale it");
   return text(name, " is not finite: row ", facts.first_bad_row, " (counting from 0) holds Inf or NaN, or overflows");
 }
 
@@ -96,7 +97,7 @@ const char* meaning_of(Cause cause) {
     case Cause::iteration_limit: return "reached the iteration limit";
     case Cause::stagnation: return "ended in stagnation";
     case Cause::breakdown: return "ended in a breakdown";
-    case Cause::indefinite: return "found the matrix or the preconditioner indefinite";
+    case Cause::indefinite: return "found the matrix or the preconditioner indefinite or singular";
     case Cause::not_finite: return "met a value that is not finite";
   }
   return "";
@@ -112,10 +113,13 @@ std::string advice_on(Cause cause, const Stage& stage, const MatrixFacts& facts,
   switch (cause) {
     case Cause::iteration_limit: return "Allow more iterations or take a stronger preconditioner, unless A is singular";
     case Cause::indefinite:
-      return stage.method == Method::cg ? "One of them is not positive definite, or A is singular: try minres or gmres"
-                                        : "The preconditioner is not positive definite: try gmres";
+      return stage.method == Method::cg
+                 ? "Try minres or gmres; or if A is singular, with b outside its range, see set_null_space"
+                 : "The preconditioner is not positive definite: try gmres";
     case Cause::not_finite: return "An operator has given Inf or NaN, or the numbers overflow: try scaling the matrix";
-    default: return "The matrix may be singular, with b outside its range, or may need a stronger preconditioner";
+    default:
+      return "The matrix may need a stronger preconditioner; or be singular, with b outside its range (see "
+             "set_null_space); or have changed without update_values";
   }
 }
 

@@ -16,11 +16,12 @@ inline constexpr double default_tolerance = sizeof(Real<T>) < sizeof(double) ? 1
 // What a few products have shown of a matrix. The counts and sizes are those of all ranks.
 struct MatrixFacts {
   Index rows = 0;
-  bool is_finite = true;     // if not, only the next member is known
-  Index first_bad_row = -1;  // with an Inf or a NaN
+  Index first_row = 0;      // of this rank
+  bool is_finite = true;    // if not, only the next member is known
+  Index first_bad_row = 0;  // with an Inf or a NaN; `rows` if only their norm overflows
+  double asymmetry = 0;     // about |A - A^H| / |A|, with the rows scaled to one size
   bool is_hermitian = false;
-  long double row_norm = 1;        // the root mean square of the rows' norms; never zero
-  long double small_row_norm = 0;  // about what the shortest tenth of the rows have, of those that are not zero
+  double row_norm = 1;  // the root mean square of the rows' norms; never zero
 
   bool has_entries = false;
   bool knows_diagonal = false;

@@ -28,18 +28,12 @@ struct Equilibrated {
   }
 };
 
-// Returns the first row of the vector that is not finite, counted over all ranks, or -1.
+// Returns the first element of a vector that is not finite, or `nowhere`.
 template <class Exec, class T>
-LAMINA_HOLDS_LAMBDAS Index first_bad_row(const VectorSpace<Exec, T>& space, const T* vector) {
-  const auto own = min_over(
-      "Lamina::survey::finite", space.exec, space.rows,
+LAMINA_HOLDS_LAMBDAS Index first_not_finite(const Exec& exec, const T* vector, Index rows) {
+  return min_over(
+      "Lamina::survey::finite", exec, rows,
       KOKKOS_LAMBDA(Index i) { return is_finite(vector[i]) ? Index{nowhere} : i; });
-  std::vector<Index> found{space.rows, own};
-  if (space.ranks != nullptr) found = space.ranks->gather("Solver", found);
-  for (Index rank = 0, rows_before = 0; 2 * rank < static_cast<Index>(found.size()); rows_before += found[2 * rank++]) {
-    if (found[2 * rank + 1] != nowhere) return rows_before + found[2 * rank + 1];
-  }
-  return -1;
 }
 
 template <class Exec, class T>
@@ -52,21 +46,10 @@ LAMINA_HOLDS_LAMBDAS void count_signs(const VectorSpace<Exec, T>& space, const T
   facts.positive_diagonals = space.total(positives);
 }
 
-// Returns the magnitude that a tenth of the nonzero elements are below, in a sample. Over ranks it is the least of
-// those. It overwrites `spare`.
-template <class Exec, class T>
-long double lowest_decile(const VectorSpace<Exec, T>& space, const T* vector, T* spare) {
-  const Index count = smaller<Index>(space.rows, 1024);
-  const auto sample = Strided<T>::contiguous(spare, count);
-  copy_elements(space.exec, Strided<const T>{vector, count, 1, space.rows / larger<Index>(count, 1), 0}, sample);
-  std::vector<long double> sizes;
-  for (const T& element : space.to_host(sample).elements) {
-    if (!is_zero(element)) sizes.push_back(magnitude(element));
-  }
-  std::sort(sizes.begin(), sizes.end());
-  long double decile = sizes.empty() ? HUGE_VALL : sizes[sizes.size() / 10];
-  if (space.ranks != nullptr) decile = -space.ranks->maximum("Solver", -decile);
-  return decile == HUGE_VALL ? 0 : decile;
+// A share of a matrix's norm that is well above its rounding errors, and yet too small to be meant.
+template <class T>
+double rounding_level() {
+  return std::pow(static_cast<double>(machine_epsilon<Real<T>>), 2.0 / 3);
 }
 
 // Collective, and synchronises.
@@ -74,10 +57,10 @@ template <class Exec, class T>
 MatrixFacts survey(const Exec& exec, const AnyOperator<T>& A) {
   using R = Real<T>;
   const auto space = VectorSpace<Exec, T>::of(exec, A);
+  const Ranks& ranks = A.info.communicator.impl_ranks();
   Callbacks callbacks(space.ranks);
   Arena arrays = arena_in<typename Exec::memory_space>(space.exec);
-  Strided<T> all;
-  A.info.communicator.impl_ranks().all_or_none("Solver", [&] { all = space.allocate(arrays, "Lamina::survey", 6); });
+  const Strided<T> all = space.allocate_on_all_ranks("Solver", arrays, "Lamina::survey", 6);
   const auto X = all.columns(0, 2), AX = all.columns(2, 2), row_sums = all.columns(4, 1), diagonal = all.columns(5, 1);
   const auto multiply = [&](const Strided<T>& x, const Strided<T>& y) {
     for (Index j = 0; j < x.cols; ++j) callbacks.call([&] { space.multiply(A, x.columns(j, 1), y.columns(j, 1)); });
@@ -86,16 +69,18 @@ MatrixFacts survey(const Exec& exec, const AnyOperator<T>& A) {
 
   MatrixFacts facts;
   facts.rows = space.total(space.rows);
+  facts.first_row = ranks.sum_of_first("Solver", ranks.rank(), space.rows);
   space.set_random(X, 0);
   multiply(X.columns(0, 1), row_sums);
   const R norm = space.norm(row_sums), random_norm = space.norm(X.columns(0, 1));
   facts.is_finite = is_finite(norm);
   if (!facts.is_finite) {
-    facts.first_bad_row = first_bad_row(space, row_sums.data);
+    const Index own = first_not_finite(exec, row_sums.data, space.rows);
+    const std::vector<Index> rows = ranks.gather("Solver", {own == nowhere ? facts.rows : facts.first_row + own});
+    facts.first_bad_row = *std::min_element(rows.begin(), rows.end());
     return facts;
   }
-  if (!is_missing(norm)) facts.row_norm = norm / random_norm;
-  facts.small_row_norm = lowest_decile(space, row_sums.data, AX.data);
+  if (!is_missing(norm)) facts.row_norm = static_cast<double>(norm / random_norm);
   facts.knows_diagonal = static_cast<bool>(A.write_diagonal);
   if (facts.knows_diagonal) {
     A.write_diagonal(&space.exec, diagonal);
@@ -114,8 +99,9 @@ MatrixFacts survey(const Exec& exec, const AnyOperator<T>& A) {
   const HostMatrix<T> H = space.dot(X, AX);
   scaled.from = AX.as_const();
   assign("Lamina::survey::scale", space.exec, AX.columns(0, 1), scaled);
-  const R allowed = std::pow(std::numeric_limits<R>::epsilon(), R(2) / 3) * space.norm(AX.columns(0, 1));
-  facts.is_hermitian = magnitude(H(0, 1) - conjugate(H(1, 0))) <= allowed;
+  const R difference = magnitude(H(0, 1) - conjugate(H(1, 0))), size = space.norm(AX.columns(0, 1));
+  facts.asymmetry = difference == 0 ? 0 : static_cast<double>(difference / size);
+  facts.is_hermitian = facts.asymmetry <= rounding_level<T>();
   return facts;
 }
 

@@ -51,6 +51,14 @@ struct VectorSpace {
     return V;
   }
 
+  // The same, but it is collective, and throws on all ranks or on none.
+  Vectors allocate_on_all_ranks(const char* operation, Arena& arrays, const char* label, Index cols) const {
+    Vectors V;
+    const auto work = [&] { V = allocate(arrays, label, cols); };
+    ranks == nullptr ? work() : ranks->all_or_none(operation, work);
+    return V;
+  }
+
   void zero(const Vectors& V) const { TallSkinnyKernels<Exec, T>::axpby(exec, {}, V); }
   void copy(const Vectors& from, const Vectors& to) const { UpdateSteps<Exec, T>::copy(exec, from.as_const(), to); }
 

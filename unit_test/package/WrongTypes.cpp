@@ -25,4 +25,7 @@ void wrong_calls(const Lamina::CsrMatrix<double>& A, const Lamina::CsrMatrix<Kok
   Lamina::mult(exec, 1, V, single, 0, x);  // expect: vectors and their coefficients must have one scalar type
   Lamina::scale(exec, 2, Lamina::MultiVector<const double>());  // expect: an output must not be const
   Lamina::orthogonalize(exec, V, V, x);                         // expect: orthonormalize takes a block
+
+  const Lamina::Solver<double> solver(exec, C);  // expect: a solver takes a matrix of its own Scalar type
+  Lamina::solve(exec, solver, single, single);   // expect: a Solver takes vectors of its own Scalar type
 }

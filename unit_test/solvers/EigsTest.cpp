@@ -127,6 +127,37 @@ TEST_F(EigsCalls, AHugePenaltyGivesNoFalseConvergence) {
   EXPECT_TRUE(!lanczos.converged || std::abs(lanczos.values[0] - expected) < 1e-6);
 }
 
+TEST_F(EigsCalls, AFewSoftRowsAmongStiffOnesGiveNoFalseConvergence) {
+  Dense A(105, 105);
+  for (Index i = 0; i < 105; ++i) {
+    A(i, i) = i < 5 ? 2 : 1.2e12;
+    if (i > 0 && i != 5) A(i, i - 1) = A(i - 1, i) = i < 5 ? -1 : -1e11;
+  }
+  const auto csr = csr_of(sparse_from(A));
+  for (const auto& M : {Lamina::Operator<double>(), Lamina::Operator<double>(Lamina::jacobi(exec, csr))}) {
+    const auto found = Lamina::eigs(exec, csr, 1, Lamina::End::smallest, {{}, {}, M, 50, false});
+    EXPECT_TRUE(!found.converged || std::abs(found.values[0] - (2 - std::sqrt(3))) < 1e-8) << found.values[0];
+    EXPECT_EQ(found.message.empty(), found.converged);
+  }
+}
+
+TEST_F(EigsCalls, LanczosTakesAMassMatrixOfVeryUnequalEntries) {
+  Dense B = identity(100);
+  for (Index i = 0; i < 100; i += 2) B(i, i) = 1e-6;
+  for (const double asked : {1e-6, 1e-7, 1e-8, 1e-9})
+    EXPECT_TRUE(Lamina::eigs(exec, csr_of(Grid{10}.matrix()), 6, Lamina::End::largest, {asked, csr_of(sparse_from(B))})
+                    .converged);
+}
+
+TEST_F(EigsCalls, AnOperatorMaySolveASystem) {
+  const Grid grid{12};
+  const Lamina::Operator<double> inverse(144, 144,
+                                         [solver = solver_for(grid.matrix())](const Exec& instance, auto x, auto y) {
+                                           Lamina::solve(instance, solver, x, y);
+                                         });
+  EXPECT_NEAR(1 / Lamina::eigs(exec, inverse, 1, Lamina::End::largest, {1e-7}).values[0], grid.eigenvalues()[0], 1e-8);
+}
+
 TEST_F(EigsCalls, BadInputIsNamed) {
   const Sparse A = Grid{12}.matrix();
   const auto csr = csr_of(A);
@@ -147,6 +178,9 @@ TEST_F(EigsCalls, BadInputIsNamed) {
   EXPECT_TRUE(refuses(A, 1, {{}, csr_of(Grid{3}.matrix())}, "mass matrix is 9 x 9"));
   EXPECT_TRUE(refuses(A, 1, {{}, {}, csr_of(Grid{3}.matrix())}, "preconditioner is 9 x 9"));
   EXPECT_TRUE(refuses(A, 1, {{}, csr_of(times(-1, A))}, "not positive definite"));
+  EXPECT_TRUE(refuses(A, 1, {{}, {}, csr_of(times(NAN, A))}, "preconditioner has given Inf or NaN"));
+  EXPECT_TRUE(refuses(A, 1, {{}, {}, csr_of(times(0, A))}, "preconditioner is singular"));
+  EXPECT_TRUE(refuses(A, 1, {{}, {}, csr_of(Grid{12, false, true, -4}.matrix()), 20}, "preconditioner is indefinite"));
   const auto indefinite = csr_of(Grid{12, false, true, -2}.matrix());
   EXPECT_TRUE(refuses(A, 1, {{}, indefinite}, "not positive definite"));
   EXPECT_TRUE(refuses(A, 1, {{}, indefinite, csr}, "not positive definite"));

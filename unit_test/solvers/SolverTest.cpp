@@ -360,6 +360,37 @@ TEST_F(Solvers, AnInconsistentSystemNeverConverges) {
   }
 }
 
+TEST_F(Solvers, MinresStopsAtTheLeastResidualOfAnInconsistentSystem) {
+  const Sparse neumann = Grid{12, false, false}.matrix();
+  const Dense right = product(Lamina::Op::none, 1, neumann, b, 1, Dense(A.rows, 1, 1e-5));
+  const Solution found = solved(solver_for(neumann, reporting(Method::minres, Preconditioner::none)), right);
+  EXPECT_NEAR(found.report.residual, 12e-5 / length_of(right, nullptr), 1e-8);
+  EXPECT_LT(found.report.iterations, 1000);
+  EXPECT_TRUE(mentions(found.report.message, "set_null_space"));
+}
+
+TEST_F(Solvers, ARightHandSideInTheNullSpaceGivesZero) {
+  for (const Index edge : {3, 7, 10}) {
+    const auto solver = solver_for(Grid{edge, false, false}.matrix());
+    solver.set_null_space(exec, view_of<double>(Numbers(edge * edge, 1)));
+    const Solution found = solved(solver, Dense(edge * edge, 1, 0.3));
+    EXPECT_TRUE(found.report.converged);
+    EXPECT_EQ(largest_entry(found.x), 0);
+  }
+}
+
+TEST_F(Solvers, AHugeRowDoesNotPassStagnationOffAsRounding) {
+  // GMRES(1) gains nothing on a skew-symmetric matrix.
+  Dense skew(3, 3);
+  skew(0, 1) = 1, skew(1, 0) = -1, skew(2, 2) = 1e30;
+  Lamina::SolverOptions options = reporting(Method::gmres);
+  options.restart = 1;
+  options.first_guess = true;
+  const Dense guess = column_of({3, 3, 0});
+  const Solution found = solved(solver_for(sparse_from(skew), options), column_of({1, 1, 0}), &guess);
+  EXPECT_EQ(found.report.preconditioner, Preconditioner::ilu);
+}
+
 TEST_F(Solvers, AMethodThatDoesNotApplySaysSo) {
   const Sparse indefinite = Grid{12, false, true, -1.5}.matrix();
   EXPECT_EQ(solved(solver_for(indefinite, reporting(Method::cg)), b).report.cause, Cause::indefinite);

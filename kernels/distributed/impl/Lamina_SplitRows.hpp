@@ -1,6 +1,7 @@
 // Splits the pattern of a rank's rows into its own columns and the rest. Only the rest visits the host.
 #pragma once
 
+#include "core/impl/Lamina_Staging.hpp"
 #include "formats/impl/Lamina_Pattern.hpp"
 #include "kernels/distributed/impl/Lamina_Halo.hpp"
 
@@ -99,15 +100,8 @@ LAMINA_HOLDS_LAMBDAS Pattern pattern_of(const Exec& exec, const Selection& part,
 }
 
 template <class Exec>
-RowList upload_indices(const Exec& exec, Arena& arrays, const std::vector<Index>& list, Index largest) {
-  const auto count = static_cast<Index>(list.size());
-  Arena temporary = arena_in<typename Exec::memory_space>(exec);
-  auto* wide = temporary.allocate<Index>("Lamina::halo::arriving", count);
-  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(exec, wide, list.data(), count * sizeof(Index));
-  const Indices indices = arrays.allocate_indices("Lamina::halo::indices", count, largest);
-  copy_indices(exec, indices, Indices::of(wide), count);
-  fence(exec);
-  return {indices, count};
+RowList upload_rows(const Exec& exec, Arena& arrays, const std::vector<Index>& list, Index largest) {
+  return {upload_indices("Lamina::halo::indices", exec, arrays, list, largest), static_cast<Index>(list.size())};
 }
 
 // The rows must be in ascending order.
@@ -144,12 +138,12 @@ OffRankPart split_own_rows(const Exec& exec, const CsrLayout& csr, const Partiti
   OffRankPart part = off_rank_part(partition, entries.off_rows, std::move(entries.off_columns));
   split.halo.owners = part.owners;
   split.halo.ghosts = static_cast<Index>(part.ghosts.size());
-  split.halo.boundary = upload_indices(exec, split.halo.arrays, part.boundary, csr.rows);
+  split.halo.boundary = upload_rows(exec, split.halo.arrays, part.boundary, csr.rows);
   split.halo.is_boundary = upload_bitmap(exec, split.halo.arrays, part.boundary, csr.rows);
   Selection off_rank{{}, entries.off_sources, memory.sibling()};
   off_rank.csr = CsrLayout::of(split.halo.boundary.count, split.halo.ghosts, off_count,
-                               upload_indices(exec, off_rank.arrays, part.row_map, off_count).rows,
-                               upload_indices(exec, off_rank.arrays, part.columns, split.halo.ghosts).rows);
+                               upload_rows(exec, off_rank.arrays, part.row_map, off_count).rows,
+                               upload_rows(exec, off_rank.arrays, part.columns, split.halo.ghosts).rows);
   split.off_rank = pattern_of(exec, off_rank, csr.nnz);
   return part;
 }
@@ -169,7 +163,7 @@ SplitPattern split_rows(const Exec& exec, const Arena& memory, const Communicato
   const SendList send_list = send_list_of(ranks, halo.own, part);
   ranks.all_or_none("DistributedMatrix", [&] {
     halo.users = send_list.users;
-    halo.sent = upload_indices(exec, halo.arrays, send_list.elements, halo.own.own_cols);
+    halo.sent = upload_rows(exec, halo.arrays, send_list.elements, halo.own.own_cols);
   });
   return split;
 }

@@ -13,7 +13,6 @@ struct EigenProblem {
 
   VectorSpace<Exec, T> space;
   const AnyOperator<T>& A;
-  const Ranks& ranks;
   Index dimension;  // over all ranks
   Index count;
   End end;
@@ -57,11 +56,8 @@ struct EigenProblem {
     return {norms, shares};
   }
 
-  // Throws on all ranks or on none.
   Strided<T> allocate(Arena& arrays, Index cols) const {
-    Strided<T> vectors;
-    ranks.all_or_none("eigs", [&] { vectors = space.allocate(arrays, "Lamina::eigs::vectors", cols); });
-    return vectors;
+    return space.allocate_on_all_ranks("eigs", arrays, "Lamina::eigs::vectors", cols);
   }
 };
 
@@ -72,7 +68,8 @@ struct FoundPairs {
   Strided<T> vectors = {};
   std::vector<Real<T>> values = {};
   int iterations = 0;
-  bool is_complete = false;  // the search has not run out of iterations
+  bool is_complete = true;  // the search has not run out of iterations
+  const char* advice = "";  // in case the pairs have not converged
 };
 
 }  // namespace Lamina::Impl

@@ -40,24 +40,23 @@ class LanczosSearch {
   // apply(x, y) sets y = B^-1 A x.
   using Apply = std::function<void(const Strided<T>&, const Strided<T>&)>;
 
-  LanczosSearch(const EigenProblem<Exec, T>& problem, Apply apply)
+  // With a margin above 1, it aims at residuals that much smaller, and takes no short steps.
+  LanczosSearch(const EigenProblem<Exec, T>& problem, Apply apply, R margin)
       : problem_(problem),
         space_(problem.space),
         apply_(std::move(apply)),
+        margin_(margin),
         found_{arena_in<typename Exec::memory_space>(space_.exec)} {
     const Index columns = smaller(problem.count + basis_size(), problem.dimension) + 1;
     V_ = found_.vectors = problem.allocate(found_.arrays, columns);
-    problem.ranks.all_or_none("eigs", [&] {
-      T* const numbers = found_.arrays.template allocate<T>("Lamina::eigs::projection", (columns + 3) * columns);
-      steps_ = Strided<T>::column_major(numbers, columns + 3, columns);
-    });
+    T* const numbers = found_.arrays.template allocate<T>("Lamina::eigs::projection", (columns + 3) * columns);
+    steps_ = Strided<T>::column_major(numbers, columns + 3, columns);
   }
 
   // One Krylov space holds only one vector of each eigenspace. So when enough are locked, the search goes on from new
   // random vectors orthogonal to them, until it finds nothing better than the worst of them.
   FoundPairs<T> run() {
     std::vector<R>& values = found_.values;
-    found_.is_complete = true;
     for (std::uint64_t seed = 1; locked() < problem_.dimension && found_.is_complete; ++seed) {
       const std::vector<R> more = converge(seed);
       if (locked() < problem_.count) {
@@ -69,7 +68,9 @@ class LanczosSearch {
       space_.copy(V_.columns(locked(), 1), V_.columns(worst - values.cbegin(), 1));
       values[worst - values.cbegin()] = more[0];
     }
-    return found_;
+    found_.advice = found_.is_complete ? "Rounding errors allow no more: loosen the tolerance, or give a preconditioner"
+                                       : "Allow more iterations, or give a preconditioner";
+    return std::move(found_);
   }
 
  private:
@@ -148,9 +149,10 @@ class LanczosSearch {
 
   // A loss spoils the residuals by that share of the norm of A. Beside solves with B, short steps would save little.
   R allowed_loss() const {
-    if (space_.B != nullptr || norm_ == 0) return 0;
-    return smaller(square_root(machine_epsilon<R>) / 100,
-                   larger(problem_.floor, problem_.tolerance * sure_size_) / norm_ / 30);
+    if (space_.B != nullptr || margin_ > 1 || norm_ == 0) return 0;
+    const R harmless = larger(problem_.floor, problem_.tolerance * sure_size_) / norm_ / 30;
+    const R usual = smaller(256 * machine_epsilon<R>, problem_.tolerance / 100000);  // the true residuals will tell
+    return smaller(square_root(machine_epsilon<R>) / 100, larger(harmless, usual));
   }
 
   // Leaves the wanted Ritz vectors, or as many as the Krylov space holds, after the locked ones. Returns their values.
@@ -174,7 +176,7 @@ class LanczosSearch {
       if (first == 0 && length * magnitude(ritz.vectors(size - 1, 0)) < first_size / 10) sure_size_ = first_size / 2;
       // The errors of locked vectors add to those of later ones, and with a mass matrix this is another norm.
       R enough = allowed_residual(ritz.values, is_check ? 0 : wanted) / (space_.B == nullptr ? 2 : 32) /
-                 square_root(R(problem_.count));
+                 square_root(R(problem_.count)) / margin_;
       // A vector with this residual has under a thousandth of any better one in it, though the iteration favours those.
       if (is_check) enough = larger(enough, R(1e-3) * lead_of(*worst_locked(), ritz.values[0]));
       const bool has_converged = residual <= enough || first + size == problem_.dimension;
@@ -194,6 +196,7 @@ class LanczosSearch {
   const EigenProblem<Exec, T>& problem_;
   const VectorSpace<Exec, T>& space_;
   Apply apply_;
+  R margin_;
   FoundPairs<T> found_;
   Strided<T> V_;
   Strided<T> steps_;

@@ -41,7 +41,12 @@ class Lobpcg {
     }
     found_.vectors = S_;
     found_.values.resize(problem_.count);
-    return found_;
+    found_.advice =
+        signs_[0] && signs_[1] ? "The preconditioner is indefinite: take another, such as jacobi"
+        : found_.is_complete
+            ? "The search found no new direction: loosen the tolerance, unless the preconditioner is singular"
+            : "Allow more iterations, or take a stronger preconditioner";
+    return std::move(found_);
   }
 
  private:
@@ -123,6 +128,18 @@ class Lobpcg {
     return active;
   }
 
+  // Notes the signs of r^H M r, to explain a failure.
+  void watch_preconditioner(const Strided<T>& residuals, const Strided<T>& W) {
+    HostMatrix<T> dots{W.cols, 1};
+    ReductionSteps<Exec, T>::column_dots(space_.exec, {residuals.as_const(), nullptr, space_.ranks}, W.as_const(),
+                                         space_.host_operand(dots.all()));
+    for (Index j = 0; j < W.cols; ++j) {
+      if (!is_finite(dots(j)) && !is_finite(space_.without_inner_product().norm(W.columns(j, 1))))
+        fail("eigs", "the preconditioner has given Inf or NaN");
+      if (real_part(dots(j)) != 0) signs_[real_part(dots(j)) > 0 ? 1 : 0] = true;
+    }
+  }
+
   // Adds W to the basis. Returns false if that has nothing new.
   bool extend(const std::vector<Index>& active) {
     const auto count = static_cast<Index>(active.size());
@@ -130,6 +147,7 @@ class Lobpcg {
       if (active[j] != j) space_.copy(AS_.columns(size_ + active[j], 1), AS_.columns(size_ + j, 1));
     }
     space_.multiply(preconditioner_, AS_.columns(size_, count), S_.columns(size_, count));
+    watch_preconditioner(AS_.columns(size_, count), S_.columns(size_, count));
     const Index rank = space_.orthonormalize(S_.columns(0, size_), S_.columns(size_, count)), size = size_ + rank;
     if (rank == 0) return false;
     space_.multiply(problem_.A, S_.columns(size_, rank), AS_.columns(size_, rank));
@@ -151,6 +169,7 @@ class Lobpcg {
   Strided<T> AS_;
   Index size_ = 0;   // the columns of the basis
   HostMatrix<T> H_;  // the upper triangle of S^H A S
+  bool signs_[2] = {};
 };
 
 }  // namespace Lamina::Impl

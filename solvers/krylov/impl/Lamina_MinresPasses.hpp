@@ -55,7 +55,8 @@ struct MinresState : KrylovState<T> {
     const R upper = cosine * next_upper + sine * alpha(), unreduced = sine * next_upper - cosine * alpha();
     const R pivot = magnitude(Complex<R>{unreduced, next_beta});
     largest_pivot = larger(largest_pivot, pivot);
-    if (pivot <= machine_epsilon<R> * largest_pivot) {
+    // This is |A r| / |r|. If it vanishes, x solves a singular system in the least squares, and would now diverge.
+    if (magnitude(Complex<R>{unreduced, cosine * next_beta}) <= (R(3e-8) + machine_epsilon<R>)*largest_pivot) {
       this->stop(Cause::breakdown);
       return false;
     }

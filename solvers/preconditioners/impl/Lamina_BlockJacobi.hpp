@@ -124,7 +124,8 @@ class BlockJacobi final : public Inverse<Exec, T> {
       const Index singular =
           min_over("Lamina::block_jacobi::invert", exec, divide_up(rows, size), InvertBlock<T>{own.matrix, blocks_});
       if (singular == nowhere) return;
-      fail(source.operation, "the diagonal block of the rows ", singular, " to ", smaller(singular + size, rows) - 1,
+      fail(source.operation, "the diagonal block of the rows ", source.facts.first_row + singular, " to ",
+           source.facts.first_row + smaller(singular + size, rows) - 1,
            " (counting from 0) is singular; take ilu, or let the Solver choose");
     });
   }

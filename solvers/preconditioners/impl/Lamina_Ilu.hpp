@@ -132,10 +132,12 @@ class Ilu final : public Inverse<Exec, T> {
     const IluPattern pattern = ilu_pattern(A, fill_level_);
     const Index nnz = pattern.row_map.back();
     Arena arrays = arena_in<Memory>(exec);
-    const IluFactors<T> factors{CsrLayout::of(A.rows, A.rows, nnz, upload_indices(exec, arrays, pattern.row_map, nnz),
-                                              upload_indices(exec, arrays, pattern.columns, A.rows)),
-                                upload_indices(exec, arrays, pattern.diagonal, nnz),
-                                arrays.allocate<T>("Lamina::ilu::values", nnz)};
+    const auto upload = [&](const std::vector<Index>& list, Index largest) {
+      return upload_indices("Lamina::ilu::pattern", exec, arrays, list, largest);
+    };
+    const IluFactors<T> factors{
+        CsrLayout::of(A.rows, A.rows, nnz, upload(pattern.row_map, nnz), upload(pattern.columns, A.rows)),
+        upload(pattern.diagonal, nnz), arrays.allocate<T>("Lamina::ilu::values", nnz)};
     TriangleSweep lower(exec, arrays, pattern, false), upper(exec, arrays, pattern, true);
     factors_ = factors;
     lower_ = std::move(lower);

@@ -28,12 +28,12 @@ struct InvertedDiagonal {
 
 template <class Exec, class T>
 LAMINA_HOLDS_LAMBDAS void require_full_diagonal(const char* operation, const Exec& exec, const T* diagonal,
-                                                Index rows) {
+                                                Index first_row, Index rows) {
   const auto row = min_over(
       "Lamina::jacobi::zeros", exec, rows,
       KOKKOS_LAMBDA(Index i) { return is_missing(diagonal[i]) ? i : Index{nowhere}; });
   if (row == nowhere) return;
-  fail(operation, "this preconditioner divides by the diagonal, but row ", row,
+  fail(operation, "this preconditioner divides by the diagonal, but row ", first_row + row,
        " (counting from 0) has a zero there, or no entry; take ilu, or let the Solver choose");
 }
 
@@ -77,7 +77,7 @@ class Jacobi final : public Inverse<Exec, T> {
         fail(source.operation, "this preconditioner needs the diagonal, which only a sparse matrix of its type gives");
       given = temporary.allocate<T>("Lamina::jacobi::diagonal", rows);
       source.given.op.write_diagonal(&exec, Strided<T>::contiguous(given, rows));
-      if (!variant_.replaces_zeros) require_full_diagonal(source.operation, exec, given, rows);
+      if (!variant_.replaces_zeros) require_full_diagonal(source.operation, exec, given, source.facts.first_row, rows);
       replaced_ = source.facts.zero_diagonals;
     }
     constexpr Index period = DiagonalFactors<T>::period;
@@ -90,7 +90,7 @@ class Jacobi final : public Inverse<Exec, T> {
       count_ = count;
     }
     // A power of two changes no digit.
-    const auto typical = convert<T>(static_cast<Real<T>>(std::ldexp(1.0L, -std::ilogb(source.facts.row_norm))));
+    const auto typical = convert<T>(static_cast<Real<T>>(std::ldexp(1.0, -std::ilogb(source.facts.row_norm))));
     assign("Lamina::jacobi::invert", exec, Strided<T>::contiguous(elements_, count),
            InvertedDiagonal<T>{given, source.numbering().old_of_new, variant_.takes_magnitudes, typical});
     factors_ = {elements_, is_one_number ? period - 1 : -1};

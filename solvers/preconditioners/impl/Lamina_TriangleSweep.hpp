@@ -3,23 +3,11 @@
 
 #include "core/impl/Lamina_CpuTuning.hpp"
 #include "core/impl/Lamina_GpuTuning.hpp"
+#include "core/impl/Lamina_Staging.hpp"
 #include "core/impl/Lamina_Teams.hpp"
 #include "solvers/preconditioners/impl/Lamina_IluPattern.hpp"
 
 namespace Lamina::Impl {
-
-// Returns a copy in the instance's memory, in the narrowest type that holds numbers up to `largest`. Waits.
-template <class Exec>
-Indices upload_indices(const Exec& exec, Arena& arrays, const std::vector<Index>& numbers, Index largest) {
-  const auto count = static_cast<Index>(numbers.size());
-  const Indices result = arrays.allocate_indices("Lamina::ilu::indices", count, largest);
-  const std::vector<std::int32_t> narrow(numbers.begin(), result.wide ? numbers.begin() : numbers.end());
-  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(
-      exec, result.data, result.wide ? static_cast<const void*>(numbers.data()) : narrow.data(),
-      count * result.width());
-  fence(exec);
-  return result;
-}
 
 template <class Body>
 struct SweepLevels {
@@ -53,8 +41,8 @@ class TriangleSweep {
     const Index least_rows = gpu_schedule<Exec>() ? GpuTuning::Solver::least_level_rows
                                                   : CpuTuning::Solver::least_level_rows_per_thread * threads;
     const RowLevels levels = levels_of(pattern, is_upper);
-    rows_ = upload_indices(exec, arrays, levels.rows, row_count_);
-    starts_ = upload_indices(exec, arrays, levels.starts, row_count_);
+    rows_ = upload_indices("Lamina::ilu::levels", exec, arrays, levels.rows, row_count_);
+    starts_ = upload_indices("Lamina::ilu::levels", exec, arrays, levels.starts, row_count_);
     for (Index level = 0; level + 1 < static_cast<Index>(levels.starts.size()); ++level) {
       const Index width = levels.starts[level + 1] - levels.starts[level];
       if (width >= least_rows || launches_.empty() || launches_.back().width > 0) {

@@ -83,7 +83,8 @@ TEST_F(SolversOnRanks, AFailureOnOneRankThrowsOnAll) {
   Sparse spoilt = A;
   spoilt.values.back() = 0;
   const auto jacobi = reporting(Lamina::Method::cg, Lamina::Preconditioner::jacobi);
-  EXPECT_TRUE(throws([&] { Lamina::Solver<double>(exec, distribute(spoilt, cuts), jacobi); }, "has a zero"));
+  EXPECT_TRUE(throws([&] { Lamina::Solver<double>(exec, distribute(spoilt, cuts), jacobi); },
+                     "row 63 (counting from 0) has a zero"));
   spoilt.values.back() = NAN;
   EXPECT_TRUE(
       mentions(solved_on_ranks<double>({exec, distribute(spoilt, cuts), jacobi}, cuts, b).report.message, "row 63"));
@@ -104,7 +105,15 @@ TEST_F(SolversOnRanks, AFailureOnOneRankThrowsOnAll) {
       EXPECT_TRUE(throws([&] { solved(solver, cuts.own(b)); }, "from the callback"));
     }
     EXPECT_TRUE(throws([&] { solved(solver, Dense(D.rows() + (is_last_rank() ? 1 : 0), 1)); }, "b is"));
+    if (world().size() > 1) {
+      EXPECT_TRUE(throws([&] { solved(solver, Dense(D.rows(), is_last_rank() ? 0 : 2)); }, "not on all ranks"));
+    }
     EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
+  }
+  for (const Lamina::EigenOptions<>& options :
+       {Lamina::EigenOptions<>{{}, own_rows}, Lamina::EigenOptions<>{{}, {}, own_rows}}) {
+    calls_left = 30;
+    EXPECT_TRUE(throws([&] { Lamina::eigs(exec, D, 2, Lamina::End::smallest, options); }, "from the callback"));
   }
 }
 

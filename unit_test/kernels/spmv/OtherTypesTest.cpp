@@ -1,8 +1,10 @@
 // A scalar type and an execution space for which nothing is compiled into the library.
+#include <Lamina_Distributed.hpp>
 #include <thread>
 
 #include "OnDevice.hpp"
 #include "Patterns.hpp"
+#include "PlainSystems.hpp"
 #include "core/impl/Lamina_TestSwitches.hpp"
 
 namespace Testing {
@@ -24,6 +26,17 @@ TEST(OtherTypes, IntegersMultiplyOnAnotherSpace) {
   Lamina::spmv(exec, 2, Lamina::SellMatrix<long, Host>(exec, csr_of<long, Host>(plain)), view_of<long, Host>(x.values),
                0, y);
   EXPECT_TRUE(same(vector_of(y), product(Lamina::Op::none, 2, plain, x, 0, Dense(90, 1)).values));
+}
+
+TEST(OtherTypes, ASolverOnAnotherSpace) {
+  const Sparse plain = Grid{6, false, true, 0, 1}.matrix();
+  const Dense b(36, 1, 1);
+  const Kokkos::View<double*, Host> x("x", 36);
+  Lamina::SolverOptions options;
+  options.preconditioner = Lamina::Preconditioner::ilu;
+  const Lamina::Solver solver(Host(), csr_of<double, Host>(plain), options);
+  Lamina::solve(Host(), solver, view_of<double, Host>(b.values), x);
+  EXPECT_LE(relative_residual(plain, column_of(vector_of(x)), b), 1e-8);
 }
 
 TEST(OtherTypes, TwoHostThreadsApplyOneMatrixAtOnce) {
