@@ -76,11 +76,12 @@ class Solvers(ProgramTest):
         reader, terminal = pty.openpty()
         self.addCleanup(os.close, reader)
         self.addCleanup(os.close, terminal)
-        subprocess.run([BUILD / "example/lamina_solve", LAPLACE], stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+        subprocess.check_call([BUILD / "example/lamina_solve", LAPLACE], stdout=subprocess.DEVNULL, stderr=terminal)
         self.assertIn(b"iteration 1, residual", os.read(reader, 4096))
 
     def test_the_restart_for_huge_pages_keeps_all_threads(self):
-        bound = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"} | {"OMP_PROC_BIND": "true"}
+        bound = os.environ | {"OMP_PROC_BIND": "true"}
+        bound.pop("OMP_NUM_THREADS", None)
         command = [BUILD / "perf_test/lamina_solvers", "--json", "--no-peers", LAPLACE]
         restarted, direct = (json.loads(subprocess.check_output(command, env=bound | {"GLIBC_TUNABLES": tunables}))
                              for tunables in ("", "glibc.malloc.hugetlb=1"))
