@@ -31,7 +31,7 @@ TYPED_TEST(Krylov, EveryMethodConvergesWithEveryPreconditioner) {
         EXPECT_EQ(found.report.method, method);
         EXPECT_EQ(found.report.preconditioner, preconditioner);
         const int first = iterations.emplace(preconditioner, found.report.iterations).first->second;
-        EXPECT_NEAR(found.report.iterations, first, 2 + first / 8);
+        EXPECT_NEAR(found.report.iterations, first, 2 + first / 8.0);
       }
     }
     for (const auto strong : {Lamina::Preconditioner::chebyshev, Lamina::Preconditioner::ilu})

@@ -31,7 +31,7 @@ TYPED_TEST(SolvingOnRanks, EveryMethodWithEveryPreconditioner) {
       if (preconditioner == Lamina::Preconditioner::ilu || preconditioner == Lamina::Preconditioner::block_jacobi)
         continue;
       const int alone = solved(this->solver_for(A, options), b).report.iterations;
-      EXPECT_NEAR(found.report.iterations, alone, 2 + alone / 8);
+      EXPECT_NEAR(found.report.iterations, alone, 2 + alone / 8.0);
     }
   }
 }
