@@ -96,12 +96,7 @@ void diagonal(const Exec& exec, const Matrix& A, const View& d) {
     check_disjoint("diagonal", "d", out, "the matrix's values", stored.all_values());
     KernelsFor<Exec, Matrix, std::decay_t<decltype(stored)>>::diagonal(exec, stored, out);
   };
-  // An overload in a later header would not be found by a user's template that comes before that header.
-  if constexpr (is_distributed<Matrix>) {
-    visit_matrix("diagonal", A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), write);
-  } else {
-    visit_matrix("diagonal", A, write);
-  }
+  visit_diagonal_block(A, write);
 }
 
 }  // namespace Lamina

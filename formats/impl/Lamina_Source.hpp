@@ -44,6 +44,17 @@ void visit_matrix(const char* operation, const Matrix& A, const Visit& visit) {
   }
 }
 
+// Visits the part of a matrix that holds this rank's diagonal.
+template <class Matrix, class Visit>
+void visit_diagonal_block(const Matrix& A, const Visit& visit) {
+  // An overload in a later header would not be found by a user's template that comes before that header.
+  if constexpr (is_distributed<Matrix>) {
+    visit_matrix("diagonal", A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), visit);
+  } else {
+    visit_matrix("diagonal", A, visit);
+  }
+}
+
 // What a conversion starts from.
 template <class Scalar>
 struct Source {

@@ -56,7 +56,7 @@ class RefinementLoop {
   }
 
  private:
-  Strided<T> vector(Index number) const { return setup_.memory.vectors.columns(number * x_.cols, x_.cols); }
+  Strided<T> vector(Index number) const { return setup_.memory.vector(number, x_.cols); }
   // Between its runs a method needs only its first two vectors.
   Strided<T> residuals() const { return vector(2); }
   Strided<T> proposals() const { return vector(3); }

@@ -79,10 +79,9 @@ struct SolverSetup {
       }
       inverse->set_up(exec, {operation, given, *facts, &*working});
     }
-    diagonal = own_preconditioner ? DiagonalFactors<T>{} : inverse->diagonal();
-    const bool is_diagonal =
-        wanted.preconditioner == Preconditioner::jacobi || wanted.preconditioner == Preconditioner::none;
-    if (!is_diagonal) {
+    if (wanted.preconditioner == Preconditioner::jacobi || wanted.preconditioner == Preconditioner::none) {
+      diagonal = inverse->diagonal();
+    } else {
       M = own_preconditioner ? *own_preconditioner : operator_of_inverse<Exec, T>(inverse, given.op.info);
       diagonal = all_ones(exec);
     }

@@ -40,13 +40,6 @@ Sparse filtered(const Sparse& A, const std::function<bool(Index, Index)>& keep) 
   return B;
 }
 
-Dense dense_of(const Sparse& A) {
-  Dense dense(A.rows, A.cols);
-  const std::vector<Index> rows = A.row_indices();
-  for (Index e = 0; e < A.nnz(); ++e) dense(rows[e], A.columns[e]) += A.values[e];
-  return dense;
-}
-
 Dense at_entries(const Dense& A, const Sparse& pattern) {
   Dense values(pattern.nnz(), 1);
   const std::vector<Index> rows = pattern.row_indices();

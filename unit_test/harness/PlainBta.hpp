@@ -12,8 +12,6 @@ Sparse random_bta(Random& random, const Lamina::BtaShape& shape, bool complex, d
 // The entries for which keep(row, column) holds.
 Sparse filtered(const Sparse& A, const std::function<bool(Index, Index)>& keep);
 
-Dense dense_of(const Sparse& A);
-
 // The elements of A at the entries of a pattern.
 Dense at_entries(const Dense& A, const Sparse& pattern);
 

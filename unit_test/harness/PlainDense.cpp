@@ -10,6 +10,13 @@ Dense identity(Index size) {
   return I;
 }
 
+Dense dense_of(const Sparse& A) {
+  Dense dense(A.rows, A.cols);
+  const std::vector<Index> rows = A.row_indices();
+  for (Index e = 0; e < A.nnz(); ++e) dense(rows[e], A.columns[e]) += A.values[e];
+  return dense;
+}
+
 Dense column_of(const Numbers& numbers) {
   Dense column(static_cast<Index>(numbers.size()), 1);
   column.values = numbers;

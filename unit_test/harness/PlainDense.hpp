@@ -10,6 +10,7 @@ Dense column_of(const Numbers& numbers);
 Dense applied(Lamina::Op op, const Dense& A);
 Dense adjoint(const Dense& A);
 Dense block_of(const Dense& A, Index first_row, Index first_col, Index rows, Index cols);
+Dense dense_of(const Sparse& A);
 Dense columns_of(const Dense& A, Index first, Index last);
 Dense side_by_side(Dense A, const Dense& B);
 

@@ -63,13 +63,6 @@ Sparse sparse_from(const Dense& A) {
   return from_rows(rows);
 }
 
-Dense dense_from(const Sparse& A) {
-  Dense result(A.rows, A.cols);
-  const std::vector<Index> rows = A.row_indices();
-  for (Index e = 0; e < A.nnz(); ++e) result(rows[e], A.columns[e]) += A.values[e];
-  return result;
-}
-
 Sparse saddle_point(const Sparse& A, Index constraints) {
   EntryRows rows(A.rows + constraints);
   const std::vector<Index> row_of = A.row_indices();
@@ -112,7 +105,7 @@ double relative_residual(const Sparse& A, const Dense& x, const Dense& b) {
 
 Dense incomplete_product(const Sparse& A, int fill_level) {
   const Index n = A.rows;
-  Dense F = dense_from(A);
+  Dense F = dense_of(A);
   std::vector<Index> level(n * n);
   for (Index i = 0; i < n * n; ++i) level[i] = F(i / n, i % n) != 0.0 || i / n == i % n ? 0 : 4 * n;
   for (Index i = 0; i < n; ++i) {

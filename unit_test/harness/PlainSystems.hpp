@@ -23,7 +23,6 @@ struct Grid {
 
 // The stored entries are those that are not zero.
 Sparse sparse_from(const Dense& A);
-Dense dense_from(const Sparse& A);
 
 // [A B^H; B 0], where each row of B constrains two unknowns.
 Sparse saddle_point(const Sparse& A, Index constraints);

@@ -21,7 +21,7 @@ struct Preconditioners : SolverFixture<Scalar> {
   Sparse dominant(Index n, Index longest_row) {
     Sparse A = scattered(this->random, n, n, 0, longest_row);
     A.values = random_numbers(this->random, A.nnz(), this->complex);
-    return sparse_from(dense_from(A) + 64.0 * identity(n));
+    return sparse_from(dense_of(A) + 64.0 * identity(n));
   }
 };
 TYPED_TEST_SUITE(Preconditioners, SolverScalars, );
@@ -29,7 +29,7 @@ TYPED_TEST_SUITE(Preconditioners, SolverScalars, );
 TYPED_TEST(Preconditioners, JacobiAndBlockJacobiInvertTheirBlocks) {
   const Sparse A = this->dominant(70, 12);
   for (const int size : {1, 2, 3, 32}) {
-    Dense blocks = dense_from(A);
+    Dense blocks = dense_of(A);
     for (Index i = 0; i < A.rows * A.rows; ++i) {
       if (i / A.rows / size != i % A.rows / size) blocks.values[i] = 0;
     }
@@ -60,7 +60,7 @@ TYPED_TEST(Preconditioners, IluInvertsTheProductOfItsFactors) {
         EXPECT_TRUE(this->inverts(Lamina::ilu(this->exec, csr_of<TypeParam>(A), level), product)) << level;
       }
     }
-    EXPECT_TRUE(near(incomplete_product(A, 100), dense_from(A), 1e-12));
+    EXPECT_TRUE(near(incomplete_product(A, 100), dense_of(A), 1e-12));
   }
 }
 
@@ -95,7 +95,7 @@ TYPED_TEST(Preconditioners, ChebyshevIsHermitianAndDampsTheUpperSpectrum) {
     EXPECT_GT(inner(x, nullptr, inverse * x)(0).real(), 0);
     // With a narrow spectrum, each degree gains a digit or nearly.
     M.update_values(this->exec, csr_of<TypeParam>(dominant));
-    const double error = largest_entry(this->applied(M, dense_from(dominant)) - identity(A.rows));
+    const double error = largest_entry(this->applied(M, dense_of(dominant)) - identity(A.rows));
     EXPECT_LT(error, last_error / 5) << degree;
     last_error = error;
   }

@@ -159,7 +159,7 @@ void check_structure(const char* operation, const Exec& exec, const CsrLayout& c
 template <class Exec, class T>
 void check_hermitian(const char* operation, const Exec& exec, const HermitianEntries<T>& Q) {
   const bool has_both_triangles = first_entry(exec, Q.csr, HasMirrorEntry{Q.csr}).row >= 0;
-  const ViolatesHermitian<T> test{Q, has_both_triangles, 1024 * std::numeric_limits<Real<T>>::epsilon()};
+  const ViolatesHermitian<T> test{Q, has_both_triangles, 1024 * machine_epsilon<Real<T>>};
   if (const auto [row, column] = first_entry(exec, Q.csr, test); row >= 0) {
     fail(operation, "the matrix is not Hermitian: the entry at row ", row, ", column ", column,
          row == column ? " is not real" : " differs from its mirror image; store one triangle, or all of both");

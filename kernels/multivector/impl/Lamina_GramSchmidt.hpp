@@ -34,7 +34,7 @@ class GramSchmidtPasses {
   // Returns the device address of the result. If `length` is not null, w is also normalised, and its length is stored.
   const Remainder<R>* apply(const Strided<T>& w, const Strided<T>& h, R* length, const OrthogonalizeOptions& options) {
     const Index k = h.rows;
-    const double tolerance = options.tolerance.value_or(8 * std::sqrt(k + 1.0) * std::numeric_limits<R>::epsilon());
+    const double tolerance = options.tolerance.value_or(8 * std::sqrt(k + 1.0) * machine_epsilon<R>);
     GramSchmidtState<R>* state = &sums_->state;
     ReorthogonalizationRule<T> rule{state,
                                     false,

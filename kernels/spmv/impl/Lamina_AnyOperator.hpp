@@ -135,17 +135,6 @@ AnyOperator<V> make_operator(const OperatorInfo& info, Multiply multiply) {
   return {info, typeid(Exec), std::make_shared<ProductsBy<Exec, V, Multiply>>(std::move(multiply))};
 }
 
-template <class Exec, class V, class Matrix>
-void write_diagonal_of(const Exec& exec, const Matrix& A, const Strided<V>& d) {
-  if constexpr (is_distributed<Matrix>) {
-    write_diagonal_of(exec, A.impl_own_block("diagonal", "the diagonal of a DistributedMatrix"), d);
-  } else {
-    visit_matrix("diagonal", A, [&](const auto& stored) {
-      ValueKernels<Exec, std::decay_t<decltype(stored)>, V>::diagonal(exec, stored, d);
-    });
-  }
-}
-
 template <class Exec, class V, class Linear>
 AnyOperator<V> operator_of(const char* operation, const Linear& A) {
   if constexpr (is_operator<Linear>) {
@@ -158,7 +147,9 @@ AnyOperator<V> operator_of(const char* operation, const Linear& A) {
                                                    });
     if constexpr (std::is_same_v<KernelScalar<ScalarOf<Linear>>, V>) {
       result.write_diagonal = [A](const void* exec, const Strided<V>& d) {
-        write_diagonal_of(*static_cast<const Exec*>(exec), A, d);
+        visit_diagonal_block(A, [&](const auto& stored) {
+          ValueKernels<Exec, std::decay_t<decltype(stored)>, V>::diagonal(*static_cast<const Exec*>(exec), stored, d);
+        });
       };
     }
     return result;

@@ -13,6 +13,28 @@ struct BicgstabState : KrylovState<T> {
   T omega{};
 
   LAMINA_INLINE bool can_step() const { return this->running && is_finite(quotient(rho, this->dot)); }
+
+  // Takes the sums of BicgstabSums.
+  template <class Wide>
+  LAMINA_INLINE void take_sums(const Wide* sums) {
+    using R = Real<T>;
+    const auto number = [&](int i) {
+      return from_parts<T>(static_cast<R>(sums[i]), static_cast<R>(sums[is_complex<T> ? i + 3 : i]));
+    };
+    this->owes_update = false;
+    if (!this->running) return;
+    if (!is_finite(this->dot) || !is_finite(static_cast<R>(sums[1]))) return this->stop(Cause::not_finite);
+    if (!can_step()) return this->stop(Cause::breakdown);
+    alpha = quotient(rho, this->dot);
+    omega = sums[1] == 0 ? T{} : number(2) / static_cast<R>(sums[1]);
+    // The difference may cancel, and then says only that the length is small.
+    const Wide squared_length = sums[0] - real_dot(omega, number(2));
+    this->count_step(static_cast<double>(square_root(larger<Wide>(squared_length, machine_epsilon<R> * sums[0]))));
+    const T next_rho = number(3) - omega * number(4);
+    beta = quotient(next_rho, rho) * quotient(alpha, omega);
+    rho = next_rho;
+    if (this->running && (is_zero(next_rho) || !is_finite(beta))) this->stop(Cause::breakdown);
+  }
 };
 
 // The first half of a step: s = r - alpha v in the place of r, and Ms = M s for a diagonal M.
@@ -55,27 +77,6 @@ struct BicgstabSums : PassOf<T, BicgstabState<T>, is_complex<T> ? 8 : 5> {
     const T shadow_s = conjugate(shadow[at]) * s[at], shadow_t = conjugate(shadow[at]) * t[at];
     return {{squared_magnitude(s[at]), squared_magnitude(t[at]), real_part(ts), real_part(shadow_s),
              real_part(shadow_t), imag_part(ts), imag_part(shadow_s), imag_part(shadow_t)}};
-  }
-
-  template <class Wide>
-  LAMINA_INLINE static void conclude(BicgstabState<T>& state, const Wide* sums) {
-    using R = Real<T>;
-    const auto number = [&](int i) {
-      return from_parts<T>(static_cast<R>(sums[i]), static_cast<R>(sums[is_complex<T> ? i + 3 : i]));
-    };
-    state.owes_update = false;
-    if (!state.running) return;
-    if (!is_finite(state.dot) || !is_finite(static_cast<R>(sums[1]))) return state.stop(Cause::not_finite);
-    if (!state.can_step()) return state.stop(Cause::breakdown);
-    state.alpha = quotient(state.rho, state.dot);
-    state.omega = sums[1] == 0 ? T{} : number(2) / static_cast<R>(sums[1]);
-    // The difference may cancel, and then says only that the length is small.
-    const Wide squared_length = sums[0] - real_dot(state.omega, number(2));
-    state.count_step(static_cast<double>(square_root(larger<Wide>(squared_length, machine_epsilon<R> * sums[0]))));
-    const T next_rho = number(3) - state.omega * number(4);
-    state.beta = quotient(next_rho, state.rho) * quotient(state.alpha, state.omega);
-    state.rho = next_rho;
-    if (state.running && (is_zero(next_rho) || !is_finite(state.beta))) state.stop(Cause::breakdown);
   }
 };
 

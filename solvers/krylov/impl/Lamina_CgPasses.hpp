@@ -26,7 +26,7 @@ struct CgState : KrylovState<T> {
 
   // Takes |r|^2 and r^H M r, of the first residual or after a step.
   template <class Wide>
-  LAMINA_INLINE void take_residual(const Wide* sums) {
+  LAMINA_INLINE void take_sums(const Wide* sums) {
     const auto next_rho = static_cast<R>(sums[1]);
     this->owes_update = false;
     if (!this->running) return;
@@ -60,11 +60,6 @@ struct CgResidual : PassOf<T, CgState<T>, Measures ? 2 : 0> {
     r[at] = next;
     return {{squared_magnitude(next), real_dot(next, diagonal * next)}};
   }
-
-  template <class Wide>
-  LAMINA_INLINE static void conclude(CgState<T>& s, const Wide* sums) {
-    s.take_residual(sums);
-  }
 };
 
 // Finds |r|^2 and r^H M r, where M r is the diagonal times z.
@@ -79,11 +74,6 @@ struct CgMeasure : PassOf<T, CgState<T>, 2> {
 
   LAMINA_INLINE PassTerms<Real<T>, 2> row(const CgState<T>& /*s*/, Index at, const T& diagonal) const {
     return {{squared_magnitude(r[at]), real_dot(r[at], diagonal * z[at])}};
-  }
-
-  template <class Wide>
-  LAMINA_INLINE static void conclude(CgState<T>& s, const Wide* sums) {
-    s.take_residual(sums);
   }
 };
 

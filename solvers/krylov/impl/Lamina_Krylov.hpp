@@ -40,6 +40,9 @@ struct KrylovMemory {
   StepGraph<Exec> graph;
   Index graph_columns = 0;
 
+  // Each vector of a method has a column for each right-hand side.
+  Strided<T> vector(Index number, Index columns) const { return vectors.columns(number * columns, columns); }
+
   bool holds(Index vector_count, Index numbers_needed) const {
     return vectors.cols >= vector_count && number_count >= numbers_needed;
   }
@@ -80,7 +83,7 @@ struct Krylov {
   Index columns;
   Progress* progress;  // of each column, when the host last looked
 
-  Strided<T> vector(Index number) const { return memory.vectors.columns(number * columns, columns); }
+  Strided<T> vector(Index number) const { return memory.vector(number, columns); }
 
   template <class State>
   State* states() const {

@@ -30,7 +30,7 @@ struct MinresState : KrylovState<T> {
 
   // Takes v^H M v, |v|^2, r^H v and |r|^2 for a new Lanczos vector v.
   template <class Wide>
-  LAMINA_INLINE void take_vector(const Wide* sums) {
+  LAMINA_INLINE void take_sums(const Wide* sums) {
     this->owes_update = false;
     if (!this->running) return;
     if (!is_finite(static_cast<R>(sums[0] + sums[1]))) return this->stop(Cause::not_finite);
@@ -99,11 +99,6 @@ struct MinresLanczos : PassOf<T, MinresState<T>, Measures ? 4 : 0> {
     old_v[at] = next;
     return terms;
   }
-
-  template <class Wide>
-  LAMINA_INLINE static void conclude(MinresState<T>& s, const Wide* sums) {
-    s.take_vector(sums);
-  }
 };
 
 // Measures the new Lanczos vector v, where M v is the diagonal times `applied`.
@@ -119,11 +114,6 @@ struct MinresMeasure : PassOf<T, MinresState<T>, 4> {
 
   LAMINA_INLINE PassTerms<Real<T>, 4> row(const MinresState<T>& /*s*/, Index at, const T& diagonal) const {
     return minres_terms(v[at], diagonal * applied[at], r[at]);
-  }
-
-  template <class Wide>
-  LAMINA_INLINE static void conclude(MinresState<T>& s, const Wide* sums) {
-    s.take_vector(sums);
   }
 };
 

@@ -6,9 +6,9 @@
 //   sum_count                       the real numbers that it adds up over the rows
 //   is_wanted(state)                if not, the vectors of that right-hand side are not touched, and the sums are zero;
 //                                   it gets a copy of the state, in which it may leave numbers for `row`
-//   row(state, at, diagonal)        does one row, which is element `at` of each vector, and returns its terms of the
-//   sums conclude(state, sums)           with sums only: one thread calls it with the totals, to update the scalars
+//   row(state, at, diagonal)        does one row, which is element `at` of each vector, and returns its terms
 //
+// After a pass with sums, one thread gives the totals to the state's take_sums, which updates the scalars.
 // `row` loads all that it needs before it stores, so that a GPU has those loads in flight together.
 #pragma once
 
@@ -47,7 +47,6 @@ struct PassOf {
   using Scalar = T;
   using State = StateType;
   using Wide = std::common_type_t<Real<T>, double>;
-  using Terms = PassTerms<Real<T>, SumCount>;
   using Totals = PassTerms<Wide, SumCount>;
   static constexpr int sum_count = SumCount;
 };
@@ -75,7 +74,7 @@ struct PassTask {
     if (rank_totals != nullptr) {
       rank_totals[column] = totals;
     } else {
-      Pass::conclude(states[column], totals.of);
+      states[column].take_sums(totals.of);
     }
   }
 };

@@ -61,7 +61,7 @@ struct ConcludePass {
   typename Pass::State* states;
   const typename Pass::Totals* totals;
 
-  KOKKOS_FUNCTION void operator()(Index column) const { Pass::conclude(states[column], totals[column].of); }
+  KOKKOS_FUNCTION void operator()(Index column) const { states[column].take_sums(totals[column].of); }
 };
 
 template <class Exec, class Pass>
