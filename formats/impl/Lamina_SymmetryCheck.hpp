@@ -5,6 +5,17 @@
 
 namespace Lamina::Impl {
 
+// The number of the entry across the diagonal from this one, or -1.
+template <class Layout>
+KOKKOS_FUNCTION Index partner_of(const Layout& layout, const Entry& e) {
+  if constexpr (std::is_same_v<Layout, CsrLayout>) {
+    // In a stencil, it is as far from the end of its row as this one is from the start.
+    const Index guess = layout.row_map[e.column + 1] - 1 - (e.number - layout.row_map[e.row]);
+    if (guess >= layout.row_map[e.column] && layout.columns[guess] == e.row) return guess;
+  }
+  return layout.find(e.column, e.row);
+}
+
 // Returns the lowest row with an entry that breaks the symmetry, or given a row, the lowest such column in it; or else
 // `nowhere`. Waits.
 template <class Exec, class Layout, class Scalar>
@@ -16,7 +27,7 @@ LAMINA_HOLDS_LAMBDAS Index find_asymmetry(const Exec& exec, const Layout& unsche
         Index lowest = nowhere;
         layout.for_each_entry(piece, [&](const Entry& e) {
           if (row >= 0 && e.row != row) return;
-          const Index partner = layout.find(e.column, e.row);
+          const Index partner = partner_of(layout, e);
           // The entry on or below the diagonal compares the pair.
           if (partner < 0 || (e.column <= e.row && !same_value(map.gather(source, e.number),
                                                                mirror_of(map.gather(source, partner), symmetry)))) {

@@ -72,9 +72,16 @@ LAMINA_HOLDS_LAMBDAS std::optional<ValueTable<T>> table_of_rows(const Exec& exec
   std::int32_t* cell_of_row = code_of_cell + cell_count + 1;
   const DistinctRows<Values> set{layout, values, varying_diagonal, most, cell_count, cells};
   fill_zero(exec, cells, cell_count + 1);
+  // A CPU's thread takes a run of rows, most of which are like the one before and need no hash.
+  const Index run = gpu_schedule<Exec>() ? 1 : 256;
   for_each_index(
-      "Lamina::table::find_rows", exec, rows,
-      KOKKOS_LAMBDA(Index row) { cell_of_row[row] = static_cast<std::int32_t>(set.insert(row)); });
+      "Lamina::table::find_rows", exec, divide_up(rows, run), KOKKOS_LAMBDA(Index number) {
+        Index cell = -1;
+        for (Index row = number * run; row < smaller(rows, (number + 1) * run); ++row) {
+          if (cell < 0 || !set.are_equal(row, row - 1)) cell = set.insert(row);
+          cell_of_row[row] = static_cast<std::int32_t>(cell);
+        }
+      });
   const auto distinct = scan_sizes(
       "Lamina::table::number_rows", exec, cell_count,
       KOKKOS_LAMBDA(Index cell) { return Index{cells[cell] != 0 ? 1 : 0}; }, StoreIn{Indices::of(code_of_cell)});
