@@ -31,6 +31,7 @@ LAMINA_BEGIN_STRICT_ARITHMETIC
 #include "kernels/spmv/Lamina_Operator.hpp"
 #include "kernels/spmv/Lamina_Spmv.hpp"
 #include "solvers/Lamina_Solver.hpp"
+#include "solvers/amg/Lamina_Amg.hpp"
 #include "solvers/eigen/Lamina_Eigs.hpp"
 #include "solvers/preconditioners/Lamina_Preconditioners.hpp"
 LAMINA_END_STRICT_ARITHMETIC

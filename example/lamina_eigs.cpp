@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
       ->capture_default_str();
   CLI::Option* smallest = app.add_flag("--smallest", arguments.smallest, "The smallest ones, and not the largest");
   Support::add_choice(app, "--preconditioner", arguments.preconditioner, Lamina::Preconditioner::none,
-                      Lamina::Preconditioner::ilu, "With one, the method is LOBPCG, and otherwise Lanczos")
+                      Lamina::Preconditioner::amg, "With one, the method is LOBPCG, and otherwise Lanczos")
       ->needs(smallest);
   app.add_option("--mass", arguments.mass.file, "A Hermitian positive definite B, for A x = lambda B x")
       ->excludes(generate);

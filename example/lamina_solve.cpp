@@ -8,7 +8,7 @@
 using Exec = Kokkos::DefaultExecutionSpace;
 
 struct Arguments {
-  std::string matrix, rhs, output;
+  std::string matrix, rhs, points, output;
   Lamina::SolverOptions options;
   bool json = false;
 };
@@ -30,6 +30,19 @@ Lamina::MultiVector<Scalar> right_hand_side(const std::string& file, const Share
                              std::to_string(rows.of_all));
   });
   return whole.row_range(rows.first, rows.first + rows.count);
+}
+
+// No columns if there is no file.
+template <class Scalar>
+Lamina::MultiVector<Scalar> points_of_nodes(const std::string& file, const Share& rows) {
+  if (file.empty()) return {};
+  if (rows.ranks.size() > 1) throw std::runtime_error("--points is for multigrid, which works on one rank only");
+  auto points = Lamina::read_multivector<Scalar>(file);
+  if ((points.cols() == 2 || points.cols() == 3) && std::int64_t{points.rows()} * points.cols() == rows.of_all)
+    return points;
+  throw std::runtime_error(file + " is " + std::to_string(points.rows()) + " x " + std::to_string(points.cols()) +
+                           ", but needs a row of 2 or 3 coordinates for each node, and in all one for each of the " +
+                           std::to_string(rows.of_all) + " unknowns");
 }
 
 template <class Scalar>
@@ -66,6 +79,7 @@ int solve(const Arguments& arguments, const Matrix& A, const Share& rows, std::i
   }
   const Exec exec;
   const auto b = right_hand_side<Scalar>(arguments.rhs, rows);
+  const auto points = points_of_nodes<Scalar>(arguments.points, rows);
   const Lamina::MultiVector<Scalar> x(exec, "x", b.rows(), b.cols());
   std::optional<ProgressLine> progress(std::in_place);
   Lamina::SolverOptions options = arguments.options;
@@ -73,7 +87,7 @@ int solve(const Arguments& arguments, const Matrix& A, const Share& rows, std::i
   if (isatty(STDERR_FILENO) != 0) options.monitor = std::ref(*progress);
 
   const Kokkos::Timer timer;
-  const Lamina::Solver<Scalar> solver(exec, A, options);
+  const Lamina::Solver<Scalar> solver = Support::solver_for(A, points, options);
   const double setup_seconds = timer.seconds();
   const Lamina::SolveReport report = Lamina::solve(exec, solver, b, x);
   const double solve_seconds = timer.seconds() - setup_seconds;
@@ -116,6 +130,7 @@ int main(int argc, char** argv) {
   Arguments arguments;
   app.add_option("FILE", arguments.matrix, "A square matrix, real or complex")->required();
   app.add_option("--rhs", arguments.rhs, "A right-hand side in each column; the default is b(i) = 1 + (i mod 7) / 8");
+  app.add_option("--points", arguments.points, "The coordinates of an elastic body's nodes, a row each, for amg");
   app.add_option("--output", arguments.output, "Where to write x, if the solve converges");
   Support::add_solver_flags(app, arguments.options);
   app.add_flag("--json", arguments.json, "Print a JSON object");

@@ -30,7 +30,15 @@ class Solver {
   /// cannot be built from A.
   template <class Linear>
   Solver(const execution_space& exec, const Linear& A, const SolverOptions& options = {})
-      : core_(std::make_shared<Core>(exec, Impl::given_matrix<T>("Solver", exec, A), nullptr, options)) {}
+      : core_(std::make_shared<Core>(exec, Impl::given_matrix<T>("Solver", exec, A), nullptr, nullptr, options)) {}
+
+  /// The same with the modes that amg() takes, such as the rigid_body_modes() of an elastic body. They are copied, and
+  /// the solver then prefers multigrid. It also throws Error if the options name another preconditioner.
+  template <class Linear, class Modes, std::enable_if_t<Impl::is_multivector<Modes> || Impl::is_view<Modes>, int> = 0>
+  Solver(const execution_space& exec, const Linear& A, const Modes& modes, const SolverOptions& options = {}) {
+    const auto vectors = Impl::vectors_input<execution_space, T>(modes);
+    core_ = std::make_shared<Core>(exec, Impl::given_matrix<T>("Solver", exec, A), nullptr, &vectors, options);
+  }
 
   /// The same with the preconditioner M, which is an Operator or anything that converts to one, and approximates the
   /// inverse of A. The solver shares M, and never updates it.
@@ -38,7 +46,7 @@ class Solver {
             std::enable_if_t<Impl::is_matrix<Inverse> || Impl::is_operator<Inverse>, int> = 0>
   Solver(const execution_space& exec, const Linear& A, const Inverse& M, const SolverOptions& options = {}) {
     const auto inverse = Impl::operator_of<execution_space, T>("Solver", M);
-    core_ = std::make_shared<Core>(exec, Impl::given_matrix<T>("Solver", exec, A), &inverse, options);
+    core_ = std::make_shared<Core>(exec, Impl::given_matrix<T>("Solver", exec, A), &inverse, nullptr, options);
   }
 
   /// Takes the new values of A, and keeps what depends only on its pattern. The values may be any: method and
@@ -49,7 +57,7 @@ class Solver {
   }
 
   /// Starts afresh with A, whose pattern and size may be new. It keeps the options, the caller's preconditioner, and
-  /// the null space if the size is the same. It synchronises and throws like the constructor.
+  /// the modes and the null space if the size is the same. It synchronises and throws like the constructor.
   template <class Linear>
   void rebuild(const execution_space& exec, const Linear& A) const {
     impl_core("Solver::rebuild").rebuild(exec, Impl::given_matrix<T>("Solver::rebuild", exec, A));

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/Lamina_Error.hpp"
+#include "solvers/amg/Lamina_AmgOptions.hpp"
 
 namespace Lamina {
 
@@ -28,7 +29,8 @@ enum class Preconditioner {
   jacobi,        ///< the inverse of the diagonal
   block_jacobi,  ///< the inverses of small blocks along the diagonal
   chebyshev,     ///< a Chebyshev polynomial in the matrix, scaled by its diagonal
-  ilu            ///< an incomplete LU factorisation of each rank's own block
+  ilu,           ///< an incomplete LU factorisation of each rank's own block
+  amg            ///< algebraic multigrid, by smoothed aggregation
 };
 
 /// Why a solve did not converge.
@@ -71,9 +73,10 @@ struct SolverOptions {
   bool first_guess = false;      ///< start from what x holds, and not from zero
   bool throw_on_failure = true;  ///< throw NotConverged, rather than return a report that says so
 
-  int block_size = 0;  ///< as in block_jacobi()
-  int degree = 2;      ///< as in chebyshev()
-  int fill_level = 0;  ///< as in ilu()
+  int block_size = 0;   ///< as in block_jacobi()
+  int degree = 2;       ///< as in chebyshev()
+  int fill_level = 0;   ///< as in ilu()
+  AmgOptions amg = {};  ///< as in amg()
 };
 
 /// What a solve has reached. For several right-hand sides, it describes the worst.

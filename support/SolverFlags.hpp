@@ -27,7 +27,7 @@ inline void add_solver_flags(CLI::App& app, Lamina::SolverOptions& options) {
   using Lamina::Method;
   using Lamina::Preconditioner;
   add_choice(app, "--method", options.method, Method::automatic, Method::bicgstab, "The Krylov method");
-  add_choice(app, "--preconditioner", options.preconditioner, Preconditioner::automatic, Preconditioner::ilu,
+  add_choice(app, "--preconditioner", options.preconditioner, Preconditioner::automatic, Preconditioner::amg,
              "Its preconditioner");
   app.add_option("--tolerance", options.tolerance.emplace(1e-8), "For |b - A x| / |b|")
       ->check(positive_number())
@@ -40,6 +40,16 @@ inline void add_solver_flags(CLI::App& app, Lamina::SolverOptions& options) {
   add_count("--block-size", options.block_size, 0, 32, "Of block_jacobi; 0 finds it from the pattern");
   add_count("--degree", options.degree, 1, INT32_MAX, "Of chebyshev");
   add_count("--fill-level", options.fill_level, 0, INT32_MAX, "Of ilu");
+  add_count("--unknowns-per-node", options.amg.unknowns_per_node, 0, 32, "Of amg; 0 finds them from the pattern");
+}
+
+// A solver that knows the rigid-body modes of these points, unless they have no columns.
+template <class Matrix, class Scalar>
+Lamina::Solver<Scalar> solver_for(const Matrix& A, const Lamina::MultiVector<Scalar>& points,
+                                  const Lamina::SolverOptions& options) {
+  const Kokkos::DefaultExecutionSpace exec;
+  if (points.cols() == 0) return {exec, A, options};
+  return {exec, A, Lamina::rigid_body_modes(exec, points), options};
 }
 
 // The preconditioner of an eigenproblem. For any other kind it is the 0 x 0 Operator, which stands for none.
@@ -51,6 +61,7 @@ Lamina::Operator<typename Matrix::value_type> preconditioner_of(const Matrix& A,
     case Lamina::Preconditioner::block_jacobi: return Lamina::block_jacobi(exec, A);
     case Lamina::Preconditioner::chebyshev: return Lamina::chebyshev(exec, A);
     case Lamina::Preconditioner::ilu: return Lamina::ilu(exec, A);
+    case Lamina::Preconditioner::amg: return Lamina::amg(exec, A);
     default: return {};
   }
 }

@@ -60,6 +60,8 @@ add_executable(lamina_tests
   kernels/spmv/OperatorTest.cpp
   kernels/spmv/OtherTypesTest.cpp
   kernels/spmv/PromisesTest.cpp
+  solvers/AmgStepsTest.cpp
+  solvers/AmgTest.cpp
   solvers/EigsTest.cpp
   solvers/KrylovTest.cpp
   solvers/PreconditionerTest.cpp

@@ -133,6 +133,8 @@ struct ZenTuning {
     // A triangular solve jumps through memory when it goes level by level, which a few threads cannot make up for.
     static constexpr Index least_threads_for_levels = 4;
     static constexpr Index least_level_rows_per_thread = 32;
+
+    static constexpr Index least_multigrid_rows = 10000;  // with fewer, Jacobi has ended before multigrid is set up
   };
 };
 

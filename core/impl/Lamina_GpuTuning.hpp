@@ -338,6 +338,7 @@ struct HopperTuning {
     static constexpr Index graph_steps = 8;               // even, since MINRES swaps its vectors
     static constexpr Index most_graph_entries = 1 << 23;  // a larger product hides the launches of its step
     static constexpr Index least_level_rows = 512;        // one team of threads takes the narrower levels of a triangle
+    static constexpr Index least_multigrid_rows = 10000;
   };
 };
 

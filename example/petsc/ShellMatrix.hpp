@@ -1,8 +1,8 @@
-// A Lamina::Matrix as a PETSc shell matrix on one process. PETSc's vectors stay on the host: they are used in place
-// where the matrix is there too, and otherwise copied for each product.
+// A Lamina::Matrix as a PETSc shell matrix on one process, and an Operator as a shell preconditioner. PETSc's vectors
+// stay on the host: they are used in place where the matrix is there too, and otherwise copied for each product.
 #pragma once
 
-#include <petscmat.h>
+#include <petscpc.h>
 
 #include <Lamina.hpp>
 
@@ -24,6 +24,16 @@ class ShellMatrix {
     PetscFunctionReturn(0);
   }
 
+  // Makes `pc` apply M. This object must outlive it too.
+  PetscErrorCode precondition_with(const Lamina::Operator<Scalar>& M, PC pc) {
+    PetscFunctionBeginUser;
+    M_ = M;
+    PetscCall(PCSetType(pc, PCSHELL));
+    PetscCall(PCShellSetContext(pc, this));
+    PetscCall(PCShellSetApply(pc, &precondition));
+    PetscFunctionReturn(0);
+  }
+
  private:
   using Exec = Kokkos::DefaultExecutionSpace;
   using Vector = Kokkos::View<Scalar*, Exec>;
@@ -31,38 +41,58 @@ class ShellMatrix {
 
   template <Lamina::Op op>
   static PetscErrorCode multiply(Mat shell, Vec x, Vec y) {
+    ShellMatrix* self = nullptr;
+    PetscFunctionBeginUser;
+    PetscCall(MatShellGetContext(shell, &self));
+    PetscCall(self->map(
+        x, y, [&](const Vector& in, const Vector& out) { Lamina::spmv(Exec(), op, 1, self->A_, in, 0, out); }));
+    PetscFunctionReturn(0);
+  }
+
+  static PetscErrorCode precondition(PC pc, Vec x, Vec y) {
+    ShellMatrix* self = nullptr;
+    PetscFunctionBeginUser;
+    PetscCall(PCShellGetContext(pc, &self));
+    PetscCall(self->map(x, y, [&](const Vector& in, const Vector& out) { Lamina::apply(Exec(), self->M_, in, out); }));
+    PetscFunctionReturn(0);
+  }
+
+  static PetscErrorCode get_diagonal(Mat shell, Vec d) {
+    ShellMatrix* self = nullptr;
+    PetscFunctionBeginUser;
+    PetscCall(MatShellGetContext(shell, &self));
+    PetscCall(self->compute(d, [&](const Vector& result) { Lamina::diagonal(Exec(), self->A_, result); }));
+    PetscFunctionReturn(0);
+  }
+
+  // Calls `call` with the elements of x, and with those of y to write.
+  template <class Call>
+  PetscErrorCode map(Vec x, Vec y, const Call& call) {
     PetscInt size = 0;
     const PetscScalar* data = nullptr;
     PetscFunctionBeginUser;
     PetscCall(VecGetLocalSize(x, &size));
     PetscCall(VecGetArrayRead(x, &data));
-    PetscCall(compute(shell, y, [&](ShellMatrix& self, const Vector& result) {
-      const Vector input = within_reach(data, size, self.input_);
+    PetscCall(compute(y, [&](const Vector& result) {
+      const Vector input = within_reach(data, size, input_);
       if (!in_place) Kokkos::deep_copy(input, on_host(data, size));
-      Lamina::spmv(Exec(), op, 1, self.A_, input, 0, result);
+      call(input, result);
     }));
     PetscCall(VecRestoreArrayRead(x, &data));
     PetscFunctionReturn(0);
   }
 
-  static PetscErrorCode get_diagonal(Mat shell, Vec d) {
-    return compute(shell, d,
-                   [](ShellMatrix& self, const Vector& result) { Lamina::diagonal(Exec(), self.A_, result); });
-  }
-
   // Calls `fill` to write the elements of y. It catches exceptions, since they must not pass through PETSc's C code.
   template <class Fill>
-  static PetscErrorCode compute(Mat shell, Vec y, const Fill& fill) {
-    ShellMatrix* self = nullptr;
+  PetscErrorCode compute(Vec y, const Fill& fill) {
     PetscInt size = 0;
     PetscScalar* data = nullptr;
     PetscFunctionBeginUser;
-    PetscCall(MatShellGetContext(shell, &self));
     PetscCall(VecGetLocalSize(y, &size));
     PetscCall(VecGetArrayWrite(y, &data));
     try {
-      const Vector result = within_reach(data, size, self->result_);
-      fill(*self, result);
+      const Vector result = within_reach(data, size, result_);
+      fill(result);
       if (!in_place) Kokkos::deep_copy(on_host(data, size), result);
       Exec().fence();
     } catch (const std::exception& error) {
@@ -86,6 +116,7 @@ class ShellMatrix {
   static constexpr bool in_place = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
 
   Lamina::Matrix<Scalar> A_;
+  Lamina::Operator<Scalar> M_;
   Vector input_;
   Vector result_;
 };

@@ -6,10 +6,11 @@
 #include "ShellMatrix.hpp"
 
 const char* const usage =
-    "Usage: lamina_petsc FILE [-copy NAME] [options of PETSc and SLEPc, "
+    "Usage: lamina_petsc FILE [-copy NAME] [-amg] [options of PETSc and SLEPc, "
     "such as -ksp_type cg -eps_hermitian -eps_nev 5]\n"
     "Solves A x = A (1, ..., 1) and finds the eigenvalues of the largest magnitude, with Lamina's product.\n"
-    "  -copy NAME  also write A in PETSc's format, have PETSc load it, and compare the two products\n";
+    "  -copy NAME  also write A in PETSc's format, have PETSc load it, and compare the two products\n"
+    "  -amg        precondition the solve with Lamina's multigrid, as a PCSHELL\n";
 
 // |y - A x| / |y|
 PetscErrorCode relative_residual(Mat A, Vec x, Vec y, PetscReal* residual) {
@@ -47,10 +48,12 @@ PetscErrorCode compare_with_file(Mat A, const char* file) {
   PetscFunctionReturn(0);
 }
 
-PetscErrorCode solve_system(Mat A, bool* converged) {
+PetscErrorCode solve_system(Mat A, ShellMatrix& wrapper, const Lamina::CsrMatrix<ShellMatrix::Scalar>& csr,
+                            bool* converged) {
   KSP ksp = nullptr;
   PC preconditioner = nullptr;
   Vec x = nullptr, b = nullptr;
+  PetscBool wants_amg = PETSC_FALSE;
   PetscFunctionBeginUser;
   PetscCall(MatCreateVecs(A, &x, &b));
   PetscCall(VecSet(x, 1));
@@ -60,6 +63,12 @@ PetscErrorCode solve_system(Mat A, bool* converged) {
   PetscCall(KSPSetOperators(ksp, A, A));
   PetscCall(KSPGetPC(ksp, &preconditioner));
   PetscCall(PCSetType(preconditioner, PCJACOBI));
+  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-amg", &wants_amg, nullptr));
+  if (wants_amg == PETSC_TRUE) {
+    const auto M = Lamina::amg(Kokkos::DefaultExecutionSpace(), csr);
+    std::cout << M.describe();
+    PetscCall(wrapper.precondition_with(M, preconditioner));
+  }
   PetscCall(KSPSetTolerances(ksp, 1e-10, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
   PetscCall(KSPSetFromOptions(ksp));
   PetscCall(KSPSolve(ksp, b, x));
@@ -129,7 +138,7 @@ PetscErrorCode run(const char* file, bool* converged) {
   }
 
   bool solved = false, found = false;
-  PetscCall(solve_system(shell, &solved));
+  PetscCall(solve_system(shell, wrapper, csr, &solved));
   PetscCall(find_eigenvalues(shell, &found));
   *converged = solved && found;
   PetscCall(MatDestroy(&shell));

@@ -4,49 +4,31 @@
 #include <map>
 #include <memory>
 
+#include "PeerCalls.hpp"
 #include "PetscMatrix.hpp"
 #include "SolverPeers.hpp"
 
 namespace Bench {
 namespace {
 
-template <class Object, PetscErrorCode (*Destroy)(Object*)>
-struct Owned {
-  Object object = nullptr;
-
-  Owned() = default;
-  Owned(const Owned&) = delete;
-  ~Owned() { Destroy(&object); }
-  operator Object() const { return object; }
-};
-
 struct PetscSystem {
-  Owned<Mat, MatDestroy> A;
-  Owned<Vec, VecDestroy> x, b;
+  Owned<Mat> A{MatDestroy};
+  Owned<Vec> x{VecDestroy}, b{VecDestroy};
 
-  PetscSystem(const OwnRows& rows, MatType type) {
+  PetscSystem(const OwnRows& rows, MatType type, int block_size = 1) {
     check_petsc(SlepcInitializeNoArguments());
     // A failure is a result here, as for a matrix that ILU cannot factor.
     check_petsc(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
     check_petsc(MatCreate(PETSC_COMM_WORLD, &A.object));
+    check_petsc(MatSetBlockSize(A, block_size));
     fill_matrix(A, type, rows);
     check_petsc(MatCreateVecs(A, &x.object, &b.object));
     fill_vector(b, rows.x);
   }
 };
 
-// The time of the slowest rank.
-double milliseconds_of(const std::function<void()>& call) {
-  MPI_Barrier(MPI_COMM_WORLD);
-  const double start = MPI_Wtime();
-  call();
-  double time = 1000 * (MPI_Wtime() - start);
-  MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  return time;
-}
-
 const std::map<std::string, PCType> preconditioners{
-    {"none", PCNONE}, {"jacobi", PCJACOBI}, {"block_jacobi", PCVPBJACOBI}, {"ilu", PCBJACOBI}};
+    {"none", PCNONE}, {"jacobi", PCJACOBI}, {"block_jacobi", PCVPBJACOBI}, {"ilu", PCBJACOBI}, {"amg", PCGAMG}};
 
 void choose_preconditioner(KSP ksp, Mat A, const SolverSettings& settings) {
   PC pc = nullptr;
@@ -73,7 +55,7 @@ void choose_method(KSP ksp, const SolverSettings& settings) {
 }
 
 SolverRun solve_once(const PetscSystem& system, const SolverSettings& settings) {
-  Owned<KSP, KSPDestroy> ksp;
+  Owned<KSP> ksp{KSPDestroy};
   check_petsc(KSPCreate(PETSC_COMM_WORLD, &ksp.object));
   check_petsc(KSPSetOperators(ksp, system.A, system.A));
   // The test for divergence is off, since it would stop methods that recover.
@@ -91,7 +73,7 @@ SolverRun solve_once(const PetscSystem& system, const SolverSettings& settings) 
   check_petsc(KSPGetIterationNumber(ksp, &run.iterations));
   run.converged = works && reason > 0;
 
-  Owned<Vec, VecDestroy> r;
+  Owned<Vec> r{VecDestroy};
   double b_norm = 0;
   check_petsc(VecDuplicate(system.b, &r.object));
   check_petsc(MatResidual(system.A, system.b, system.x, r));
@@ -110,7 +92,7 @@ PetscErrorCode share_of_largest(EPS /*eps*/, PetscScalar /*real*/, PetscScalar /
 
 SolverRun find_eigenpairs(const PetscSystem& system, const SolverSettings& settings, int count, int basis,
                           double scale) {
-  Owned<EPS, EPSDestroy> eps;
+  Owned<EPS> eps{EPSDestroy};
   check_petsc(EPSCreate(PETSC_COMM_WORLD, &eps.object));
   check_petsc(EPSSetOperators(eps, system.A, nullptr));
   check_petsc(EPSSetProblemType(eps, EPS_HEP));
@@ -147,9 +129,43 @@ SolverRun find_eigenpairs(const PetscSystem& system, const SolverSettings& setti
   return run;
 }
 
+void give_rigid_body_modes(const PetscSystem& system, const SolverSettings& settings) {
+  Owned<Vec> points{VecDestroy};
+  Owned<MatNullSpace> modes{MatNullSpaceDestroy};
+  check_petsc(VecDuplicate(system.b, &points.object));
+  fill_vector(points, settings.points);
+  check_petsc(MatNullSpaceCreateRigidBody(points, &modes.object));
+  check_petsc(MatSetNearNullSpace(system.A, modes));
+}
+
+// GAMG with and without a threshold and an aggressive level. Its Chebyshev smoother and its smoothed prolongator are
+// for symmetric matrices, so any other also gets the settings that its manual advises.
+std::vector<SolverRun> gamg_solves(const OwnRows& rows, const SolverSettings& settings) {
+  const PetscSystem system(rows, MATAIJ, settings.dimension);
+  if (!settings.points.empty()) give_rigid_body_modes(system, settings);
+  const bool is_symmetric = settings.method == "cg";
+  if (is_symmetric) check_petsc(MatSetOption(system.A, MAT_SPD, PETSC_TRUE));
+  std::vector<SolverRun> runs;
+  for (const std::string threshold : {"-1", "0.01"}) {
+    for (const std::string aggressive : {"1", "0"}) {
+      for (const bool is_plain : is_symmetric ? std::vector{false} : std::vector{false, true}) {
+        std::string options = "-pc_gamg_threshold " + threshold;
+        options.append(" -pc_gamg_aggressive_coarsening ").append(aggressive);
+        if (is_plain) options += " -pc_gamg_agg_nsmooths 0 -mg_levels_ksp_type richardson -mg_levels_pc_type sor";
+        check_petsc(PetscOptionsInsertString(nullptr, options.c_str()));
+        runs.push_back(better_of_two([&] { return solve_once(system, settings); }));
+        runs.back().name = "gamg_" + threshold + (aggressive == "1" ? "_aggressive" : "") + (is_plain ? "_plain" : "");
+        check_petsc(PetscOptionsClear(nullptr));
+      }
+    }
+  }
+  return runs;
+}
+
 }  // namespace
 
 std::vector<SolverRun> petsc_solves(const OwnRows& rows, const SolverSettings& settings) {
+  if (settings.preconditioner == "amg") return gamg_solves(rows, settings);
   std::vector<SolverRun> runs;
   if (settings.method != "automatic" && preconditioners.count(settings.preconditioner) == 0) return runs;
   for (const std::string type : {MATAIJ, MATSELL}) {

@@ -14,6 +14,10 @@ struct SolverSettings {
   int restart;
   int block_size;
   int fill_level;
+
+  // For multigrid on an elastic body: the coordinates of this rank's nodes, one node after another.
+  int dimension = 1;
+  std::vector<double> points = {};
 };
 
 struct SolverRun {
@@ -36,8 +40,11 @@ inline SolverRun better_of_two(const std::function<SolverRun()>& run) {
 }
 
 // PETSc's KSP for the right-hand side rows.x, on MATAIJ and where it can on MATSELL. There are none for a
-// preconditioner that PETSc does not have.
+// preconditioner that PETSc does not have, and for amg there are several settings of GAMG.
 std::vector<SolverRun> petsc_solves(const OwnRows& rows, const SolverSettings& settings);
+
+// hypre's CG or BiCGStab, with several settings of BoomerAMG.
+std::vector<SolverRun> hypre_solves(const OwnRows& rows, const SolverSettings& settings);
 
 // SLEPc's smallest eigenpairs: by Krylov-Schur, or with a preconditioner by LOBPCG, each with two sizes of basis. The
 // tolerance is a share of `scale`.

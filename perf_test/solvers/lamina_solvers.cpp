@@ -1,4 +1,6 @@
-// Times whole solves and eigenproblems, on CPUs beside PETSc and SLEPc.
+// Times whole solves and eigenproblems, on CPUs beside PETSc, hypre and SLEPc.
+#include <filesystem>
+
 #include "Measure.hpp"
 #include "OnRanks.hpp"
 #include "SolverFlags.hpp"
@@ -13,6 +15,7 @@ struct Arguments {
   Lamina::SolverOptions options;
   int eigenpairs = 0;
   bool no_peers = false;
+  bool peers_only = false;
   bool json = false;
 };
 
@@ -21,6 +24,7 @@ struct Contest {
   const Arguments& arguments;
   const Lamina::Communicator& ranks;
   Bench::OwnRows& rows;
+  const Lamina::MultiVector<double>& points;  // of this rank's nodes; it may have no columns
   Json& line;
 
   // The mean over the ranks, which a collective call ends together.
@@ -34,14 +38,34 @@ struct Contest {
 
   Bench::SolverSettings settings(Lamina::Method method, Lamina::Preconditioner preconditioner) const {
     const Lamina::SolverOptions& given = arguments.options;
-    return {to_string(method), to_string(preconditioner), *given.tolerance, given.max_iterations,
-            given.restart,     given.block_size,          given.fill_level};
+    Bench::SolverSettings result{to_string(method), to_string(preconditioner), *given.tolerance, given.max_iterations,
+                                 given.restart,     given.block_size,          given.fill_level};
+    result.dimension = std::max(points.cols(), 1);
+    const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), points.view());
+    for (int i = 0; i < points.rows() * points.cols(); ++i)
+      result.points.push_back(on_host(i / points.cols(), i % points.cols()));
+    return result;
+  }
+
+  std::vector<SolverRun> peer_solves([[maybe_unused]] const Bench::SolverSettings& chosen) const {
+    std::vector<SolverRun> peers;
+#ifdef LAMINA_HAS_PETSC
+    peers = Bench::petsc_solves(rows, chosen);
+#endif
+#ifdef LAMINA_HAS_HYPRE
+    if (chosen.preconditioner != "amg") return peers;
+    for (const SolverRun& run : Bench::hypre_solves(rows, chosen)) peers.push_back(run);
+#endif
+    return peers;
   }
 
   template <class Matrix>
   void solve(const Matrix& A, std::int64_t first_row) {
     const Exec exec;
     const auto b = Support::standard_right_hand_side<double>(first_row, A.rows());
+    rows.x = Bench::vector_of(Kokkos::View<double*>(b.column(0)));
+    if (arguments.peers_only)
+      return compare({}, peer_solves(settings(arguments.options.method, arguments.options.preconditioner)));
     const Lamina::MultiVector<double> x(exec, "x", A.rows(), 1);
     Lamina::SolverOptions options = arguments.options;
     options.throw_on_failure = false;
@@ -49,7 +73,7 @@ struct Contest {
     Lamina::SolveReport report;
     const SolverRun own = Bench::better_of_two([&] {
       solver = {};
-      const double setup_ms = milliseconds([&] { solver = {exec, A, options}; });
+      const double setup_ms = milliseconds([&] { solver = Support::solver_for(A, points, options); });
       const double solve_ms = milliseconds([&] { report = Lamina::solve(exec, solver, b, x); });
       return SolverRun{"", report.converged, report.iterations, report.residual, setup_ms, solve_ms};
     });
@@ -60,18 +84,17 @@ struct Contest {
     line["bytes"] = solver.bytes();
     line["update_ms"] = milliseconds([&] { solver.update_values(exec, A); });
 
-    std::vector<SolverRun> peers;
-#ifdef LAMINA_HAS_PETSC
-    const bool has_defaults =
-        options.method == Lamina::Method::automatic && options.preconditioner == Lamina::Preconditioner::automatic;
+    // PETSc's defaults have no multigrid.
+    const bool has_defaults = options.method == Lamina::Method::automatic &&
+                              options.preconditioner == Lamina::Preconditioner::automatic &&
+                              report.preconditioner != Lamina::Preconditioner::amg;
     // PETSc cannot find a block size.
     const bool has_peer = report.preconditioner != Lamina::Preconditioner::block_jacobi || options.block_size > 0;
-    rows.x = Bench::vector_of(Kokkos::View<double*>(b.column(0)));
+    std::vector<SolverRun> peers;
     if (!arguments.no_peers && has_peer && report.method != Lamina::Method::automatic) {
-      peers = Bench::petsc_solves(rows, has_defaults ? settings(options.method, options.preconditioner)
-                                                     : settings(report.method, report.preconditioner));
+      peers = peer_solves(has_defaults ? settings(options.method, options.preconditioner)
+                                       : settings(report.method, report.preconditioner));
     }
-#endif
     compare(own, peers);
   }
 
@@ -145,12 +168,23 @@ struct Contest {
 
 void run(const Arguments& arguments, const Lamina::Communicator& ranks, const std::string& file) {
   const Exec exec;
-  const auto wide = Lamina::read_rows<double>(ranks, file);
+  // Only multigrid takes the points, and its peers need whole nodes on each rank.
+  const Lamina::Preconditioner kind = arguments.options.preconditioner;
+  const auto points_file = std::filesystem::path(file).replace_extension(".points.mtx");
+  Lamina::MultiVector<double> points;
+  std::optional<std::int64_t> own_rows;
+  if (exists(points_file) && (kind == Lamina::Preconditioner::amg || kind == Lamina::Preconditioner::automatic)) {
+    points = Lamina::read_multivector<double>(points_file);
+    const auto first = [&](int rank) { return std::int64_t{points.rows()} * rank / ranks.size(); };
+    points = points.row_range(first(ranks.rank()), first(ranks.rank() + 1));
+    own_rows = std::int64_t{points.rows()} * points.cols();
+  }
+  const auto wide = Lamina::read_rows<double>(ranks, file, own_rows);
   const Lamina::CsrMatrix<double, Exec, int, int> csr(exec, wide);
   Bench::OwnRows rows{
       csr.cols(), Bench::vector_of(csr.row_map()), Bench::vector_of(csr.entries()), Bench::vector_of(csr.values()), {}};
   Json line{{"matrix", file}, {"rows", csr.cols()}, {"ranks", ranks.size()}, {"threads", exec.concurrency()}};
-  Contest contest{arguments, ranks, rows, line};
+  Contest contest{arguments, ranks, rows, points, line};
   if (ranks.size() == 1) return arguments.eigenpairs > 0 ? contest.find_eigenpairs(csr) : contest.solve(csr, 0);
   // The time of a distributed matrix's layout is not counted, as that of PETSc's assembly is not.
   Lamina::Options options;
@@ -163,14 +197,18 @@ int main(int argc, char** argv) {
   Bench::restart_with_huge_pages(argv);
   CLI::App app(
       "Times the solution of A x = b, for b(i) = 1 + (i mod 7) / 8. PETSc takes the same method and preconditioner, or "
-      "its own defaults if neither is given. Under mpirun, both use all ranks.",
+      "its own defaults if neither is given; multigrid meets its GAMG and hypre's BoomerAMG, in several settings. "
+      "NAME.points.mtx, if it lies beside a file, has the nodes of an elastic body. Under mpirun, all use all ranks.",
       "lamina_solvers");
   Arguments arguments;
   app.add_option("FILE", arguments.files, "Square, real matrices")->required()->check(CLI::ExistingFile);
   Support::add_solver_flags(app, arguments.options);
   app.add_option("--eigenpairs", arguments.eigenpairs, "Find this many smallest eigenpairs instead, beside SLEPc")
       ->check(CLI::Range(1, 10000));
-  app.add_flag("--no-peers", arguments.no_peers, "Time Lamina alone");
+  CLI::Option* no_peers = app.add_flag("--no-peers", arguments.no_peers, "Time Lamina alone");
+  app.add_flag("--peers-only", arguments.peers_only, "Time only the other libraries")
+      ->excludes(no_peers, "--eigenpairs")
+      ->needs("--method", "--preconditioner");
   app.add_flag("--json", arguments.json, "Print a JSON object a line");
   return Support::run_on_ranks(app, argc, argv, [&](const Lamina::Communicator& ranks) {
 #ifdef LAMINA_HAS_PETSC

@@ -12,8 +12,9 @@ class SolverCore {
   using Given = GivenMatrix<Exec, T>;
 
  public:
-  // M may be null.
-  SolverCore(const Exec& exec, const Given& A, const AnyOperator<T>* M, const SolverOptions& options);
+  // M and the modes may be null.
+  SolverCore(const Exec& exec, const Given& A, const AnyOperator<T>* M, const Strided<const T>* modes,
+             const SolverOptions& options);
 
   void update_values(const Exec& exec, const Given& A);
   void rebuild(const Exec& exec, const Given& A);
@@ -51,16 +52,21 @@ class SolverCore {
 };
 
 template <class Exec, class T>
-SolverCore<Exec, T>::SolverCore(const Exec& exec, const Given& A, const AnyOperator<T>* M, const SolverOptions& options)
+SolverCore<Exec, T>::SolverCore(const Exec& exec, const Given& A, const AnyOperator<T>* M,
+                                const Strided<const T>* modes, const SolverOptions& options)
     : setup_{options, M != nullptr ? std::optional(*M) : std::nullopt}, ranks_(A.op.info.communicator) {
   const Turn turn("Solver", *this);
   A.ranks().all_or_none("Solver", [&] {
     check_options("Solver", options);
-    check_preconditioner_options("Solver", options);
     if (M != nullptr && options.preconditioner != Preconditioner::automatic)
       fail("Solver", "a preconditioner is given, but the options ask for ", to_string(options.preconditioner));
+    if (modes != nullptr && options.preconditioner != Preconditioner::automatic &&
+        options.preconditioner != Preconditioner::amg)
+      fail("Solver", "modes are given, which only amg takes, but the options ask for ",
+           to_string(options.preconditioner));
   });
   check_matrix("Solver", A);
+  setup_.modes = copy_modes("Solver", exec, A, modes);
   setup_.options.tolerance = options.tolerance.value_or(default_tolerance<T>);
   setup_.adopt("Solver", exec, A);
 }
@@ -70,8 +76,9 @@ void SolverCore<Exec, T>::check_matrix(const char* operation, const Given& A) co
   if (A.ranks().size() != ranks_.size())
     fail(operation, "the matrix spans ", A.ranks().size(), " ranks, but the solver ", ranks_.size());
   A.require_square(operation);
-  if (!setup_.own_preconditioner) return;
   A.ranks().all_or_none(operation, [&] {
+    check_preconditioner_options(operation, setup_.options, A.rows());
+    if (!setup_.own_preconditioner) return;
     const OperatorInfo& M = setup_.own_preconditioner->info;
     if (M.shape.rows != A.rows() || M.shape.cols != A.rows())
       fail(operation, "the preconditioner is ", size_text(M.shape), ", but the matrix ", size_text(A.op.info.shape));
@@ -94,7 +101,10 @@ void SolverCore<Exec, T>::rebuild(const Exec& exec, const Given& A) {
   const char* const operation = "Solver::rebuild";
   const Turn turn(operation, *this);
   check_matrix(operation, A);
-  if (VectorSpace<Exec, T>::of(exec, A.op).total(A.rows() != setup_.given.rows() ? 1 : 0) > 0) null_space_ = {};
+  if (VectorSpace<Exec, T>::of(exec, A.op).total(A.rows() != setup_.given.rows() ? 1 : 0) > 0) {
+    null_space_ = {};
+    setup_.modes = {};
+  }
   setup_.forget_what_was_built();
   setup_.adopt(operation, exec, A);
 }

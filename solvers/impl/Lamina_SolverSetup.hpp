@@ -10,6 +10,7 @@ struct SolverSetup {
   SolverOptions options;
   std::optional<AnyOperator<T>> own_preconditioner;
   GivenMatrix<Exec, T> given = {};
+  GivenModes<T> modes = {};
   bool has_callbacks = false;  // on any rank
 
   std::optional<MatrixFacts> facts = {};  // none until the matrix has been examined
@@ -21,6 +22,7 @@ struct SolverSetup {
   std::optional<Stage> built_for = {};
   bool has_stale_values = false;
   std::optional<WorkingMatrix<Exec, T>> working = {};
+  std::optional<OrderedPattern> pattern_for_amg = {};  // that of `working`
   std::shared_ptr<Inverse<Exec, T>> inverse = {};
   std::optional<AnyOperator<T>> M = {};  // unless it is diagonal
   DiagonalFactors<T> diagonal = {};
@@ -51,6 +53,7 @@ struct SolverSetup {
   void forget_what_was_built() {
     built_for.reset();
     working.reset();
+    pattern_for_amg.reset();
     inverse = nullptr;
     M.reset();
     memory = {};
@@ -60,6 +63,21 @@ struct SolverSetup {
   void prepare(const char* operation, const Exec& exec) {
     if (!facts) examine(exec);
     if (!facts->is_finite) return;
+    if (current().preconditioner != Preconditioner::amg || options.preconditioner == Preconditioner::amg)
+      return build(operation, exec);
+    // Multigrid that nobody asked for must not fail a solve that Jacobi could do, as for want of memory.
+    try {
+      build(operation, exec);
+    } catch (const Error& error) {
+      history += text(name_of(current()), " could not be set up (", error.what(), "); ");
+      ++stage;
+      forget_what_was_built();
+      build(operation, exec);
+    }
+  }
+
+ private:
+  void build(const char* operation, const Exec& exec) {
     const Stage wanted = current();
     if (built_for && !has_stale_values && built_for->method == wanted.method &&
         built_for->preconditioner == wanted.preconditioner)
@@ -69,15 +87,15 @@ struct SolverSetup {
                                 (built_for->method == Method::minres) == (wanted.method == Method::minres));
     built_for.reset();
     memory.graph = {};
-    given.ranks().all_or_none(operation, [&] { prepare_matrix(exec, allows_renumbering(wanted.preconditioner)); });
+    given.ranks().all_or_none(operation, [&] { prepare_matrix(exec, wanted.preconditioner); });
     if (!own_preconditioner && (has_stale_values || !keeps_inverse)) {
       if (!keeps_inverse) {
         M.reset();
         inverse = PreconditionerCore<Exec, T>::make(
             wanted.preconditioner, options,
-            {false, wanted.method == Method::minres, options.preconditioner == Preconditioner::automatic});
+            {false, wanted.method == Method::minres, options.preconditioner == Preconditioner::automatic}, modes);
       }
-      inverse->set_up(exec, {operation, given, *facts, &*working});
+      inverse->set_up(exec, {operation, given, *facts, &*working, pattern_for_amg ? &*pattern_for_amg : nullptr});
     }
     if (wanted.preconditioner == Preconditioner::jacobi || wanted.preconditioner == Preconditioner::none) {
       diagonal = inverse->diagonal();
@@ -89,28 +107,41 @@ struct SolverSetup {
     built_for = wanted;
   }
 
- private:
   void examine(const Exec& exec) {
     MatrixFacts found = survey(exec, given.op);
     found.has_entries = static_cast<bool>(given.own_block);
+    found.has_modes = modes.vectors.cols > 0;
+    if (found.has_entries && ranks() == nullptr && !own_preconditioner &&
+        options.preconditioner == Preconditioner::automatic)
+      found.suits_multigrid = found.has_definite_diagonal() && (found.has_modes || looks_elliptic(exec, given.op));
     OwnPreconditioner own = own_preconditioner ? OwnPreconditioner::general : OwnPreconditioner::none;
     if (own_preconditioner && found.is_hermitian && options.method == Method::automatic) {
       // A preconditioner that acts rank by rank has no communicator, but all ranks must decide alike.
       AnyOperator<T> over_ranks = *own_preconditioner;
       over_ranks.info.communicator = given.op.info.communicator;
-      if (survey(exec, over_ranks).is_hermitian) own = OwnPreconditioner::hermitian;
+      // A preconditioner may work in float, as multigrid does.
+      const MatrixFacts of_own = survey(exec, over_ranks);
+      if (of_own.is_finite && of_own.asymmetry <= rounding_level<float>()) own = OwnPreconditioner::hermitian;
     }
     strategy = choose_strategy(found, own, options);
     facts = found;
   }
 
-  void prepare_matrix(const Exec& exec, bool may_renumber) {
-    if (working && working->numbering().old_of_new && !may_renumber) working.reset();
-    if (!working) {
-      working.emplace(exec, given, facts->is_hermitian, may_renumber);
-    } else if (has_stale_values) {
-      working->update_values(exec, given);
+  void prepare_matrix(const Exec& exec, Preconditioner kind) {
+    const bool is_for_amg = kind == Preconditioner::amg && given.csr;
+    if (!is_for_amg) pattern_for_amg.reset();
+    if (working && working->numbering().old_of_new && !allows_renumbering(kind)) working.reset();
+    if (is_for_amg && !pattern_for_amg) working.reset();
+    if (working) return has_stale_values ? working->update_values(exec, given) : void();
+
+    std::optional<OrderedPattern> ordered = pattern_of(exec, given);
+    if (is_for_amg) {
+      order_nodes(exec, *ordered, options.amg, modes.vectors.cols, sizeof(T));
+    } else if (ordered && allows_renumbering(kind)) {
+      ordered->renumber_if_it_pays(exec, sizeof(T));
     }
+    working.emplace(exec, given, ordered, facts->is_hermitian);
+    if (is_for_amg) pattern_for_amg = ordered;
   }
 
   DiagonalFactors<T> all_ones(const Exec& exec) {

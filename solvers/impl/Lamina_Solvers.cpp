@@ -3,7 +3,7 @@
 
 namespace Lamina::Impl {
 
-LAMINA_INSTANTIATE(template class WorkingMatrix);
+LAMINA_INSTANTIATE(template class OptimizedCopy);
 LAMINA_INSTANTIATE(template class PreconditionerCore);
 LAMINA_INSTANTIATE(template class SolverCore);
 LAMINA_INSTANTIATE(template struct EigenSteps);

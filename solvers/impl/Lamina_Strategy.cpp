@@ -46,8 +46,8 @@ void check_options(const char* operation, const SolverOptions& options) {
   }
 }
 
-// The cheap methods come first. Those for Hermitian matrices soon show it if they do not apply. ILU comes last, because
-// it is slow to build and has little parallel work.
+// Multigrid comes first where it suits, and then the cheap methods. Those for Hermitian matrices soon show it if they
+// do not apply. ILU comes last, because it is slow to build and has little parallel work.
 Strategy choose_strategy(const MatrixFacts& facts, OwnPreconditioner own, const SolverOptions& options) {
   const bool chooses_preconditioner =
       own == OwnPreconditioner::none && options.preconditioner == Preconditioner::automatic;
@@ -57,15 +57,22 @@ Strategy choose_strategy(const MatrixFacts& facts, OwnPreconditioner own, const 
 
   Strategy strategy;
   auto& stages = strategy.stages;
+  std::string for_amg;
+  if (facts.suits_multigrid) {
+    for_amg = facts.has_modes ? "; modes were given" : "; the matrix is large, and most of its rows add up to zero";
+    stages.push_back(
+        {options.method != Method::automatic ? options.method : methods_for(facts, facts.is_hermitian).front(),
+         Preconditioner::amg});
+  }
   if (options.method != Method::automatic) {
-    strategy.reason = "the method was asked for";
+    strategy.reason = "the method was asked for" + for_amg;
     stages.push_back({options.method, first});
     if (may_take_ilu && (options.method == Method::gmres || options.method == Method::bicgstab))
       stages.push_back({options.method, Preconditioner::ilu});
     return strategy;
   }
 
-  strategy.reason = reason_for(facts, own);
+  strategy.reason = reason_for(facts, own) + for_amg;
   const bool is_hermitian = facts.is_hermitian && own != OwnPreconditioner::general;
   // GMRES suits a strong preconditioner, with which it needs few vectors, and it alone allows one that varies.
   const bool is_strong = first == Preconditioner::ilu || own != OwnPreconditioner::none;
@@ -130,7 +137,7 @@ std::string to_string(Method method) {
 }
 
 std::string to_string(Preconditioner preconditioner) {
-  return Impl::name_among({"automatic", "none", "jacobi", "block_jacobi", "chebyshev", "ilu"}, preconditioner);
+  return Impl::name_among({"automatic", "none", "jacobi", "block_jacobi", "chebyshev", "ilu", "amg"}, preconditioner);
 }
 
 std::string to_string(Cause cause) {

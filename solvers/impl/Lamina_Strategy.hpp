@@ -28,6 +28,9 @@ struct MatrixFacts {
   Index zero_diagonals = 0;
   Index positive_diagonals = 0;
 
+  bool has_modes = false;
+  bool suits_multigrid = false;
+
   bool has_definite_diagonal() const {
     return !knows_diagonal || (zero_diagonals == 0 && (positive_diagonals == 0 || positive_diagonals == rows));
   }

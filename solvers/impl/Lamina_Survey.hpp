@@ -2,6 +2,8 @@
 // works alike for a matrix, for one over several ranks, and for a function.
 #pragma once
 
+#include "core/impl/Lamina_CpuTuning.hpp"
+#include "core/impl/Lamina_GpuTuning.hpp"
 #include "solvers/impl/Lamina_Callbacks.hpp"
 #include "solvers/impl/Lamina_Strategy.hpp"
 #include "solvers/impl/Lamina_VectorSpace.hpp"
@@ -50,6 +52,28 @@ LAMINA_HOLDS_LAMBDAS void count_signs(const VectorSpace<Exec, T>& space, const T
 template <class T>
 double rounding_level() {
   return std::pow(static_cast<double>(machine_epsilon<Real<T>>), 2.0 / 3);
+}
+
+// Whether a matrix on one rank is large, and most of its rows add up to nearly zero, as those of diffusion do. Jacobi
+// then needs more iterations the finer the mesh is. Synchronises.
+template <class Exec, class T>
+LAMINA_HOLDS_LAMBDAS bool looks_elliptic(const Exec& exec, const AnyOperator<T>& A) {
+  // With a larger sum the condition number is some hundreds at most, and multigrid's set-up would not pay.
+  constexpr double most_row_sum = 0.002;
+  const auto space = VectorSpace<Exec, T>::of(exec, A);
+  if (space.rows < (on_host<Exec> ? CpuTuning::Solver::least_multigrid_rows : GpuTuning::Solver::least_multigrid_rows))
+    return false;
+  Arena arrays = arena_in<typename Exec::memory_space>(exec);
+  const Strided<T> both = space.allocate(arrays, "Lamina::survey", 2), x = both.columns(0, 1),
+                   sums = both.columns(1, 1);
+  for_each_index(
+      "Lamina::survey::ones", exec, x.rows, KOKKOS_LAMBDA(Index i) { x(i) = convert<T>(1); });
+  space.multiply(A, x, sums);
+  A.write_diagonal(&exec, x);
+  const auto balanced = sum_over(
+      "Lamina::survey::row_sums", exec, x.rows,
+      KOKKOS_LAMBDA(Index i) { return magnitude(sums(i)) <= static_cast<Real<T>>(most_row_sum) * magnitude(x(i)); });
+  return 2 * balanced > x.rows;
 }
 
 // Collective, and synchronises.

@@ -25,8 +25,9 @@ class BuiltPreconditioner {
 
   /// Internal: builds options.preconditioner.
   BuiltPreconditioner(const char* operation, const execution_space& exec,
-                      const Impl::GivenMatrix<execution_space, T>& A, const SolverOptions& options)
-      : core_(std::make_shared<Core>(operation, exec, A, options)) {}
+                      const Impl::GivenMatrix<execution_space, T>& A, const SolverOptions& options,
+                      const Impl::Strided<const T>* modes)
+      : core_(std::make_shared<Core>(operation, exec, A, options, modes)) {}
 
   /// Builds it again from new values, and keeps what depends only on the pattern. Every copy of this handle, and every
   /// Operator made from one, sees the change. It synchronises and throws like the function that made it, and is then
@@ -37,7 +38,7 @@ class BuiltPreconditioner {
     core_->update_values(exec, Impl::given_matrix<T>("update_values", exec, A));
   }
 
-  /// What it is: a line for people to read, whose wording may change.
+  /// What it is: lines for people to read, whose wording may change.
   std::string describe() const { return core_ == nullptr ? "none\n" : core_->describe(); }
 
   /// The memory that it keeps on this rank.
@@ -59,17 +60,22 @@ class BuiltPreconditioner {
 
 namespace Impl {
 
-// `parameter` is the member of the options that holds the one number of this kind of preconditioner.
 template <class Exec, class Linear>
 auto build_preconditioner(const char* operation, Preconditioner kind, const Exec& exec, const Linear& A,
-                          int SolverOptions::*parameter = nullptr, int value = 0) {
+                          SolverOptions options = {}, const Strided<const ValueOf<Linear>>* modes = nullptr) {
   static_assert(std::is_same_v<Exec, typename Linear::execution_space>,
                 "Lamina: a preconditioner needs an instance of its matrix's execution space.");
-  SolverOptions options;
   options.preconditioner = kind;
-  if (parameter != nullptr) options.*parameter = value;
   return BuiltPreconditioner<ScalarOf<Linear>, DeviceOf<Linear>>(
-      operation, exec, given_matrix<ValueOf<Linear>>(operation, exec, A), options);
+      operation, exec, given_matrix<ValueOf<Linear>>(operation, exec, A), options, modes);
+}
+
+// The default options, but for one member.
+template <class Value>
+SolverOptions options_with(Value SolverOptions::*member, const Value& value) {
+  SolverOptions options;
+  options.*member = value;
+  return options;
 }
 
 }  // namespace Impl
@@ -85,8 +91,8 @@ auto jacobi(const Exec& exec, const Linear& A) {
 /// Throws Error if a block is singular.
 template <class Exec, class Linear, std::enable_if_t<Impl::is_solvable<Exec, Linear>, int> = 0>
 auto block_jacobi(const Exec& exec, const Linear& A, int block_size = 0) {
-  return Impl::build_preconditioner("block_jacobi", Preconditioner::block_jacobi, exec, A, &SolverOptions::block_size,
-                                    block_size);
+  return Impl::build_preconditioner("block_jacobi", Preconditioner::block_jacobi, exec, A,
+                                    Impl::options_with(&SolverOptions::block_size, block_size));
 }
 
 /// Returns a Chebyshev polynomial in D^-1 A times D^-1, where D is the diagonal of A; applying it takes `degree`
@@ -94,14 +100,16 @@ auto block_jacobi(const Exec& exec, const Linear& A, int block_size = 0) {
 /// definite whenever A is. Throws Error if the diagonal has a zero.
 template <class Exec, class Linear, std::enable_if_t<Impl::is_solvable<Exec, Linear>, int> = 0>
 auto chebyshev(const Exec& exec, const Linear& A, int degree = 2) {
-  return Impl::build_preconditioner("chebyshev", Preconditioner::chebyshev, exec, A, &SolverOptions::degree, degree);
+  return Impl::build_preconditioner("chebyshev", Preconditioner::chebyshev, exec, A,
+                                    Impl::options_with(&SolverOptions::degree, degree));
 }
 
 /// Returns the incomplete LU factorisation of A with this level of fill, without pivoting or reordering; over several
 /// ranks, that of each rank's diagonal block. A pivot that is zero is replaced by the largest entry of its row.
 template <class Exec, class Linear, std::enable_if_t<Impl::is_solvable<Exec, Linear>, int> = 0>
 auto ilu(const Exec& exec, const Linear& A, int fill_level = 0) {
-  return Impl::build_preconditioner("ilu", Preconditioner::ilu, exec, A, &SolverOptions::fill_level, fill_level);
+  return Impl::build_preconditioner("ilu", Preconditioner::ilu, exec, A,
+                                    Impl::options_with(&SolverOptions::fill_level, fill_level));
 }
 
 }  // namespace Lamina

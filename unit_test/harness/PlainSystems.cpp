@@ -32,7 +32,7 @@ Sparse Grid::matrix() const {
       const Index place = i / step % edge;
       if (has_walls) rows[i][i] += (place == 0 ? 1 : 0) + (place == edge - 1 ? 1 : 0);
       if (place == 0) continue;
-      const double weight = std::ldexp(1, static_cast<int>(uniform(random, 0, contrast)));
+      const double weight = std::ldexp(step == 1 ? stretch : 1, static_cast<int>(uniform(random, 0, contrast)));
       const Number turn = complex && step == 1 ? Number(0, 1) : 1;
       rows[i][i] += weight;
       rows[i - step][i - step] += weight;
@@ -51,6 +51,58 @@ std::vector<double> Grid::eigenvalues() const {
   for (Index i = 0; i < edge * edge; ++i) values.push_back(shift + mode(i % edge) + mode(i / edge));
   std::sort(values.begin(), values.end());
   return values;
+}
+
+Dense Truss::points() const {
+  const Index nodes = dimension == 2 ? edge * edge : edge * edge * edge;
+  std::vector<Index> places(nodes);
+  std::iota(places.begin(), places.end(), 0);
+  if (is_scattered) std::shuffle(places.begin(), places.end(), Random(3));
+  Dense coordinates(nodes, dimension);
+  for (Index node = 0; node < nodes; ++node) {
+    for (Index axis = 0, rest = places[node]; axis < dimension; ++axis, rest /= edge)
+      coordinates(node, axis) = static_cast<double>(rest % edge);
+  }
+  return coordinates;
+}
+
+Sparse Truss::matrix() const {
+  const Dense x = points();
+  // With a margin around the body, a step off it finds no node.
+  const Index side = edge + 2;
+  const auto place_of = [&](Index node) {
+    Index place = dimension == 2 ? 1 : 0;
+    for (Index axis = 0; axis < dimension; ++axis) place = place * side + static_cast<Index>(x(node, axis).real()) + 1;
+    return place;
+  };
+  std::vector<Index> node_at(side * side * (dimension == 2 ? 3 : side), -1);
+  for (Index node = 0; node < x.rows; ++node) node_at[place_of(node)] = node;
+  EntryRows rows(x.rows * dimension);
+  for (Index a = 0; a < x.rows; ++a) {
+    for (Index step = 0; step < 27; ++step) {
+      const Index b = node_at[place_of(a) + ((step / 9 - 1) * side + step / 3 % 3 - 1) * side + step % 3 - 1];
+      for (Index k = 0; b >= 0 && k < dimension * dimension; ++k) {
+        const Index i = k / dimension, j = k % dimension;
+        const Number stiffness = (x(a, i) - x(b, i)) * (x(a, j) - x(b, j));
+        rows[a * dimension + i][a * dimension + j] += a == b && i == j && has_wall && x(a, 0) == 0.0 ? 4 : stiffness;
+        rows[a * dimension + i][b * dimension + j] -= stiffness;
+      }
+    }
+  }
+  return from_rows(rows);
+}
+
+Sparse stretched_bilinear_elements(Index edge) {
+  const double stiffness[] = {2, -1}, mass[] = {4, 1};
+  EntryRows rows(edge * edge);
+  for (Index i = 0; i < edge * edge; ++i) {
+    for (Index step = 0; step < 9; ++step) {
+      const Index dx = step % 3 - 1, dy = step / 3 - 1, x = i % edge + dx, y = i / edge + dy;
+      if (std::min(x, y) < 0 || std::max(x, y) >= edge) continue;
+      rows[i][y * edge + x] = 1024 * stiffness[dx * dx] * mass[dy * dy] + mass[dx * dx] * stiffness[dy * dy];
+    }
+  }
+  return from_rows(rows);
 }
 
 Sparse sparse_from(const Dense& A) {

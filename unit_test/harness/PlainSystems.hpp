@@ -14,12 +14,27 @@ struct Grid {
   double shift = 0;       // is added to the diagonal
   double wind = 0;        // upwind transport along x, which is not symmetric
   int contrast = 0;       // the edges' weights are random powers of two, up to this one
+  double stretch = 1;     // multiplies the weights along x
 
   Sparse matrix() const;
 
   // For a grid with walls, no wind and no contrast; rising.
   std::vector<double> eigenvalues() const;
 };
+
+// A square or cube of nodes, with a spring from each to all that touch it. Its zeros are stored.
+struct Truss {
+  Index dimension;
+  Index edge;
+  bool has_wall = true;       // the first layer of nodes is tied to it
+  bool is_scattered = false;  // neighbours then have distant numbers
+
+  Sparse matrix() const;
+  Dense points() const;
+};
+
+// Diffusion along x alone, but for a little. Half of the couplings along y are large, and have the wrong sign.
+Sparse stretched_bilinear_elements(Index edge);
 
 // The stored entries are those that are not zero.
 Sparse sparse_from(const Dense& A);

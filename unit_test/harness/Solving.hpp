@@ -62,8 +62,8 @@ inline testing::AssertionResult mentions(const std::string& text, const std::str
 inline constexpr Lamina::Method all_methods[] = {Lamina::Method::cg, Lamina::Method::minres, Lamina::Method::gmres,
                                                  Lamina::Method::bicgstab};
 inline constexpr Lamina::Preconditioner all_preconditioners[] = {
-    Lamina::Preconditioner::none, Lamina::Preconditioner::jacobi, Lamina::Preconditioner::block_jacobi,
-    Lamina::Preconditioner::chebyshev, Lamina::Preconditioner::ilu};
+    Lamina::Preconditioner::none,      Lamina::Preconditioner::jacobi, Lamina::Preconditioner::block_jacobi,
+    Lamina::Preconditioner::chebyshev, Lamina::Preconditioner::ilu,    Lamina::Preconditioner::amg};
 
 inline bool needs_symmetry(Lamina::Method method) {
   return method == Lamina::Method::cg || method == Lamina::Method::minres;

@@ -102,6 +102,27 @@ class Solvers(ProgramTest):
                 self.assertLessEqual(abs(result["iterations"] - peer["iterations"]), 0.1 * peer["iterations"])
                 self.assertAlmostEqual(result["speedup"], min(result["peers"].values()) / result["solve_ms"])
 
+    def test_multigrid_beside_gamg_and_hypre(self):
+        for result in self.beside_petsc(self.grid("a.mtx", 40), self.grid("b.mtx", 40, wind=0.5),
+                                        "--preconditioner", "amg"):
+            self.assertTrue(result["converged"])
+            self.assertLessEqual(result["iterations"], 15)
+            self.assertIn("gamg_0.01", result["peers"])
+            for name, peer in result["peer_details"].items():
+                if name.startswith("hypre"):
+                    self.assertLessEqual(peer["residual"], 1e-8)
+
+    def test_points_give_rigid_body_modes(self):
+        matrix, points = self.grid("a.mtx", 12), self.folder / "a.points.mtx"
+        points.write_text("%%MatrixMarket matrix array real general\n72 2\n"
+                          + "".join(f"{i % 6 if i < 72 else i // 6}\n" for i in range(144)))
+        self.assertIn("2 unknowns a node and 3 modes", run("example/lamina_solve", matrix, "--points", points).stdout)
+        (result,) = self.json_lines("perf_test/lamina_solvers", matrix)
+        self.assertEqual((result["converged"], result["preconditioner"]), (True, "amg"))
+        done = run("example/lamina_solve", self.grid("b.mtx", 9), "--points", points)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("is 72 x 2", done.stderr)
+
     def test_eigenvalues_are_slepcs(self):
         # Unlike a grid, a chain has no double eigenvalues, which SLEPc may miss.
         entries = [f"{i} {i} 2" for i in range(1, 101)] + [f"{i + 1} {i} -1" for i in range(1, 100)]

@@ -42,6 +42,12 @@ class ExampleTest(unittest.TestCase):
     def test_unsymmetric_with_the_transposed_product(self):
         self.check(1, -1, 2, "-ksp_type", "bicg")
 
+    def test_multigrid_as_a_shell(self):
+        # So small a matrix is inverted whole, in float, and each iteration then gains some seven digits.
+        done = self.run_on_tridiagonal(-1, -1, "-amg", "-ksp_type", "cg", "-eps_hermitian")
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertIn("KSP converged after 2 iterations", done.stdout)
+
     def test_failures_are_reported(self):
         done = self.run_on_tridiagonal(1, 1, "-ksp_max_it", "1")
         self.assertEqual(done.returncode, 1)

@@ -210,7 +210,9 @@ TYPED_TEST(Krylov, SystemsThatEndInAStepOrNone) {
       for (const Index n : {0, 1, 5}) {
         const Sparse A = sparse_from(4.0 * identity(n));
         const Dense b = this->vectors(n);
-        const Solution found = solved(this->solver_for(A, reporting(method, preconditioner)), b);
+        Lamina::SolverOptions options = reporting(method, preconditioner);
+        options.amg.float_storage = false;
+        const Solution found = solved(this->solver_for(A, options), b);
         EXPECT_TRUE(solves(A, b, found, this->tolerance)) << to_string(method) << to_string(preconditioner) << n;
         EXPECT_EQ(found.report.iterations, n == 0 ? 0 : 1);
       }

@@ -50,6 +50,11 @@ TEST(SolverSpecification, PreconditionersApproximateTheInverse) {
   EXPECT_EQ(list(y), (List<>{1, 0, 2}));
 }
 
+TEST(SolverSpecification, RigidBodyModesAreTheTranslationsAndThenTheRotations) {
+  const auto modes = Lamina::rigid_body_modes(Exec(), dense({{0, 5}, {2, 9}}));
+  EXPECT_EQ(rows(modes), (Rows<>{{1, 0, 2}, {0, 1, -1}, {1, 0, -2}, {0, 1, 1}}));
+}
+
 TEST(SolverSpecification, EigsBeginsAtTheEndThatIsAskedFor) {
   const auto A = sparse({{2, 1, 0}, {1, 2, 0}, {0, 0, -5}});
   EXPECT_PRED2(near, Lamina::eigs(Exec(), A, 2, Lamina::End::smallest).values, (List<>{-5, 1}));

@@ -113,7 +113,7 @@ void require_definite_mass(const Exec& exec, const AnyOperator<T>& B, const Matr
   Arena arrays = arena_in<typename Exec::memory_space>(exec);
   const Strided<T> both = space.allocate_on_all_ranks("eigs", arrays, "Lamina::eigs::probes", 2);
   space.set_random(both.columns(0, 1), 0);
-  SolverCore<Exec, T> mass(exec, {B}, nullptr, mass_solver_options(default_tolerance<T>, 200));
+  SolverCore<Exec, T> mass(exec, {B}, nullptr, nullptr, mass_solver_options(default_tolerance<T>, 200));
   if (mass.solve(exec, both.columns(0, 1).as_const(), both.columns(1, 1)).cause == Cause::indefinite)
     fail("eigs", "the mass matrix is not positive definite");
 }

@@ -32,7 +32,8 @@ struct EigenSteps {
       const auto multiply = [&](const Strided<T>& x, const Strided<T>& y) { space.multiply(problem.A, x, y); };
       return LanczosSearch<Exec, T>(problem, multiply, margin).run();
     }
-    SolverCore<Exec, T> mass(space.exec, {*space.B}, nullptr, mass_solver_options(8 * machine_epsilon<R>, 100000));
+    SolverCore<Exec, T> mass(space.exec, {*space.B}, nullptr, nullptr,
+                             mass_solver_options(8 * machine_epsilon<R>, 100000));
     Arena arrays = arena_in<typename Exec::memory_space>(space.exec);
     const Strided<T> product = problem.allocate(arrays, 1);
     const auto apply = [&](const Strided<T>& x, const Strided<T>& y) {
@@ -109,7 +110,7 @@ auto EigenSteps<Exec, T>::run(const Exec& exec, const GivenMatrix<Exec, T>& give
   }
   const double floor = smaller(tolerance, rounding_level<T>()) * smallest_row_norm(exec, A.op);
   std::optional<WorkingMatrix<Exec, T>> working;
-  A.ranks().all_or_none("eigs", [&] { working.emplace(exec, A, true, false); });
+  A.ranks().all_or_none("eigs", [&] { working.emplace(exec, A, pattern_of(exec, A), true); });
   const EigenProblem<Exec, T> problem{space,
                                       working->op(),
                                       dimension,

@@ -14,7 +14,8 @@ struct InverseSource {
   const char* operation;
   const GivenMatrix<Exec, T>& given;
   const MatrixFacts& facts;
-  const WorkingMatrix<Exec, T>* working;  // null if the preconditioner needs no products
+  const WorkingMatrix<Exec, T>* working;    // null if the preconditioner needs no products
+  const OrderedPattern* ordered = nullptr;  // that of `working`, for multigrid
 
   Numbering numbering() const { return working == nullptr ? Numbering{} : working->numbering(); }
 

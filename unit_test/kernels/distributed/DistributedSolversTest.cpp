@@ -25,6 +25,11 @@ TYPED_TEST(SolvingOnRanks, EveryMethodWithEveryPreconditioner) {
       const Cuts cuts = Cuts::drawn(this->random, A.rows);
       const Dense b = this->vectors(A.rows, 1 + turn % 3);
       const auto options = reporting(method, preconditioner);
+      if (preconditioner == Lamina::Preconditioner::amg && world().size() > 1) {
+        EXPECT_TRUE(
+            throws([&] { Lamina::Solver(this->exec, distribute<TypeParam>(A, cuts), options); }, "one rank only"));
+        continue;
+      }
       const Solution found = solved_on_ranks<TypeParam>({this->exec, distribute<TypeParam>(A, cuts), options}, cuts, b);
       EXPECT_TRUE(solves(A, b, found, this->tolerance));
       EXPECT_TRUE(same_on_all_ranks({found.report.residual, static_cast<double>(found.report.iterations)}));

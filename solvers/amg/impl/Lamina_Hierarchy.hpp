@@ -1,0 +1,203 @@
+// All the levels of multigrid, with values of the type F.
+#pragma once
+
+#include "solvers/amg/Lamina_AmgOptions.hpp"
+#include "solvers/amg/impl/Lamina_Coarsening.hpp"
+#include "solvers/amg/impl/Lamina_Cycle.hpp"
+#include "solvers/amg/impl/Lamina_DenseInverse.hpp"
+#include "solvers/amg/impl/Lamina_SpectralRadius.hpp"
+
+namespace Lamina::Impl {
+
+// What is known of the finest level.
+struct FineFacts {
+  bool is_hermitian;  // after its scaling too
+  bool is_stencil;
+  bool has_local_phases;
+  bool was_given_in_float;
+
+  // These are the ones that new values can change.
+  bool operator==(const FineFacts& other) const {
+    return is_hermitian == other.is_hermitian && has_local_phases == other.has_local_phases;
+  }
+};
+
+// Returns the values of M in the type F, after a scaling of its rows or its columns.
+template <class F, class Exec, class W>
+LAMINA_HOLDS_LAMBDAS Strided<const F> rounded(const Exec& exec, Arena& arrays, const Sparse<W>& M, const W* row_scales,
+                                              const W* column_scales) {
+  const Sparse<F> result = allocate_values<F>(arrays, M.csr);
+  const char* const label = "Lamina::amg::round";
+  if (row_scales != nullptr) {
+    visit_entries(
+        label, exec, scratch_of(exec), M.csr, KOKKOS_LAMBDA(Index row, Index entry) {
+          result.values[entry] = convert<F>(row_scales[row] * M.values[entry]);
+        });
+  } else {
+    for_each_index(
+        label, exec, M.csr.nnz, KOKKOS_LAMBDA(Index entry) {
+          const double scale = column_scales == nullptr ? 1 : modulus(column_scales[M.csr.columns[entry]]);
+          result.values[entry] = convert<F>(scale * M.values[entry]);
+        });
+  }
+  return result.as_const().all_values();
+}
+
+template <class Exec, class F>
+class Hierarchy {
+  using W = Double<F>;
+
+ public:
+  Hierarchy(const AmgOptions& options, const FineFacts& facts) : options_(options), facts_(facts) {}
+
+  // The first call finds the aggregates and the patterns, and later ones keep them, down to the first level on which
+  // they leave out nodes that now need a coarser one. Synchronises.
+  void set_up(const Exec& exec, AmgLevel<W> level, const std::optional<LentLayout>& fine_layout);
+
+  Correction<F> cycle(const Exec& exec, Scratch& scratch, const Strided<const F>& b) const;
+
+  const FineFacts& facts() const { return facts_; }
+  std::string describe() const;
+  std::size_t bytes() const;
+
+ private:
+  using Obstacle = typename Coarsening<Exec, W>::Obstacle;
+
+  // The estimate of the spectral radius is too low, and past its bound a smoother soon magnifies the error.
+  static constexpr double smoother_margin = 1.1;
+
+  static void store(const Exec& exec, OptimizedCopy<Exec, F>& copy, const Sparse<W>& M, const W* row_scales = nullptr,
+                    const W* column_scales = nullptr, const StorageHints& hints = {});
+  CoarseningRules rules() const;
+
+  AmgOptions options_;
+  FineFacts facts_;
+  std::vector<CycleLevel<Exec, F>> levels_;
+  std::vector<Coarsening<Exec, W>> coarsenings_;  // from each level but an inverted one
+  std::vector<Shape> shapes_;
+  int node_size_ = 1;
+  Index mode_count_ = 1;
+};
+
+template <class Exec, class F>
+void Hierarchy<Exec, F>::set_up(const Exec& exec, AmgLevel<W> level, const std::optional<LentLayout>& fine_layout) {
+  bool is_new = levels_.empty();
+  node_size_ = level.node_size;
+  mode_count_ = level.modes.cols;
+  if (is_new) levels_.emplace_back();
+  for (std::size_t number = 0;; ++number) {
+    if (is_new) shapes_.push_back(level.A.csr);
+    CycleLevel<Exec, F>& own = levels_[number];
+    own.is_inverse = level.A.csr.rows <= most_inverted_rows;
+    if (own.is_inverse) {
+      // A pivot must stand out from the errors of the given matrix, which every level has magnified. And rounding the
+      // inverse's largest entries must leave it definite.
+      const double least_pivot = facts_.was_given_in_float ? 1e-2 : std::is_same_v<F, W> ? 1e-9 : 1e-5;
+      return store(exec, own.A, dense_inverse(exec, level.arrays, level.A, least_pivot, facts_.is_hermitian));
+    }
+    if (number == 0 && fine_layout) {
+      Arena temporary = level.arrays.sibling();
+      own.A = {};
+      own.A = {exec, *fine_layout, rounded<F, Exec, W>(exec, temporary, level.A, nullptr, nullptr)};
+    } else {
+      const bool is_stencil = number == 0 && facts_.is_stencil;
+      store(exec, own.A, level.A, nullptr, nullptr, {is_stencil, is_stencil && facts_.is_hermitian});
+    }
+    // The mean eigenvalue is 1.
+    const double radius = larger(1.0, estimate_spectral_radius(exec, own.A.op(), facts_.is_hermitian));
+    own.smoother = Smoother::of(options_.degree, smoother_margin * radius, facts_.is_hermitian);
+
+    // This saves about one iteration in twenty over the textbook's 4/3. Even that would make the coarse levels of
+    // strong convection unstable.
+    const double weight = (facts_.is_hermitian ? 1.5 : 1) / radius;
+    std::optional<NextLevel<W>> next;
+    if (!is_new && coarsenings_[number].leaves_out_coupled_nodes(exec, level)) {
+      is_new = true;
+      coarsenings_.resize(number);
+      levels_.resize(number + 1);
+      shapes_.resize(number + 1);
+    }
+    if (is_new) {
+      next = coarsenings_.emplace_back().first_run(exec, level, weight, rules());
+    } else if (number + 1 < levels_.size()) {
+      next = coarsenings_[number].run_again(exec, level, weight);
+    }
+    if (!next) return;
+    level = std::move(next->coarse);
+    CycleLevel<Exec, F>& coarse = is_new ? levels_.emplace_back() : levels_[number + 1];
+    store(exec, coarse.P, next->P, nullptr, level.scales);
+    store(exec, coarse.R, next->R, level.scales, nullptr);
+  }
+}
+
+template <class Exec, class F>
+void Hierarchy<Exec, F>::store(const Exec& exec, OptimizedCopy<Exec, F>& copy, const Sparse<W>& M, const W* row_scales,
+                               const W* column_scales, const StorageHints& hints) {
+  Arena temporary = arena_in<typename Exec::memory_space>(exec);
+  const Strided<const F> values = rounded<F>(exec, temporary, M, row_scales, column_scales);
+  if (copy) {
+    copy.update_values(exec, values);
+  } else {
+    const Pattern pattern{scheduled<Exec>(M.csr), longest_row_of(exec, M.csr.row_map, M.csr.rows),
+                          ValueMap::identity(M.csr.nnz), temporary.sibling(), temporary.sibling()};
+    copy = {exec, {pattern, values}, hints};
+  }
+  fence(exec);
+}
+
+template <class Exec, class F>
+CoarseningRules Hierarchy<Exec, F>::rules() const {
+  // The limits are multiples of the finest level's entries, which grow with the modes. Small problems get some room.
+  const Index size = shapes_.front().nnz * divide_up(mode_count_, node_size_) + 50000;
+  Index used = 0;
+  for (const Shape& shape : shapes_) used += shape.nnz;
+  return {options_.threshold, facts_.is_hermitian,    facts_.has_local_phases,
+          4 * size - used,    32 * size * node_size_, facts_.was_given_in_float ? 1e-3 : 1e-7};
+}
+
+template <class Exec, class F>
+Correction<F> Hierarchy<Exec, F>::cycle(const Exec& exec, Scratch& scratch, const Strided<const F>& b) const {
+  return Cycle<Exec, F>(exec, scratch, levels_).run(0, b);
+}
+
+template <class Exec, class F>
+std::string Hierarchy<Exec, F>::describe() const {
+  std::string lines;
+  double entries = 0;
+  for (std::size_t number = 0; number < levels_.size(); ++number) {
+    const Shape& shape = shapes_[number];
+    entries += static_cast<double>(shape.nnz);
+    lines += text("\n  level ", number, ": ", shape.rows, " rows, ", shape.nnz, " entries, ");
+    if (levels_[number].is_inverse) {
+      lines += "inverted";
+      break;
+    }
+    lines += text("smoother of degree ", levels_[number].smoother.degree);
+    switch (coarsenings_[number].obstacle()) {
+      case Obstacle::none:
+        lines += coarsenings_[number].is_smoothed()
+                     ? ""
+                     : "; its aggregates are not smoothed, to keep the next level sparse";
+        break;
+      case Obstacle::nothing_coupled: lines += "; it needs no coarser one, since its diagonal dominates"; break;
+      case Obstacle::stalls: lines += "; stopped early, because coarsening stalls"; break;
+      case Obstacle::too_large: lines += "; stopped early, because the hierarchy would grow too large"; break;
+    }
+  }
+  return text("multigrid by smoothed aggregation in ", sizeof(Real<F>) == 4 ? "float" : "double", ", with ", node_size_,
+              node_size_ == 1 ? " unknown" : " unknowns", " a node and ", mode_count_,
+              mode_count_ == 1 ? " mode" : " modes", "; operator complexity ", per_entry(entries, shapes_.front()),
+              lines);
+}
+
+template <class Exec, class F>
+std::size_t Hierarchy<Exec, F>::bytes() const {
+  std::size_t sum = 0;
+  for (const auto& level : levels_) sum += level.A.bytes() + level.P.bytes() + level.R.bytes();
+  for (const auto& coarsening : coarsenings_) sum += coarsening.bytes();
+  return sum;
+}
+
+LAMINA_INSTANTIATE(extern template class Hierarchy);
+
+}  // namespace Lamina::Impl

@@ -1,0 +1,148 @@
+// Finds which nodes each node depends on strongly. Smoothing leaves the error smooth only along those couplings.
+#pragma once
+
+#include "kernels/algebra/impl/Lamina_CuthillMcKee.hpp"
+#include "kernels/algebra/impl/Lamina_Spgemm.hpp"
+#include "solvers/amg/impl/Lamina_AmgLevel.hpp"
+
+namespace Lamina::Impl {
+
+// A row has the sizes of the strong couplings of a node, and the node itself with a size of zero. The row
+// is empty if the node is left to the smoother.
+using StrongGraph = Sparse<float>;
+
+// The sizes of the couplings between nodes.
+template <class V>
+struct Couplings {
+  // The smoother alone handles a node whose couplings add up to less than this share of its diagonal.
+  static constexpr double least_sum = 0.2;
+
+  Sparse<const V> matrix;
+  const V* mode;    // null unless there is just one; the sizes are then those for a mode of ones
+  bool uses_signs;  // a coupling then counts only as far as it pulls its two nodes towards the mode
+  double threshold;
+  Index most_edges;  // a node with more would tie its many neighbours together on all coarser levels
+
+  KOKKOS_FUNCTION V weight(Index node) const { return mode == nullptr ? convert<V>(1) : mode[node]; }
+
+  // Writes the size of each entry that the node's row of the graph gets, and -1 for the others. Returns how many it
+  // gets.
+  KOKKOS_FUNCTION Index find_sizes(Index node, float* sizes) const {
+    const Index begin = matrix.csr.row_map[node], end = matrix.csr.row_map[node + 1];
+    if (end - begin > most_edges) return 0;
+    const double own = modulus(weight(node));
+    const bool has_signs = uses_signs && own > 0;
+    const V direction = has_signs ? conjugate(weight(node)) / own / own : convert<V>(own > 0 ? 1 / own : 1);
+    double sum = 0;
+    float largest = 0;
+    Index diagonal = begin;
+    for (Index entry = begin; entry < end; ++entry) {
+      const Index other = matrix.csr.columns[entry];
+      const V term = direction * (matrix.values[entry] * weight(other));
+      const double size = other == node ? 0 : has_signs ? larger(0.0, -real_part(term)) : modulus(term);
+      sizes[entry] = static_cast<float>(smaller(size, 1e30));
+      largest = larger(largest, sizes[entry]);
+      sum += size;
+      diagonal += other < node ? 1 : 0;
+    }
+    if (!(sum > least_sum)) return 0;
+    const float least = larger(static_cast<float>(threshold), 1e-30F) * largest;
+    Index count = 1;
+    for (Index entry = begin; entry < end; ++entry) {
+      count += sizes[entry] >= least ? 1 : 0;
+      sizes[entry] = sizes[entry] >= least ? sizes[entry] : -1;
+    }
+    sizes[diagonal] = 0;
+    return count;
+  }
+};
+
+template <class Exec, class V>
+LAMINA_HOLDS_LAMBDAS StrongGraph keep_strong(const Exec& exec, Arena& arrays, const Couplings<V>& couplings) {
+  const CsrLayout all = couplings.matrix.csr;
+  Arena temporary = arrays.sibling();
+  float* const sizes = allocate_values<float>(temporary, all).values;
+  const Indices row_map = arrays.allocate_indices("Lamina::amg::row_map", all.rows + 1, all.nnz);
+  for_each_index(
+      "Lamina::amg::strength", exec, all.rows,
+      KOKKOS_LAMBDA(Index node) { row_map.set(node, couplings.find_sizes(node, sizes)); });
+  const Index edges = lengths_to_offsets(exec, row_map, all.rows);
+  auto* const columns = arrays.allocate<std::int32_t>("Lamina::amg::columns", edges);
+  const auto graph =
+      allocate_values<float>(arrays, CsrLayout::of(all.rows, all.rows, edges, row_map, Indices::of(columns)));
+  for_each_index(
+      "Lamina::amg::keep_strong", exec, all.rows, KOKKOS_LAMBDA(Index node) {
+        // A weak entry is written too and then overwritten, which a CPU does sooner than it mispredicts a branch.
+        for (Index entry = all.row_map[node], edge = row_map[node], end = row_map[node + 1]; edge < end; ++entry) {
+          columns[edge] = static_cast<std::int32_t>(all.columns[entry]);
+          graph.values[edge] = sizes[entry];
+          edge += sizes[entry] >= 0 ? 1 : 0;
+        }
+      });
+  fence(exec);
+  return graph;
+}
+
+// The pattern in which row i has the `length` columns from i * length / divisor on.
+template <class Exec>
+LAMINA_HOLDS_LAMBDAS CsrLayout staircase(const Exec& exec, Arena& arrays, Index rows, Index length, Index divisor) {
+  const CsrLayout csr = allocate_pattern(arrays, rows, rows * length / divisor, rows * length);
+  for_each_index(
+      "Lamina::amg::staircase", exec, csr.nnz + 1, KOKKOS_LAMBDA(Index i) {
+        if (i <= rows) csr.row_map.set(i, i * length);
+        if (i < csr.nnz) csr.columns.set(i, i / divisor);
+      });
+  return csr;
+}
+
+// A matrix with an entry for each block of A between two nodes: the root mean square of the norms of its rows.
+template <class Exec, class W>
+LAMINA_HOLDS_LAMBDAS Sparse<double> block_norms(const Exec& exec, Arena& arrays, const Sparse<W>& A, int node_size) {
+  const Index nodes = A.csr.rows / node_size;
+  CsrLayout merged_rows, blocks;
+  Arena temporary = arrays.sibling();
+  plan_product(exec, temporary, staircase(exec, temporary, nodes, node_size, 1), A.csr,
+               new_csr_in(temporary, merged_rows));
+  plan_product(exec, temporary, merged_rows, staircase(exec, temporary, A.csr.rows, 1, node_size),
+               new_csr_in(arrays, blocks));
+  const auto norms = allocate_values<double>(arrays, blocks);
+  for_each_index(
+      "Lamina::amg::block_norms", exec, nodes, KOKKOS_LAMBDA(Index node) {
+        const Index begin = blocks.row_map[node], end = blocks.row_map[node + 1];
+        for (Index block = begin; block < end; ++block) norms.values[block] = 0;
+        for (Index row = node * node_size; row < (node + 1) * node_size; ++row) {
+          Index block = begin;
+          for (Index entry = A.csr.row_map[row]; entry < A.csr.row_map[row + 1]; ++entry) {
+            while ((blocks.columns[block] + 1) * node_size <= A.csr.columns[entry]) ++block;
+            norms.values[block] += squared_magnitude(A.values[entry]);
+          }
+        }
+        for (Index block = begin; block < end; ++block)
+          norms.values[block] = square_root(norms.values[block] / node_size);
+      });
+  fence(exec);
+  return norms;
+}
+
+template <class Exec, class W>
+StrongGraph strong_couplings(const Exec& exec, Arena& arrays, const AmgLevel<W>& level, double threshold,
+                             bool has_local_phases) {
+  if (level.node_size == 1) {
+    const W* const mode = level.modes.cols == 1 ? level.modes.data : nullptr;
+    return keep_strong(exec, arrays,
+                       Couplings<W>{level.A.as_const(), mode, mode != nullptr && !has_local_phases, threshold,
+                                    most_edges_of_a_vertex(level.A.csr)});
+  }
+  const Sparse<double> norms = block_norms(exec, arrays, level.A, level.node_size);
+  return keep_strong(exec, arrays,
+                     Couplings<double>{norms.as_const(), nullptr, false, threshold, most_edges_of_a_vertex(norms.csr)});
+}
+
+// Waits.
+template <class Exec>
+LAMINA_HOLDS_LAMBDAS Index coupled_nodes(const Exec& exec, const CsrLayout& graph) {
+  return sum_over(
+      "Lamina::amg::coupled", exec, graph.rows, KOKKOS_LAMBDA(Index node) { return graph.length(node) > 0; });
+}
+
+}  // namespace Lamina::Impl

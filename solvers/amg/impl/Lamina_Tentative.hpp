@@ -1,0 +1,69 @@
+// The tentative prolongator cuts the modes into one piece for each aggregate, and makes the pieces orthonormal. Their
+// triangular factors are the modes of the next level.
+#pragma once
+
+#include "solvers/amg/impl/Lamina_Aggregates.hpp"
+
+namespace Lamina::Impl {
+
+template <class W>
+struct Tentative {
+  Strided<W> Q;  // each row has the entries in the columns of its own aggregate; it is not set if there is none
+  Strided<W> coarse_modes;
+};
+
+// Gram-Schmidt on the rows of one aggregate.
+template <class W>
+struct FactorModes {
+  // A mode that keeps less than this share of its length depends on the earlier ones here, and gets a column of zeros.
+  static constexpr double least_remainder = 1e-4;
+
+  CsrLayout members;
+  int node_size;
+  Strided<const W> modes;
+  Tentative<W> result;
+
+  template <class Visit>
+  KOKKOS_FUNCTION void for_each_row(Index aggregate, const Visit& visit) const {
+    for (Index member = members.row_map[aggregate]; member < members.row_map[aggregate + 1]; ++member) {
+      for (int unknown = 0; unknown < node_size; ++unknown) visit(members.columns[member] * node_size + unknown);
+    }
+  }
+
+  KOKKOS_FUNCTION W dot(Index aggregate, Index i, Index j) const {
+    W sum{};
+    for_each_row(aggregate, [&](Index row) { sum += conjugate(result.Q(row, i)) * result.Q(row, j); });
+    return sum;
+  }
+
+  KOKKOS_FUNCTION void operator()(Index aggregate) const {
+    const Strided<W> Q = result.Q, R = result.coarse_modes.block(aggregate * Q.cols, 0, Q.cols, Q.cols);
+    for (Index j = 0; j < Q.cols; ++j) {
+      // The squares of a mode in any units must stay in range.
+      double unit = 0;
+      for_each_row(aggregate, [&](Index row) { unit = larger(unit, magnitude(modes(row, j))); });
+      for_each_row(aggregate, [&](Index row) { Q(row, j) = unit > 0 ? modes(row, j) / unit : W{}; });
+      const double length = square_root(real_part(dot(aggregate, j, j)));
+      for (Index i = 0; i < j; ++i) {
+        const W share = dot(aggregate, i, j);
+        for_each_row(aggregate, [&](Index row) { Q(row, j) = Q(row, j) - share * Q(row, i); });
+        R(i, j) = unit * share;
+        R(j, i) = W{};
+      }
+      const double remainder = j == 0 ? length : square_root(real_part(dot(aggregate, j, j)));
+      const bool is_new = remainder > least_remainder * length;
+      const double factor = is_new ? 1 / remainder : 0;
+      for_each_row(aggregate, [&](Index row) { Q(row, j) = factor * Q(row, j); });
+      R(j, j) = convert<W>(is_new ? unit * remainder : 0);
+    }
+  }
+};
+
+template <class Exec, class W>
+void factor_modes(const Exec& exec, const AmgLevel<W>& level, const Aggregates& aggregates,
+                  const Tentative<W>& result) {
+  for_each_index("Lamina::amg::tentative", exec, aggregates.count(),
+                 FactorModes<W>{aggregates.members, level.node_size, level.modes.as_const(), result});
+}
+
+}  // namespace Lamina::Impl
