@@ -26,7 +26,7 @@ double estimate_spectral_radius(const Exec& exec, const AnyOperator<F>& A, bool 
     if (is_hermitian) {
       const R alpha = real_part(space.dot(v, w)(0)) / length;
       TallSkinnyKernels<Exec, F>::axpby(
-          exec, {{convert<F>(-alpha / length)}, v.as_const(), {convert<F>(1)}, w.as_const()}, w);
+          exec, {{{convert<F>(-alpha / length)}}, v.as_const(), {{convert<F>(1)}}, w.as_const()}, w);
       tridiagonal(step, step) = convert<F>(alpha);
       if (step > 0) tridiagonal(step - 1, step) = convert<F>(beta);
     }
