@@ -69,8 +69,8 @@ class Ranks {
     meanwhile();
   }
 
-  // Over the first `ranks` ranks, which may be another number on each.
-  virtual Index sum_of_first(const char* /*operation*/, int ranks, Index own) const { return ranks > 0 ? own : 0; }
+  // Of the counts of the ranks before this one.
+  virtual Index sum_before(const char* /*operation*/, Index /*own*/) const { return 0; }
 
   // Of a count from each rank.
   Index total(const char* operation, Index own) const {

@@ -102,14 +102,14 @@ LAMINA_HOLDS_LAMBDAS CsrLayout with_rows_for_ghosts(const Exec& exec, Arena& arr
   return CsrLayout::of(csr.cols, csr.cols, csr.nnz + ghosts, row_map, Indices::of(columns));
 }
 
-// Returns the locality_order of the rows if that brings their columns close. new_of_old has room for any ghosts.
+// Returns the locality_order of the rows if that brings their columns close.
 template <class Exec>
 LAMINA_HOLDS_LAMBDAS Numbering find_numbering(const Exec& exec, Arena& arrays, const Pattern& pattern, int node_size) {
   const CsrLayout csr = pattern.csr;
   if (pattern.map.starts || csr.nnz > max_int32 || !csr.fits_int32() || !most_rows_reach_far(exec, csr, {})) return {};
   Arena own = arrays.sibling(), temporary = arrays.sibling();
   const Numbering numbering{own.allocate_indices("Lamina::renumber::order", csr.cols, csr.cols),
-                            own.allocate_indices("Lamina::renumber::places", csr.cols, csr.cols)};
+                            own.allocate_indices("Lamina::renumber::places", csr.rows, csr.cols)};
   order_by_clusters(exec, csr.cols == csr.rows ? csr : with_rows_for_ghosts(exec, temporary, csr),
                     numbering.old_of_new);
   if (node_size > 1 || csr.cols > csr.rows) keep_own_nodes_together(exec, numbering.old_of_new, csr, node_size);

@@ -47,6 +47,7 @@ class SolverCore {
   SolverSetup<Exec, T> setup_;
   NullSpace<T> null_space_;
   std::string last_failure_;
+  InstanceIdentity last_instance_;  // of a solve
   Communicator ranks_;
   std::atomic<bool> is_busy_ = false;
 };
@@ -143,9 +144,15 @@ void SolverCore<Exec, T>::set_tolerance(double tolerance, double absolute_tolera
 template <class Exec, class T>
 SolveReport SolverCore<Exec, T>::solve(const Exec& exec, const Strided<const T>& b, const Strided<T>& x) {
   const Turn turn("solve", *this);
-  const Index all_columns = setup_.given.ranks().total("solve", b.cols);
+  const InstanceIdentity instance = describe_instance<Exec>(&exec).identity;
+  const bool is_new_instance = !(std::exchange(last_instance_, instance) == instance);
+  double sums[3] = {static_cast<double>(b.cols), is_new_instance ? 1.0 : 0.0};
+  setup_.given.ranks().add_up("solve", sums, 2);
+  // Another instance has other scratch, which a rank may fail to find.
+  if (sums[1] > 0) setup_.memory.warm_columns = 0;
   setup_.given.ranks().all_or_none("solve", [&] {
-    if (all_columns != b.cols * ranks_.size()) fail("solve", "b has ", b.cols, " columns, but not on all ranks");
+    if (static_cast<Index>(sums[0]) != b.cols * ranks_.size())
+      fail("solve", "b has ", b.cols, " columns, but not on all ranks");
     Checks checks("solve");
     checks.input("the matrix's values", setup_.given.op.info.values);
     checks.input("b", b).shape(setup_.given.rows(), b.cols, "a row for each of the matrix");

@@ -89,7 +89,7 @@ MatrixFacts survey(const Exec& exec, const AnyOperator<T>& A, bool considers_mul
 
   MatrixFacts facts;
   facts.rows = space.total(space.rows);
-  facts.first_row = ranks.sum_of_first("Solver", ranks.rank(), space.rows);
+  facts.first_row = ranks.sum_before("Solver", space.rows);
   space.set_random(X, 0);
   multiply(X.columns(0, 1), row_sums);
   const R norm = space.norm(row_sums), random_norm = space.norm(X.columns(0, 1));

@@ -113,11 +113,7 @@ struct VectorSpace {
   // Copies a contiguous array from device memory, and synchronises.
   template <class Element>
   HostMatrix<Element> to_host(const Strided<Element>& array) const {
-    HostMatrix<Element> result{array.rows, array.cols};
-    copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, result.elements.data(), array.data,
-                                                               array.size() * sizeof(Element));
-    fence(exec);
-    return result;
+    return {array.rows, array.cols, download(exec, array.data, array.size())};
   }
 
   template <class Element>

@@ -6,6 +6,7 @@
 
 #include "core/impl/Lamina_Hash.hpp"
 #include "core/impl/Lamina_Parallel.hpp"
+#include "core/impl/Lamina_Staging.hpp"
 #include "formats/tables/impl/Lamina_ValueBits.hpp"
 #include "formats/tables/impl/Lamina_ValueTable.hpp"
 
@@ -53,10 +54,7 @@ LAMINA_HOLDS_LAMBDAS std::vector<T> sample_values(const Exec& exec, Index slots,
   for_each_index(
       "Lamina::table::sample", exec, count,
       KOKKOS_LAMBDA(Index i) { drawn[i] = value_in(count == slots ? i : static_cast<Index>(hash_of(0, i) % slots)); });
-  std::vector<T> sample(count);
-  copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, sample.data(), drawn, count * sizeof(T));
-  fence(exec);
-  return sample;
+  return download(exec, drawn, count);
 }
 
 // Gives the odd values of a word's slots their codes, and stores them.

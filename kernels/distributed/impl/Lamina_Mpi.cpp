@@ -112,9 +112,9 @@ class MpiRanks final : public Ranks {
     return without_marks(operation, received, count, mark);
   }
 
-  Index sum_of_first(const char* operation, int ranks, Index local) const override {
+  Index sum_before(const char* operation, Index local) const override {
     const std::vector<Index> all = gather(operation, {local});
-    return std::accumulate(all.begin(), all.begin() + ranks, Index{0});
+    return std::accumulate(all.begin(), all.begin() + rank(), Index{0});
   }
 
   // A synchronous send ends only once it has been received. So when all ranks have reached the barrier after theirs, no

@@ -36,12 +36,6 @@ int Partition::owner_of(Index number) const {
   return static_cast<int>(std::upper_bound(starts.begin(), starts.end(), number) - starts.begin() - 1);
 }
 
-int Partition::holders() const {
-  int count = 0;
-  for (std::size_t i = 1; i < starts.size(); ++i) count += starts[i] > starts[i - 1] ? 1 : 0;
-  return count;
-}
-
 Partition Partition::times(Index factor) const {
   Partition result = *this;
   for (Index& start : result.starts) start *= factor;

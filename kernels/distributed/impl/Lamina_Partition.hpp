@@ -18,9 +18,6 @@ struct Partition {
   Index total() const { return starts.back(); }
   int owner_of(Index number) const;
 
-  // How many ranks own anything.
-  int holders() const;
-
   // With each number standing for `factor` of them.
   Partition times(Index factor) const;
 

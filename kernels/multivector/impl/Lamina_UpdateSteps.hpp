@@ -74,7 +74,7 @@ void UpdateSteps<Exec, T>::set_random(const Exec& exec, Distribution kind, const
   const char* const operation = kind == Distribution::normal ? "set_normal" : "set_random";
   const CollectiveCall call(ranks);
   Checks(operation).output("V", V);
-  const Index first_row = ranks == nullptr ? 0 : ranks->sum_of_first(operation, ranks->rank(), V.rows);
+  const Index first_row = ranks == nullptr ? 0 : ranks->sum_before(operation, V.rows);
   if (kind == Distribution::normal)
     return assign("Lamina::set_normal", exec, V, RandomValue<T, Distribution::normal>{seed, first_row});
   assign("Lamina::set_random", exec, V, RandomValue<T, Distribution::uniform>{seed, first_row});

@@ -3,6 +3,10 @@
 #include "Shares.hpp"
 #include "ToolsEvents.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "CudaStream.hpp"
+#endif
+
 namespace Testing {
 namespace {
 
@@ -21,6 +25,16 @@ bool with_refusal(Index number, const std::function<void()>& call) {
   double was_reached = is_last_rank() && allocations_left < 0 ? 1 : 0;
   PMPI_Allreduce(MPI_IN_PLACE, &was_reached, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return was_reached != 0;
+}
+
+// Whether scratch must grow depends on earlier tests, so a kernel of multigrid's cycle fails here instead.
+void expect_all_ranks_to_leave_the_cycle(const std::function<void()>& solve) {
+  const Tools::EventSet before = Tools::get_callbacks();
+  Tools::set_begin_parallel_for_callback([](const char* label, std::uint32_t, std::uint64_t*) {
+    if (is_last_rank() && std::string(label) == "Lamina::amg::enter") throw std::runtime_error("the cap");
+  });
+  EXPECT_TRUE(throws(solve, "the cap"));
+  Tools::set_callbacks(before);
 }
 
 struct OutOfMemory : SolverFixture<double> {
@@ -76,15 +90,20 @@ TEST_F(OutOfMemory, InASolve) {
 TEST_F(OutOfMemory, InAPreconditionerOnAnotherDuplicateOfTheCommunicator) {
   const Lamina::DistributedMatrix<double> other(exec, MPI_COMM_WORLD, csr_of(cuts.own(A)));
   const Lamina::Solver<double> solver(exec, D, Lamina::amg(exec, other), reporting(Lamina::Method::bicgstab));
-  // Whether scratch must grow depends on earlier tests, so a kernel fails here instead.
-  const Tools::EventSet before = Tools::get_callbacks();
-  Tools::set_begin_parallel_for_callback([](const char* label, std::uint32_t, std::uint64_t*) {
-    if (is_last_rank() && std::string(label) == "Lamina::amg::enter") throw std::runtime_error("the cap");
-  });
-  EXPECT_TRUE(throws([&] { solved(solver, cuts.own(b)); }, "the cap"));
-  Tools::set_callbacks(before);
+  expect_all_ranks_to_leave_the_cycle([&] { solved(solver, cuts.own(b)); });
   EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST_F(OutOfMemory, InALaterSolveOnAnotherInstance) {
+  const Lamina::Solver<double> solver(exec, D, reporting(Lamina::Method::bicgstab, Lamina::Preconditioner::amg));
+  EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
+  const Stream stream;
+  const auto own_b = multivector_of<double>(cuts.own(b)), x = multivector_of<double>(cuts.own(b));
+  expect_all_ranks_to_leave_the_cycle([&] { Lamina::solve(is_last_rank() ? stream.exec : exec, solver, own_b, x); });
+  EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
+}
+#endif
 
 TEST_F(OutOfMemory, MultigridThatNobodyAskedForGivesWayOnAllRanks) {
   const auto ones = multivector_of<double>(cuts.own(Dense(A.rows, 1, 1)));

@@ -114,7 +114,7 @@ TEST_F(OutOfStep, CollectiveCallsGiveTheirResults) {
   }
   EXPECT_EQ(ranks->maximum("test", -1 - rank), -1);
   for (int other = 0; other < size; ++other) EXPECT_TRUE(std::isnan(ranks->maximum("test", rank == other ? NAN : 1)));
-  EXPECT_EQ(ranks->sum_of_first("test", rank, rank + 1), rank * (rank + 1) / 2);
+  EXPECT_EQ(ranks->sum_before("test", rank + 1), rank * (rank + 1) / 2);
   EXPECT_EQ(ranks->total("test", rank), size * (size - 1) / 2);
 
   // Each rank names all the later ones.
@@ -177,7 +177,7 @@ TEST_F(OutOfStep, NoReductionIsTakenForOneOfAnotherLengthOrKind) {
 
 TEST_F(OutOfStep, EachCollectiveCallIsRefusedOnAllRanks) {
   for (const Call& call : std::vector<Call>{sum<double>(20000), sum<long double>(2), [&] { ranks->maximum("test", 1); },
-                                            [&] { ranks->sum_of_first("test", size, 1); }}) {
+                                            [&] { ranks->sum_before("test", 1); }}) {
     call_that_fails_if(rank == 1);
     EXPECT_TRUE(is_refused(call));
     EXPECT_TRUE(is_refused(call));
