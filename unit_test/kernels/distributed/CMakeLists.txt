@@ -28,13 +28,15 @@ lamina_use_strict_arithmetic(lamina_mpi_tests)
 lamina_add_warnings(lamina_mpi_tests)
 
 # More ranks than cores, on one machine with no network, perhaps as root. Other MPIs ignore Open MPI's settings.
+# The networks are excluded by name, since a CUDA-aware build has a shared-memory transport of its own.
 set(environment
   OMP_NUM_THREADS=1 OMP_PROC_BIND=false
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0
-  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=sm OMPI_MCA_btl_vader_single_copy_mechanism=none)
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,ofi,openib,uct,usnic OMPI_MCA_osc=sm
+  OMPI_MCA_btl_vader_single_copy_mechanism=none)
 
 foreach(ranks 1 2 3 4)
   add_test(NAME mpi.${ranks}

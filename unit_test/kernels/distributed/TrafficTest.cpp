@@ -232,14 +232,15 @@ TEST_F(CostModel, TheOptionDecidesWhichBufferMpiGets) {
   EXPECT_TRUE(says_staged(staged));
   EXPECT_NE(says_staged(D), mpi_says_it_takes_device_buffers());
   EXPECT_EQ(buffer_of(D) == buffer_of(staged), says_staged(D));
-  EXPECT_FALSE(says_staged(distribute(A, Cuts::even(n), {}, {{}, true})));
 }
 
 TEST_F(CostModel, ForcedDeviceBuffersReachMpi) {
   if (world().size() == 1) GTEST_SKIP() << "one rank does not call MPI";
   if (!may_force_device_buffers()) GTEST_SKIP() << "MPI does not say that it takes device memory";
   const void* staged = buffer_of(distribute(A, Cuts::even(n), {}, {{}, false}));
-  EXPECT_NE(buffer_of(distribute(A, Cuts::even(n), {}, {{}, true})), staged);
+  const auto direct = distribute(A, Cuts::even(n), {}, {{}, true});
+  EXPECT_NE(buffer_of(direct), staged);
+  EXPECT_FALSE(mentions(direct.describe(), "pinned"));
 }
 
 TEST_F(CostModel, TheDuplicatesOfAnMpiCommAreMadeOnceAndFreed) {
