@@ -9,8 +9,12 @@ namespace Lamina::Impl {
 IluPattern ilu_pattern(const CsrLayout& A, int fill_level) {
   constexpr Index absent = -1;
   IluPattern result{{0}, {}, {}};
-  result.columns.reserve(A.nnz + A.rows);
   std::vector<int> entry_levels;
+  // Growing by copies would touch twice the pages, which is much of the time for a large matrix.
+  result.row_map.reserve(A.rows + 1);
+  result.diagonal.reserve(A.rows);
+  result.columns.reserve(A.nnz + A.rows);
+  entry_levels.reserve(A.nnz + A.rows);
   std::vector<Index> level_in_row(A.rows, absent);
   // Fill lies to the right of the entry that causes it, so the columns leave this queue in their order.
   std::priority_queue<Index, std::vector<Index>, std::greater<>> waiting;
