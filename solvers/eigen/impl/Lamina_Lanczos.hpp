@@ -5,6 +5,9 @@
 
 namespace Lamina::Impl {
 
+// GCC 16 crashes on this as a member of a class template.
+inline constexpr OrthogonalizeOptions one_pass_if_safe{GramSchmidt::classical, Refinement::if_needed, 0.1};
+
 // In exact arithmetic a step need only orthogonalise against the last two vectors. Rounding errors then grow along the
 // others, often slowly. So runs of such *short* steps alternate with pairs of *full* ones, which orthogonalise against
 // the whole basis, and whose coefficients show how much was lost. A cycle that has lost too much is done again.
@@ -75,7 +78,6 @@ class LanczosSearch {
 
  private:
   static constexpr Index check_basis_size = 24;  // for a single eigenvalue
-  static constexpr OrthogonalizeOptions one_pass_if_safe{GramSchmidt::classical, Refinement::if_needed, 0.1};
 
   Index basis_size() const { return larger<Index>(32, 2 * problem_.count + 16); }
   Index locked() const { return static_cast<Index>(found_.values.size()); }
