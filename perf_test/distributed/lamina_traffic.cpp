@@ -83,6 +83,7 @@ void count_traffic(const Lamina::Communicator& ranks, int edge) {
   std::array<double, 3> step{0, 0, -1};
   for (int i = 0; i < 3; ++i) step[i] += at_steps[2][i] - at_steps[1][i];
   Support::print_json({{"ranks", ranks.size()},
+                       {"on_gpu", !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible},
                        {"box", box},
                        {"edge", edge},
                        {"iterations", report.iterations},

@@ -76,7 +76,8 @@ def model(box: list[int], edge: float, least_rows: int) -> tuple[Traffic, Traffi
 def compare(line: str) -> None:
     counted = json.loads(line)
     result = {"ranks": counted["ranks"], "edge": counted["edge"]}
-    for part, traffic in zip(("setup", "step"), model(counted["box"], counted["edge"], LEAST_ROWS_ON_A_CPU)):
+    least_rows = LEAST_ROWS_ON_A_GPU if counted["on_gpu"] else LEAST_ROWS_ON_A_CPU
+    for part, traffic in zip(("setup", "step"), model(counted["box"], counted["edge"], least_rows)):
         result[part] = {key: {"counted": count, "model": round(getattr(traffic, key))}
                         for key, count in counted[part].items()}
     print(json.dumps(result))
@@ -93,7 +94,7 @@ def predict(box: list[int], edge: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("counts", nargs="?", type=argparse.FileType(), help="lines of lamina_traffic on CPUs")
+    parser.add_argument("counts", nargs="?", type=argparse.FileType(), help="lines of lamina_traffic")
     counts = parser.parse_args().counts
     if counts:
         for line in counts:

@@ -23,7 +23,7 @@ struct OwnBlock {
 // The same, with columns for the rank's ghosts too.
 template <class T>
 struct OwnRows : OwnBlock<T> {
-  Halo halo = {};
+  Halo halo = Halo();         // braces would draw a false warning from GCC 13
   Arena pattern_arrays = {};  // these keep the indices alive without the values
 
   static OwnRows of(const LocalRows<T>& rows) {
