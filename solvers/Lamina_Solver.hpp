@@ -73,8 +73,9 @@ class Solver {
     impl_core("Solver::set_null_space").set_null_space(exec, Impl::vectors_input<execution_space, T>(V));
   }
 
-  /// Changes the two tolerances of the options, for later solves. Throws Error for one that is negative or not finite.
-  void set_tolerance(double tolerance, double absolute_tolerance = 0) const {
+  /// Changes the tolerance of the options for later solves, and the absolute one if that is given. Collective. Throws
+  /// Error for one that is negative or not finite, or that differs between the ranks.
+  void set_tolerance(double tolerance, std::optional<double> absolute_tolerance = {}) const {
     impl_core("Solver::set_tolerance").set_tolerance(tolerance, absolute_tolerance);
   }
 

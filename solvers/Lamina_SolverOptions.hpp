@@ -52,7 +52,7 @@ std::string to_string(Cause cause);
 /// Writes the name of a cause.
 std::ostream& operator<<(std::ostream& stream, Cause cause);
 
-/// Options of a Solver. Over MPI, all ranks must give the same, except for the monitor.
+/// Options of a Solver. Over MPI, all ranks must give the same, except for `monitor`, `block_size` and `fill_level`.
 struct SolverOptions {
   /// A solve has converged when |b - A x| / |b| is at most this. The default is 1e-8, or 1e-4 in float.
   std::optional<double> tolerance = {};

@@ -79,6 +79,15 @@ class Ranks {
     return static_cast<Index>(sum[0]);
   }
 
+  // Whether all ranks give these same numbers or enumerators. If they do not, at least one rank learns of it.
+  template <class... Numbers>
+  bool agree_on(const char* operation, Numbers... numbers) const {
+    constexpr std::size_t prime = 1000000007;  // small enough for an exact sum over millions of ranks
+    std::size_t hash = 0;
+    ((hash = (65599 * hash + std::hash<Numbers>()(numbers) % prime) % prime), ...);
+    return total(operation, static_cast<Index>(hash)) == static_cast<Index>(hash) * size();
+  }
+
   // If `work` throws on any rank, this throws on all. The work may communicate through this object, and may call this
   // function again, since each communication within it begins with check_in. But it cannot recover from a failure.
   void all_or_none(const char* operation, const std::function<void()>& work) const {

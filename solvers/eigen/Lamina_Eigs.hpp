@@ -60,8 +60,8 @@ auto eigs(const Exec& exec, const Linear& A, std::int64_t count, End end = End::
   EigenResult<ScalarOf<Linear>, DeviceOf<Linear>> result;
   const auto outcome = EigenSteps<Exec, T>::run(
       exec, given,
-      {count, end, options.tolerance, options.max_iterations, options.mass.template impl_operator<Exec, T>(),
-       options.preconditioner.template impl_operator<Exec, T>()},
+      {count, end, options.tolerance, options.max_iterations, options.throw_on_failure,
+       options.mass.template impl_operator<Exec, T>(), options.preconditioner.template impl_operator<Exec, T>()},
       [&](Index cols) {
         result.vectors = {exec, "Lamina::eigs::eigenvectors", given.rows(), cols};
         return strided(result.vectors);

@@ -19,7 +19,7 @@ class SolverCore {
   void update_values(const Exec& exec, const Given& A);
   void rebuild(const Exec& exec, const Given& A);
   void set_null_space(const Exec& exec, const Strided<const T>& V);
-  void set_tolerance(double tolerance, double absolute_tolerance);
+  void set_tolerance(double tolerance, std::optional<double> absolute_tolerance);
   SolveReport solve(const Exec& exec, const Strided<const T>& b, const Strided<T>& x);
   std::string describe() const;
   std::size_t bytes() const;
@@ -134,11 +134,16 @@ void SolverCore<Exec, T>::set_null_space(const Exec& exec, const Strided<const T
 }
 
 template <class Exec, class T>
-void SolverCore<Exec, T>::set_tolerance(double tolerance, double absolute_tolerance) {
-  const Turn turn("Solver::set_tolerance", *this);
-  check_options("Solver::set_tolerance", SolverOptions{tolerance, absolute_tolerance});
-  setup_.options.tolerance = tolerance;
-  setup_.options.absolute_tolerance = absolute_tolerance;
+void SolverCore<Exec, T>::set_tolerance(double tolerance, std::optional<double> absolute_tolerance) {
+  const char* const operation = "Solver::set_tolerance";
+  const Turn turn(operation, *this);
+  const SolverOptions wanted{tolerance, absolute_tolerance.value_or(setup_.options.absolute_tolerance)};
+  setup_.given.ranks().all_or_none(operation, [&] {
+    check_options(operation, wanted);
+    require_same_options(operation, setup_.given.ranks(), wanted);
+  });
+  setup_.options.tolerance = wanted.tolerance;
+  setup_.options.absolute_tolerance = wanted.absolute_tolerance;
 }
 
 template <class Exec, class T>

@@ -48,14 +48,11 @@ void check_options(const char* operation, const SolverOptions& options) {
 
 void require_same_options(const char* operation, const Ranks& ranks, const SolverOptions& options) {
   const AmgOptions& amg = options.amg;
-  const std::string shared =
-      text(options.tolerance.value_or(-1), " ", options.absolute_tolerance, " ", options.max_iterations, " ",
-           options.restart, " ", to_string(options.method), to_string(options.preconditioner), options.first_guess,
-           options.degree, " ", amg.unknowns_per_node, " ", amg.threshold, " ", amg.degree, amg.float_storage);
-  const auto hash = static_cast<Index>(std::hash<std::string>()(shared) % 1000000007);
-  if (ranks.total(operation, hash) != hash * ranks.size())
-    fail(operation,
-         "the options differ between the ranks, which only monitor, throw_on_failure, block_size and fill_level may");
+  if (!ranks.agree_on(operation, options.tolerance.value_or(-1), options.absolute_tolerance, options.max_iterations,
+                      options.restart, options.method, options.preconditioner, options.first_guess,
+                      options.throw_on_failure, options.degree, amg.unknowns_per_node, amg.threshold, amg.degree,
+                      amg.float_storage))
+    fail(operation, "the options differ between the ranks, which only monitor, block_size and fill_level may");
 }
 
 // Multigrid comes first where it suits, and then the cheap methods. Those for Hermitian matrices soon show it if they

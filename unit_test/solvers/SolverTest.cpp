@@ -166,6 +166,7 @@ TEST_F(Solvers, AFirstGuessAndTheTwoTolerances) {
   EXPECT_TRUE(same(solved(solver, zeros, &rough.x).x, zeros));
 
   solver.set_tolerance(0, 1e-9 * length_of(b, nullptr));
+  solver.set_tolerance(0);  // which keeps the absolute one
   const Solution continued = solved(solver, b, &rough.x), whole = solved(solver, b, &zeros);
   EXPECT_TRUE(solves(A, b, continued, 1e-9));
   EXPECT_LT(continued.report.iterations, whole.report.iterations);

@@ -64,6 +64,7 @@ Matrix transposed_over_ranks(const Exec& exec, const Matrix& A, Op op) {
   Matrix result;
   on_ranks_of("transpose", A, [&](const Channel& channel) {
     check_op("transpose", op);
+    if (!channel.ranks().agree_on("transpose", op)) fail("transpose", "op differs between the ranks");
     const auto rows = local_rows_on(exec, channel, A);
     const CsrLayout& csr = rows.matrix.csr;
     const auto plan = new_plan("transpose", rows.halo.channel);

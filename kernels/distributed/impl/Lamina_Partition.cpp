@@ -99,7 +99,7 @@ MatrixPartition MatrixPartition::of(const Ranks& ranks, Index own_rows, const st
 void MatrixPartition::require_columns_like_rows(const char* operation, const char* needed_by) const {
   if (rows.total() != cols.total())
     fail(operation, needed_by, " needs a square matrix, but this one is ", rows.total(), " x ", cols.total());
-  if (rows.starts != cols.starts)
+  if (!is_split_alike)
     fail(operation, needed_by, " needs the columns split like the rows, but DistributedOptions::own_cols differs");
 }
 

@@ -29,6 +29,7 @@ struct Partition {
 struct MatrixPartition {
   Partition rows;
   Partition cols;
+  bool is_split_alike = rows.starts == cols.starts;  // kept, since products ask for it
 
   // Collective. If the ranks' numbers do not fit together, all throw. Only triplets state the number of all rows.
   static MatrixPartition of(const Ranks& ranks, Index own_rows, const std::optional<Index>& own_cols, Index global_cols,

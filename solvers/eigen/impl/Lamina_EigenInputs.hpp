@@ -13,6 +13,7 @@ struct EigenRequest {
   End end;
   std::optional<double> tolerance;
   int max_iterations;
+  bool throw_on_failure;
   AnyOperator<T> mass;
   AnyOperator<T> preconditioner;
 };
@@ -32,6 +33,10 @@ void check_request(const GivenMatrix<Exec, T>& A, const EigenRequest<T>& request
       if (op->products != nullptr && (shape.rows != A.rows() || shape.cols != A.rows()))
         fail("eigs", "the ", name, " is ", size_text(shape), ", but the matrix ", size_text(A.op.info.shape));
     }
+    if (!A.ranks().agree_on("eigs", request.count, request.end, request.tolerance.value_or(-1), request.max_iterations,
+                            request.throw_on_failure, request.mass.products != nullptr,
+                            request.preconditioner.products != nullptr))
+      fail("eigs", "count, end or the options differ between the ranks");
   });
 }
 

@@ -74,6 +74,33 @@ TEST_F(SolversOnRanks, ANullSpaceSpansTheRanks) {
   EXPECT_TRUE(solves(neumann, b - (1.0 / 64) * (ones * (adjoint(ones) * b)), solved_on_ranks(solver, cuts, b)));
 }
 
+TEST_F(SolversOnRanks, ArgumentsThatDifferBetweenRanksAreRefusedOnAll) {
+  if (world().size() == 1) GTEST_SKIP() << "one rank cannot differ";
+  using Lamina::End;
+  const bool odd = is_last_rank();
+  const Lamina::Solver<double> solver(exec, D);
+  EXPECT_TRUE(throws([&] { solver.set_tolerance(odd ? -1 : 0.1); }, "tolerance is -1"));
+  EXPECT_TRUE(throws([&] { solver.set_tolerance(odd ? std::nextafter(0.1, 1.0) : 0.1); }, "differ"));
+  EXPECT_TRUE(throws([&] { solver.set_tolerance(0.1, odd ? 1 : 0); }, "differ"));
+  EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
+  EXPECT_TRUE(throws([&] { Lamina::Solver<double>(exec, D, odd ? reporting() : Lamina::SolverOptions()); }, "differ"));
+
+  EXPECT_TRUE(throws([&] { Lamina::eigs(exec, D, odd ? 1 : 2); }, "differ"));
+  EXPECT_TRUE(throws([&] { Lamina::eigs(exec, D, 1, odd ? End::smallest : End::largest); }, "differ"));
+  std::vector<Lamina::EigenOptions<double>> options(5);
+  options[0].tolerance = 1e-3;
+  options[1].max_iterations = 1;
+  options[2].throw_on_failure = false;
+  options[3].mass = D;
+  options[4].preconditioner = D;
+  for (auto& own : options) {
+    if (!odd) own = {};
+    EXPECT_TRUE(throws([&] { Lamina::eigs(exec, D, 1, End::smallest, own); }, "differ"));
+  }
+  EXPECT_TRUE(
+      throws([&] { Lamina::transpose(exec, D, odd ? Lamina::Op::adjoint : Lamina::Op::transpose); }, "differs"));
+}
+
 TEST_F(SolversOnRanks, AFailureOnOneRankThrowsOnAll) {
   Sparse spoilt = A;
   spoilt.values.back() = 0;
