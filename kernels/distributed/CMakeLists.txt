@@ -1,4 +1,5 @@
-target_sources(lamina PRIVATE impl/Lamina_Distributed.cpp impl/Lamina_Partition.cpp impl/Lamina_ReadOwnRows.cpp)
+target_sources(lamina PRIVATE impl/Lamina_Distributed.cpp)
+lamina_add_host_part(lamina_host_ranks impl/Lamina_Partition.cpp impl/Lamina_ReadOwnRows.cpp)
 if(LAMINA_HAS_MPI)
   target_sources(lamina PRIVATE impl/Lamina_Mpi.cpp)
 endif()
