@@ -127,7 +127,7 @@ struct Krylov {
     T* const dot = &states<State>()->dot;
     if (columns > 1 || A.info.calls_user_code) {
       multiply(x, y);
-      constexpr Index stride = Index{sizeof(State)} / Index{sizeof(T)};
+      const Index stride = Index{sizeof(State)} / Index{sizeof(T)};
       return ReductionSteps<Exec, T>::column_dots(space.exec, {w.as_const(), nullptr, space.ranks}, y.as_const(),
                                                   {{dot, columns, 1, stride, 0}});
     }
