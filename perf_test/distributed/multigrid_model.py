@@ -19,6 +19,9 @@ COARSE_LAYERS = 10.5
 SETUP_MESSAGES, SETUP_BYTES = 8.7, 17
 SETUP_COLLECTIVES, COLLECTIVES_A_LEVEL = 50, 135
 
+# To gather a level, a rank sends its rows as triplets of 24 bytes, about 35 of them for each row.
+GATHERED_ROW_BYTES = 35 * 24
+
 # One H100 takes this many microseconds for a cube of 180^3 points. The times of the network are assumed.
 GPU_ROWS, GPU_SETUP, GPU_STEP = 180**3, 33000, 16000 / 13
 SYNCHRONISATION, LATENCY, MESSAGE, HOP, BYTES_A_MICROSECOND = 20, 10, 1, 3, 25000
@@ -56,6 +59,7 @@ def model(box: list[int], edge: float, least_rows: int) -> tuple[Traffic, Traffi
     step = Traffic(5 * faces, (4 * 4 + 8) * faces * edge**2, 3, 5)
     levels = list(coarse_rows(ranks * edge**3))
     holders = ranks
+    corrections = gathered_rows = 0.0
     for rows in levels:
         before, holders = holders, max(1, min(holders, int(rows / least_rows)))
         if before == 1:
@@ -67,9 +71,11 @@ def model(box: list[int], edge: float, least_rows: int) -> tuple[Traffic, Traffi
         if holders < before:
             # The first rank of each group sends the others their share of the correction.
             step.messages += before / holders - 1
-            step.bytes += 4 * rows / holders
-    setup = Traffic(SETUP_MESSAGES * step.messages, SETUP_BYTES * step.bytes,
+            corrections += 4 * rows / holders
+            gathered_rows += rows / before
+    setup = Traffic(SETUP_MESSAGES * step.messages, SETUP_BYTES * step.bytes + GATHERED_ROW_BYTES * gathered_rows,
                     SETUP_COLLECTIVES + COLLECTIVES_A_LEVEL * len(levels), SETUP_MESSAGES * step.exchanges)
+    step.bytes += corrections
     return setup, step
 
 

@@ -59,7 +59,7 @@ TEST_F(Faults, ASymmetryIsCheckedBetweenRanksToo) {
   if (world().size() == 1) GTEST_SKIP() << "it takes two";
   const Lamina::Options options{Lamina::Format::automatic, false, Lamina::Symmetry::symmetric};
   const Dense whole = dense_of(A);
-  for (const auto& [row, column, value] : {std::tuple(6, 5, 7.0), {0, 11, 1.0}, {5, 6, 0.0}}) {
+  for (const auto& [row, column, value] : {std::tuple(6, 5, 7.0), std::tuple(0, 11, 1.0), std::tuple(5, 6, 0.0)}) {
     Dense spoilt = whole;
     spoilt(row, column) = value;
     EXPECT_TRUE(throws([&] { distribute(sparse_from(spoilt), cuts, options); }, "has no equal mirror image at ("));

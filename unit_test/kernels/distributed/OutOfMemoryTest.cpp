@@ -98,7 +98,7 @@ TEST_F(OutOfMemory, InAPreconditionerOnAnotherDuplicateOfTheCommunicator) {
 TEST_F(OutOfMemory, InALaterSolveOnAnotherInstance) {
   const Lamina::Solver<double> solver(exec, D, reporting(Lamina::Method::bicgstab, Lamina::Preconditioner::amg));
   EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
-  const Stream stream;
+  Stream stream;
   const auto own_b = multivector_of<double>(cuts.own(b)), x = multivector_of<double>(cuts.own(b));
   expect_all_ranks_to_leave_the_cycle([&] { Lamina::solve(is_last_rank() ? stream.exec : exec, solver, own_b, x); });
   EXPECT_TRUE(solves(A, b, solved_on_ranks(solver, cuts, b)));
