@@ -285,7 +285,7 @@ TYPED_TEST(AmgSteps, TheCoarseMatrixIsTheProductForAnyBlocks) {
     M.values = random_numbers(this->random, M.nnz(), this->complex);
     return M;
   };
-  for (const auto& [size, modes] : {std::pair(1, 1), {1, 2}, {2, 3}, {3, 6}, {7, 8}}) {
+  for (const auto& [size, modes] : std::vector<std::pair<int, int>>{{1, 1}, {1, 2}, {2, 3}, {3, 6}, {7, 8}}) {
     Dense gaps = dense_of(random_blocks(scattered(this->random, 20, 20, 1, 5), size, size));
     for (Index i = 0; i < gaps.rows * gaps.cols; i += 5) gaps.values[i] = 0;
     const Sparse A = sparse_from(gaps), P = random_blocks(scattered(this->random, 20, 6, 0, 3), size, modes);
