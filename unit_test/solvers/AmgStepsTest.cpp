@@ -269,9 +269,10 @@ TYPED_TEST(AmgSteps, OnlyAPatternOfFullBlocksHasThem) {
   EXPECT_EQ(this->on_host(expanded.row_map, full.rows + 1), full.row_map);
   EXPECT_EQ(this->on_host(expanded.columns, full.nnz()), full.columns);
 
-  for (const std::vector<Index>& last_row : {std::vector<Index>{2, 3}, {1, 2}, {0, 2}, {0, 1, 2, 3, 4, 5, 6, 7}}) {
+  using Rows = std::vector<std::vector<Index>>;
+  for (const auto& last_row : Rows{{2, 3}, {1, 2}, {0, 2}, {0, 1, 2, 3, 4, 5, 6, 7}}) {
     Sparse M{"", 0, 8, {0}, {}, {}};
-    for (const std::vector<Index>& row : {{0, 1}, {0, 1}, last_row}) M.add_row(row);
+    for (const auto& row : Rows{{0, 1}, {0, 1}, last_row}) M.add_row(row);
     EXPECT_FALSE(blocks_of(M));
   }
   // The first row alone has more blocks than there is room for.

@@ -127,9 +127,8 @@ struct Krylov {
     T* const dot = &states<State>()->dot;
     if (columns > 1 || A.info.calls_user_code) {
       multiply(x, y);
-      const Index stride = Index{sizeof(State)} / Index{sizeof(T)};
       return ReductionSteps<Exec, T>::column_dots(space.exec, {w.as_const(), nullptr, space.ranks}, y.as_const(),
-                                                  {{dot, columns, 1, stride, 0}});
+                                                  {{dot, columns, 1, Index{sizeof(State)} / Index{sizeof(T)}, 0}});
     }
     const Scratch scratch = scratch_of(space.exec);
     Product<T> product = plain_product(x.as_const(), y);
