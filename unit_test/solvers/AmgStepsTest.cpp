@@ -238,7 +238,7 @@ TYPED_TEST(AmgSteps, TheCoarseLevelIsThatOfTheSmoothedTransfers) {
       const auto first = coarsening.first_run(this->exec, level, 0.5, rules);
       ASSERT_TRUE(first);
       for (const auto& [next, weight] :
-           {std::pair(*first, 0.5), {coarsening.run_again(this->exec, level, 0.75), 0.75}}) {
+           {std::pair(*first, 0.5), std::pair(coarsening.run_again(this->exec, level, 0.75), 0.75)}) {
         const Dense A = dense_of(this->on_host(level.A)), step = identity(A.rows) - weight * A;
         const Dense P = dense_of(this->on_host(next.P)), R = dense_of(this->on_host(next.R));
         const Dense right = this->scales_of(next.coarse, true);
