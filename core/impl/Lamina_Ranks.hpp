@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/impl/Lamina_Hash.hpp"
 #include "core/impl/Lamina_Indices.hpp"
 #include "core/impl/Lamina_Messages.hpp"
 
@@ -82,10 +83,10 @@ class Ranks {
   // Whether all ranks give these same numbers or enumerators. If they do not, at least one rank learns of it.
   template <class... Numbers>
   bool agree_on(const char* operation, Numbers... numbers) const {
-    constexpr std::size_t prime = 1000000007;  // small enough for an exact sum over millions of ranks
-    std::size_t hash = 0;
-    ((hash = (65599 * hash + std::hash<Numbers>()(numbers) % prime) % prime), ...);
-    return total(operation, static_cast<Index>(hash)) == static_cast<Index>(hash) * size();
+    std::uint64_t hash = 0;
+    ((hash = hash_of(hash, std::hash<Numbers>()(numbers))), ...);
+    const auto own = static_cast<Index>(hash >> 34);  // small enough for an exact sum over millions of ranks
+    return total(operation, own) == own * size();
   }
 
   // If `work` throws on any rank, this throws on all. The work may communicate through this object, and may call this
